@@ -1,0 +1,29 @@
+import type { Feature } from "../core/feature.ts";
+import { gatewayConfig } from "../gateway/config/feature.ts";
+import { gateway } from "../gateway/feature.ts";
+import { hosts } from "../hosts/feature.ts";
+import { memory } from "../memory/feature.ts";
+import { nest } from "../nest/feature.ts";
+import { skills } from "../skills/feature.ts";
+import { workflow } from "../workflow/feature.ts";
+import { calling } from "./calling/feature.ts";
+import { finding } from "./finding/feature.ts";
+import { setup } from "./setup/feature.ts";
+
+/** In the order of `roost --help` and `roost status`. */
+export const features: Feature[] = [
+  setup,
+  hosts,
+  finding,
+  calling,
+  gatewayConfig,
+  gateway,
+  memory,
+  nest,
+  skills,
+  workflow,
+];
+
+export function actionsOf(table: "commands" | "tools"): NonNullable<Feature["commands"]> {
+  return Object.assign(Object.create(null), ...features.map((feature) => feature[table]));
+}

@@ -1,0 +1,71 @@
+import { Argument, type Command, InvalidArgumentError, Option } from "commander";
+import type * as z from "zod";
+import type { Action } from "../core/action.ts";
+
+interface Field {
+  key: string;
+  type: string;
+  help: string;
+  required: boolean;
+  fallback: unknown;
+}
+
+function fieldOf(key: string, schema: z.ZodType): Field {
+  let inner = schema;
+  let help = schema.description;
+  while (["optional", "default", "prefault"].includes(inner.def.type)) {
+    inner = (inner as z.ZodOptional<z.ZodType>).def.innerType;
+    help ??= inner.description;
+  }
+  const absent = schema.safeParse(undefined);
+  const choices = inner.def.type === "enum" ? ` (${(inner as z.ZodEnum).options.join(", ")})` : "";
+  return { key, type: inner.def.type, help: (help ?? "") + choices, required: !absent.success, fallback: absent.data };
+}
+
+function parserFor({ type }: Field): (text: string, earlier: unknown) => unknown {
+  if (type === "array") return (text, earlier) => [...((earlier as string[] | undefined) ?? []), text];
+  if (type === "number") return (text) => (Number.isNaN(Number(text)) ? text : Number(text));
+  if (type !== "record" && type !== "object") return (text) => text;
+  return (text) => {
+    try {
+      return JSON.parse(text);
+    } catch {
+      throw new InvalidArgumentError(`It must be a JSON object, such as '{"path": "a.txt"}'.`);
+    }
+  };
+}
+
+function optionFor(field: Field): Option {
+  const flag = field.key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  if (field.type === "boolean") return new Option(field.fallback === true ? `--no-${flag}` : `--${flag}`, field.help);
+  return new Option(`--${flag} <value>`, field.help).argParser(parserFor(field));
+}
+
+function argumentFor(field: Field): Argument {
+  const name = field.type === "array" ? `${field.key}...` : field.key;
+  return new Argument(field.required ? `<${name}>` : `[${name}]`, field.help).argParser(parserFor(field));
+}
+
+/** Gives an action its arguments, flags and help, all from its input schema. */
+export function addAction(program: Command, action: Action, run: (input: object) => Promise<void>): void {
+  const command = action.name
+    .split(" ")
+    .reduce((parent, word) => parent.commands.find((child) => child.name() === word) ?? parent.command(word), program);
+  const positionals = action.positionals ?? [];
+  const fields = Object.entries(action.input.shape).map(([key, schema]) => fieldOf(key, schema));
+
+  command.description(action.description);
+  for (const key of positionals) {
+    for (const field of fields) if (field.key === key) command.addArgument(argumentFor(field));
+  }
+  for (const field of fields) if (!positionals.includes(field.key)) command.addOption(optionFor(field));
+  if (action.examples) command.addHelpText("after", `\nExamples:\n  ${action.examples.join("\n  ")}`);
+
+  command.action(() => {
+    const given = positionals.map((key, at) => [
+      key,
+      command.args[at] === undefined ? undefined : command.processedArgs[at],
+    ]);
+    return run({ ...command.opts(), ...Object.fromEntries(given) });
+  });
+}

@@ -1,0 +1,4 @@
+import type { Feature } from "../core/feature.ts";
+
+/** Commands that open another door. */
+export const doors: NonNullable<Feature["commands"]> = {};

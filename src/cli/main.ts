@@ -1,0 +1,78 @@
+import { Command, CommanderError } from "commander";
+import { version } from "../../package.json";
+import { actionsOf } from "../app/features.ts";
+import { type Action, perform } from "../core/action.ts";
+import { errorCode, explain } from "../core/errors.ts";
+import { createSession } from "../core/session.ts";
+import { addAction } from "./command.ts";
+import { doors } from "./doors.ts";
+import { printable, terminal } from "./terminal.ts";
+
+export interface Start {
+  args: string[];
+  packageRoot: string;
+}
+
+interface GlobalFlags {
+  home?: string;
+  json?: boolean;
+  yes?: boolean;
+}
+
+const say = (message: string) => void process.stderr.write(`${printable(message)}\n`);
+
+async function execute(action: Action, input: object, flags: GlobalFlags, packageRoot: string): Promise<void> {
+  const { home, yes = false, json } = flags;
+  const place = { env: process.env, cwd: process.cwd(), packageRoot, home };
+  const session = createSession({ ...place, door: "cli", yes, person: terminal, say });
+  try {
+    const result = await perform(action, input, session);
+    const output = json ? JSON.stringify(result, null, 2) : printable(action.text(result, session));
+    if (output) process.stdout.write(`${output.replace(/\n$/, "")}\n`);
+    if (action.failed?.(result)) process.exitCode = 1;
+  } finally {
+    await session.shared.close();
+  }
+}
+
+/** Only the command that was typed is loaded; help and mistakes load its group, or all. */
+function namesToLoad(names: string[], args: string[]): string[] {
+  const [first, second] = args.filter((arg, at) => !arg.startsWith("-") && args[at - 1] !== "--home");
+  const group = names.filter((name) => name.split(" ")[0] === first);
+  const exact = [`${first} ${second}`, first].find((name) => group.includes(name ?? ""));
+  if (exact && (exact !== first || !args.includes("--help"))) return [exact];
+  return group.length > 0 ? group : names;
+}
+
+export async function main({ args, packageRoot }: Start): Promise<void> {
+  // A reader such as `head` may close the pipe early.
+  process.stdout.on("error", (error) => process.exit(errorCode(error) === "EPIPE" ? 0 : 1));
+  const program = new Command("roost")
+    .description("One home for your AI agents' memory, skills and MCP servers.")
+    .version(version)
+    .option("--home <dir>", "Roost's folder (default: $ROOST_HOME, or ~/.roost)")
+    .option("--json", "print the result as JSON")
+    .option("-y, --yes", "answer yes to the command's questions")
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError("Add --help to see how it is used.")
+    .exitOverride();
+  try {
+    const commands = { ...actionsOf("commands"), ...doors };
+    for (const name of namesToLoad(Object.keys(commands), args)) {
+      const action = await commands[name]?.();
+      if (action) addAction(program, action, (input) => execute(action, input, program.opts(), packageRoot));
+    }
+    for (const group of program.commands.filter((command) => !command.description())) {
+      group.description(group.commands.map((command) => command.name()).join(", "));
+    }
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : 2;
+      return;
+    }
+    say(`roost: ${explain(error)}`);
+    if (process.env.ROOST_DEBUG) console.error(error);
+    process.exitCode = errorCode(error) === "usage" ? 2 : 1;
+  }
+}

@@ -1,0 +1,55 @@
+import type { Person } from "../core/person.ts";
+
+const OWN_WORDS = Symbol("own words");
+
+/** Prompts go to stderr, which keeps stdout for results. Ctrl-C at one ends the command. */
+async function prompt<T>(
+  show: (prompts: typeof import("@clack/prompts"), io: { output: NodeJS.WriteStream }) => Promise<T>,
+): Promise<Exclude<T, symbol> | undefined> {
+  if (!process.stdin.isTTY || !process.stderr.isTTY) return undefined;
+  const prompts = await import("@clack/prompts");
+  const answer = await show(prompts, { output: process.stderr });
+  if (prompts.isCancel(answer)) process.exit(130);
+  return answer as Exclude<T, symbol>;
+}
+
+/** Text from files and servers must not move the cursor or recolour what the person is about to approve. */
+export function printable(text: string): string {
+  return text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+}
+
+export const terminal: Person = {
+  async confirm(question, detail) {
+    if (detail) process.stderr.write(`${printable(detail)}\n`);
+    if (!process.stdin.isTTY || !process.stderr.isTTY) return undefined;
+    const { createInterface } = await import("node:readline/promises");
+    const lines = createInterface({ input: process.stdin, output: process.stderr });
+    lines.on("SIGINT", () => process.exit(130));
+    const answer = await lines.question(`${printable(question)} [y/N] `).catch(() => "");
+    lines.close();
+    return /^(y|yes|是)$/i.test(answer.trim());
+  },
+
+  async choose({ question, options, recommended }) {
+    const choices: { value: string | typeof OWN_WORDS; label: string; hint?: string }[] = [
+      ...options.map((value) => ({
+        value,
+        label: printable(value),
+        hint: value === recommended ? "recommended" : undefined,
+      })),
+      { value: OWN_WORDS, label: "Something else…" },
+    ];
+    const message = printable(question);
+    const picked: unknown = await prompt((ask, io) =>
+      ask.select({ ...io, message, options: choices, initialValue: recommended }),
+    );
+    return picked === OWN_WORDS ? terminal.type(question) : (picked as string | undefined);
+  },
+
+  type(question, { initial, secret } = {}) {
+    const message = printable(question);
+    return prompt((ask, io) =>
+      secret ? ask.password({ ...io, message }) : ask.text({ ...io, message, initialValue: initial }),
+    );
+  },
+};

@@ -1,0 +1,39 @@
+import type * as z from "zod";
+import { RoostError } from "./errors.ts";
+import type { Session } from "./session.ts";
+
+/** One thing that Roost can do. The command line, the MCP server and the dashboard all run this same object. */
+export interface Action<Input extends z.ZodObject = z.ZodObject, Result = unknown> {
+  /** As typed after `roost`, such as `server add`. */
+  name: string;
+  description: string;
+  /** On the command line each key is a flag (`dryRun` is `--dry-run`), and its `.describe()` is the help. */
+  input: Input;
+  /** The keys that the command line takes by position instead. */
+  positionals?: string[];
+  /** Whole command lines, for `--help`. */
+  examples?: string[];
+  readOnly?: boolean;
+  /** Returns data, which is what `--json` prints. */
+  run(input: z.output<Input>, session: Session): Result | Promise<Result>;
+  /** The result as a person or an agent reads it. */
+  text(result: Result, session: Session): string;
+  /** Whether the result reports faults, which makes the exit code 1. */
+  failed?(result: Result): boolean;
+}
+
+export function defineAction<Input extends z.ZodObject, Result>(action: Action<Input, Result>): Action<Input, Result> {
+  return action;
+}
+
+/** Checks the input and runs the action. Every door goes through here. */
+export async function perform<Result>(
+  action: Action<z.ZodObject, Result>,
+  input: unknown,
+  session: Session,
+): Promise<Result> {
+  const parsed = action.input.safeParse(input ?? {});
+  if (parsed.success) return action.run(parsed.data, session);
+  const faults = parsed.error.issues.map(({ path, message }) => `${path.join(".") || "input"}: ${message}`);
+  throw new RoostError("usage", faults.join("\n"));
+}

@@ -1,0 +1,21 @@
+import type { Action } from "./action.ts";
+import type { Finding } from "./report.ts";
+import type { Session } from "./session.ts";
+
+export type Lazy<T> = () => Promise<T>;
+
+/** What a feature offers to the doors. Every member loads on demand, so that a command pays only for itself. */
+export interface Feature {
+  /** By action name. */
+  commands?: Record<string, Lazy<Action>>;
+  /** Lazy tools of the built-in `roost` server, by tool name. */
+  tools?: Record<string, Lazy<Action>>;
+  /** Lines for the MCP server's instructions. Every token here is paid on every turn. */
+  resident?(session: Session): Promise<string>;
+  /** Text that the agent has not seen yet, added once to the result of its next Roost call. */
+  news?(session: Session): Promise<string | undefined>;
+  /** Quick and offline. */
+  status?(session: Session): Promise<Finding[]>;
+  /** Thorough: may start servers and reach the remote. */
+  doctor?(session: Session): Promise<Finding[]>;
+}

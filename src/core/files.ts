@@ -1,0 +1,59 @@
+import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { isAbsolute, relative, sep } from "node:path";
+import { errorCode, FileError } from "./errors.ts";
+
+const MAX_TEXT_BYTES = 64 * 2 ** 20;
+
+/** Runs a read, with undefined for a path that does not exist. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** A file's text less its BOM, or undefined if there is no such file. Line ends are left as they are. */
+export function readText(file: string, maxBytes = MAX_TEXT_BYTES): string | undefined {
+  const stats = ifPresent(() => statSync(file, { throwIfNoEntry: false }));
+  if (!stats) return undefined;
+  if (!stats.isFile()) throw new FileError("not-a-file", { file, message: "is not a file.", cure: "Move it away." });
+  if (stats.size > maxBytes) {
+    const message = `is ${stats.size} bytes, over the limit of ${maxBytes}.`;
+    throw new FileError("too-large", { file, message, cure: "Split or shorten it." });
+  }
+  const bytes = ifPresent(() => readFileSync(file));
+  try {
+    return bytes && new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new FileError("not-utf8", { file, message: "is not UTF-8 text.", cure: "Save it as UTF-8." });
+  }
+}
+
+/** A folder's entries; none if it does not exist. */
+export function listFolder(folder: string): Dirent[] {
+  return ifPresent(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+}
+
+/** Changes whenever the file does, without reading it. Undefined if there is no such file. */
+export function stampOf(path: string): string | undefined {
+  const stats = ifPresent(() => statSync(path, { throwIfNoEntry: false }));
+  return stats && `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
+}
+
+/** Whether `path` is `folder` or lies below it. Links are not followed. */
+export function isInside(folder: string, path: string): boolean {
+  const step = relative(folder, path);
+  return step !== ".." && !step.startsWith(`..${sep}`) && !isAbsolute(step);
+}
+
+/** Roost's own local state. A missing or corrupt file reads as undefined, since it is rebuilt or asked for again. */
+export function readState<T>(file: string): T | undefined {
+  const text = ifPresent(() => readFileSync(file, "utf8"));
+  try {
+    return text ? ((JSON.parse(text) as T) ?? undefined) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,51 @@
+import type { Session } from "./session.ts";
+
+export const HOOK_EVENTS = ["session-start", "prompt", "pre-tool", "post-tool", "stop", "session-end"] as const;
+export type HookEvent = (typeof HOOK_EVENTS)[number];
+
+/** A host's tool call, in terms that hold for every host. */
+export interface ToolUse {
+  name: string;
+  input: Record<string, unknown>;
+  /** Absolute paths that a file tool writes. */
+  writes: string[];
+  /** The command line of a shell tool. */
+  command?: string;
+  mcp?: { server: string; tool: string };
+  /** After the call: its result as text. */
+  output?: string;
+}
+
+export interface HookInput {
+  event: HookEvent;
+  sessionId: string;
+  /** Why the session starts. */
+  source?: "startup" | "resume" | "clear" | "compact";
+  prompt?: string;
+  tool?: ToolUse;
+  /** This stop follows one that a hook sent back. */
+  sentBack?: boolean;
+  /** The most characters of context that this host passes on whole. */
+  contextLimit: number;
+  /** The host has its own permission targets for GitHub. */
+  permissionedGithub?: boolean;
+}
+
+export interface HookOutcome {
+  /** Text for the agent. */
+  context?: string;
+  /** Refuses the tool call, with this reason. */
+  deny?: string;
+  /** Keeps the agent from stopping, and tells it this. */
+  sendBack?: string;
+  /** Text for the person. */
+  notice?: string;
+}
+
+export type HookHandler = (
+  input: HookInput,
+  session: Session,
+) => HookOutcome | undefined | Promise<HookOutcome | undefined>;
+
+/** Loaded on every hook call: decide cheaply whether there is work, and only then import what does it. */
+export type Hooks = Partial<Record<HookEvent, HookHandler>>;

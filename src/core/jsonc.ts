@@ -1,0 +1,34 @@
+import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { FileError } from "./errors.ts";
+import { lineAt } from "./text.ts";
+
+/** Parses JSON that may have comments and trailing commas. An empty text is undefined. */
+export function parseJsonc(text: string, file: string): unknown {
+  const errors: ParseError[] = [];
+  let value: unknown;
+  try {
+    value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  } catch {
+    throw new FileError("bad-json", { file, message: "is nested too deeply.", cure: "Flatten it." });
+  }
+  const [first] = errors;
+  if (!first) return value;
+  const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, " $&");
+  throw new FileError("bad-json", {
+    file,
+    line: lineAt(text, first.offset),
+    message: `bad JSON (${cause.toLowerCase()}).`,
+    cure:
+      cause.includes("Escape") || cause.includes("Unicode")
+        ? "If it is a Windows path, double each backslash or use forward slashes."
+        : "Mend that line and save the file.",
+  });
+}
+
+/** Sets one value, or removes it when undefined, keeping comments, order, indentation and line ends. */
+export function editJsonc(text: string, path: JSONPath, value: unknown): string {
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
+  const base = text.trim() ? text : "{}\n";
+  return applyEdits(base, modify(base, path, value, { formattingOptions }));
+}

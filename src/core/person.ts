@@ -1,0 +1,21 @@
+export interface Question {
+  question: string;
+  options: string[];
+  recommended?: string;
+}
+
+/**
+ * The person, reached through a terminal, the dashboard or MCP elicitation. No flag or tool argument answers for them.
+ * Every method gives undefined where they cannot be asked.
+ */
+export interface Person {
+  /** Shows `detail`, then asks y/N. */
+  confirm(question: string, detail?: string): Promise<boolean | undefined>;
+  /** One of the options, or the person's own words. */
+  choose(question: Question): Promise<string | undefined>;
+  type(prompt: string, options?: { initial?: string; secret?: boolean }): Promise<string | undefined>;
+}
+
+const unanswered = async () => undefined;
+
+export const nobody: Person = { confirm: unanswered, choose: unanswered, type: unanswered };

@@ -1,0 +1,58 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { nobody, type Person } from "./person.ts";
+import { Scope } from "./scope.ts";
+
+export type Env = Record<string, string | undefined>;
+
+/** Who is calling, and from where. Features take everything from here, and nothing from `process`. */
+export interface Session {
+  door: "cli" | "mcp" | "web" | "hook";
+  /** `$ROOST_HOME`. */
+  home: string;
+  /** The git repository inside it, which need not exist. */
+  nest: string;
+  userHome: string;
+  /** The installed package, which holds `dist/` and `library/`. */
+  packageRoot: string;
+  cwd: string;
+  env: Env;
+  platform: NodeJS.Platform;
+  /** The program that runs the agent, such as `claude-code`, if one is calling. */
+  host?: string;
+  /** From `roost mcp --config`: these files stand in for the tiers of servers. */
+  configFiles?: string[];
+  /** `--yes`. */
+  yes: boolean;
+  person: Person;
+  /** Progress and warnings. Results are returned, never said. */
+  say(message: string): void;
+  /** Aborted when the caller gives up on this call. */
+  signal?: AbortSignal;
+  /** Lasts as long as this client. */
+  scope: Scope;
+  /** Lasts as long as the process, and is common to all clients of `roost serve`. */
+  shared: Scope;
+}
+
+export type SessionOptions = Pick<Session, "door" | "env" | "cwd" | "packageRoot"> & Partial<Omit<Session, "nest">>;
+
+export function createSession(options: SessionOptions): Session {
+  const { env, cwd, platform = process.platform, shared = new Scope() } = options;
+  const userHome = options.userHome ?? ((platform === "win32" ? env.USERPROFILE : env.HOME) || homedir());
+  const named = options.home || env.ROOST_HOME || "~/.roost";
+  const home = resolve(cwd, expandTilde(named, userHome));
+  const defaults = { yes: false, person: nobody, say: () => {}, scope: shared };
+  return { ...defaults, ...options, platform, shared, userHome, home, nest: join(home, "nest") };
+}
+
+export function expandTilde(path: string, userHome: string): string {
+  return path.replace(/^~(?=$|[\\/])/, () => userHome);
+}
+
+/** A question that `--yes` may answer. With no terminal and no `--yes`, the answer is no. */
+export async function agree(session: Session, question: string, detail?: string): Promise<boolean> {
+  if (!session.yes) return (await session.person.confirm(question, detail)) === true;
+  if (detail) session.say(detail);
+  return true;
+}

@@ -1,0 +1,60 @@
+import type { Diagnostic } from "../../core/errors.ts";
+
+export type Launch =
+  | { type: "stdio"; command: string; args: string[]; env: Record<string, string>; cwd?: string }
+  /** `remote` tries Streamable HTTP, then SSE. */
+  | { type: "http" | "sse" | "remote"; url: string; headers: Record<string, string>; oauth?: OAuthClient };
+
+export interface OAuthClient {
+  clientId?: string;
+  clientSecret?: string;
+  scopes?: string[];
+}
+
+export type Tier = "nest" | "plugin" | "machine" | "workspace" | "file";
+export type Listing = "servers" | "names" | "summaries";
+
+/** Lists hold tool names and globs. Ask `policy.ts` about a tool instead of reading them. */
+export interface Policy {
+  eager: string[];
+  deny: string[];
+  confirm: string[];
+  /** A tool must match every list, since each tier can only narrow the one before. */
+  allow: string[][];
+  readOnly: string[];
+}
+
+/** One upstream server, after the tiers are merged. */
+export interface Server {
+  name: string;
+  tier: Tier;
+  /** Where it is defined. */
+  file: string;
+  /** A safe file name for this definition's schemas, log and login. For a global server it is the plain name. */
+  key: string;
+  /** Changes exactly when the launch does, and so when the server must restart. */
+  fingerprint: string;
+  /** As written, with its `${VAR}`s. `resolveLaunch` fills them in. */
+  launch: Launch;
+  policy: Policy;
+  keywords: string[];
+  timeoutMs?: number;
+  idleTimeoutMs?: number;
+  disabled: boolean;
+}
+
+/** Config that does nothing until the person runs `roost trust`. */
+export interface Untrusted {
+  file: string;
+  /** The servers that it would add or change. */
+  servers: string[];
+}
+
+export interface ServerSet {
+  listing: Listing;
+  /** Those that this session may use. */
+  servers: Map<string, Server>;
+  disabled: Server[];
+  untrusted: Untrusted[];
+  problems: Diagnostic[];
+}

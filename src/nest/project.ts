@@ -1,0 +1,66 @@
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { ifPresent, readText } from "../core/files.ts";
+import type { Session } from "../core/session.ts";
+
+export interface Project {
+  /** Such as `github.com/acme/shop`, or the folder's name where there is no remote. */
+  id: string;
+  root: string;
+}
+
+/** The nearest folder at or above the working directory that holds `marker`. The person's home is no project. */
+function nearestWith(session: Session, marker: string): string | undefined {
+  for (let folder = session.cwd; folder !== dirname(folder); folder = dirname(folder)) {
+    const path = join(folder, marker);
+    if (folder !== session.userHome && path !== session.home && existsSync(path)) return folder;
+  }
+  return undefined;
+}
+
+/** The folder whose `.roost/` holds the workspace tier: the nearest that has one, or else where one would go. */
+export function workspaceOf(session: Session): string | undefined {
+  return nearestWith(session, ".roost") ?? projectOf(session)?.root;
+}
+
+/** A remote's URL less credentials, scheme, port and `.git`, so that SSH and HTTPS clones are one project. */
+export function normalizeRemote(url: string): string {
+  const withScheme = /^[a-z][a-z0-9+.-]*:\/\/(?:[^/]*@)?([^/]*?)(?::\d*)?(\/.*)$/i.exec(url);
+  const [, host, path] = withScheme ?? /^(?:[^/@]*@)?([^/:]{2,}):(.*)$/.exec(url) ?? [url, "", url];
+  const parts = `${host}/${path}`.replace(/[?#].*$/, "").split(/[\\/]/);
+  return parts
+    .filter(Boolean)
+    .join("/")
+    .replace(/\/?\.git$/, "")
+    .toLowerCase();
+}
+
+/** Read from the files, because starting git would cost a hook more than all the rest of it. */
+function remoteOf(root: string): string | undefined {
+  let gitDir = join(root, ".git");
+  if (ifPresent(() => statSync(gitDir))?.isFile()) {
+    gitDir = resolve(
+      root,
+      readText(gitDir)
+        ?.replace(/^gitdir:/, "")
+        .trim() ?? "",
+    );
+    gitDir = resolve(gitDir, readText(join(gitDir, "commondir"))?.trim() ?? "");
+  }
+  const urls = new Map<string, string>();
+  let remote: string | undefined;
+  for (const line of readText(join(gitDir, "config"))?.split("\n") ?? []) {
+    if (/^\s*\[/.test(line)) remote = /\[remote\s+"(.*)"\]/i.exec(line)?.[1];
+    const url = /^\s*url\s*=\s*"?(.*?)"?\s*$/i.exec(line)?.[1];
+    if (remote && url && !urls.has(remote)) urls.set(remote, url);
+  }
+  return urls.get("origin") ?? urls.values().next().value;
+}
+
+/** The project being worked on. There is none in the home folder or at the root, where desktop hosts start. */
+export function projectOf(session: Session): Project | undefined {
+  const root = nearestWith(session, ".git") ?? nearestWith(session, ".roost") ?? session.cwd;
+  if (root === session.userHome || root === dirname(root) || root === session.nest) return undefined;
+  const remote = remoteOf(root);
+  return { id: remote ? normalizeRemote(remote) : basename(root), root };
+}

@@ -1,0 +1,15 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { REPO } from "./machine.ts";
+
+export const TOOLS = join(REPO, "test/real/tools");
+
+/** Where `.ci/install` puts host CLIs, MCP servers and other programs. */
+export const TOOL_PATH = [join(TOOLS, "node_modules/.bin"), join(TOOLS, "conda/bin")];
+
+/** The path of a program that the project installed. A missing one fails the test. */
+export function tool(name: string): string {
+  const found = TOOL_PATH.map((folder) => join(folder, name)).find((path) => existsSync(path));
+  if (!found) throw new Error(`${name} is not installed. Run .ci/install first.`);
+  return found;
+}
