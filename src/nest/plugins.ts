@@ -1,0 +1,98 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { type Diagnostic, FileError, toDiagnostic } from "../core/errors.ts";
+import { ifPresent, listFolder, readText } from "../core/files.ts";
+import { parseJsonc } from "../core/jsonc.ts";
+import type { Session } from "../core/session.ts";
+import { workspaceOf } from "./project.ts";
+
+export const PLUGIN_STATES = ["on", "lazy", "off"] as const;
+export type PluginState = (typeof PLUGIN_STATES)[number];
+
+export interface Plugin {
+  name: string;
+  /** The nest's folder, or the package's where the nest has none. */
+  folder: string;
+  /** The package's folder, if a plugin of this name ships. It lies below the nest's, skill by skill. */
+  shipped?: string;
+  /** For this session: the workspace's word, or else the global one. */
+  state: PluginState;
+  global: PluginState;
+  workspace?: PluginState;
+}
+
+type Switches = Map<string, PluginState>;
+
+export function switchFiles(session: Session): { global: string; workspace?: string } {
+  const workspace = workspaceOf(session);
+  return {
+    global: join(session.nest, "plugins.json"),
+    workspace: workspace && join(workspace, ".roost", "plugins.json"),
+  };
+}
+
+/** Files and folders, present or not, whose change can alter `listPlugins`. */
+export function pluginRoots(session: Session): string[] {
+  const { global, workspace } = switchFiles(session);
+  return [join(session.nest, "plugins"), global, ...(workspace ? [workspace] : [])];
+}
+
+function parseSwitches(file: string, problems: Diagnostic[]): Switches {
+  const cure = 'Write it as {"plugins": {"<plugin>": "on"}}, with "on", "lazy" or "off".';
+  const json = parseJsonc(readText(file) ?? "", file) ?? {};
+  const plugins = (json as { plugins?: unknown }).plugins ?? (Object.keys(json).length === 0 ? {} : undefined);
+  if (typeof plugins !== "object" || Array.isArray(plugins)) {
+    throw new FileError("bad-plugins", { file, message: 'has no "plugins" object.', cure });
+  }
+  const switches: Switches = new Map();
+  for (const [name, value] of Object.entries(plugins)) {
+    const word = typeof value === "boolean" ? (value ? "on" : "off") : String(value).trim().toLowerCase();
+    const state = PLUGIN_STATES.find((known) => known === word);
+    if (state) switches.set(name.toLowerCase(), state);
+    else problems.push({ file, message: `gives ${name} the unknown state ${JSON.stringify(value)}.`, cure });
+  }
+  return switches;
+}
+
+/** While a file is broken or half-written, a running session keeps what it last said. */
+function readSwitches(session: Session, file: string | undefined, problems: Diagnostic[]): Switches | undefined {
+  if (!file) return undefined;
+  const lastGood = session.shared.once(readSwitches, () => new Map<string, Switches>());
+  try {
+    lastGood.set(file, parseSwitches(file, problems));
+  } catch (error) {
+    problems.push(toDiagnostic(file, error));
+  }
+  return lastGood.get(file);
+}
+
+/** The names of the folders in one, hidden ones aside. A link to a folder counts. */
+export function subfolders(folder: string): string[] {
+  const leadsToFolder = (name: string) => ifPresent(() => statSync(join(folder, name)))?.isDirectory();
+  return listFolder(folder)
+    .filter((entry) => entry.isDirectory() || (entry.isSymbolicLink() && leadsToFolder(entry.name)))
+    .map((entry) => entry.name)
+    .filter((name) => !name.startsWith("."));
+}
+
+/** The nest's plugins and the shipped ones, by name. Faults in a `plugins.json` are added to `problems`. */
+export function listPlugins(session: Session, problems: Diagnostic[] = []): Plugin[] {
+  const files = switchFiles(session);
+  const globally = readSwitches(session, files.global, problems);
+  const locally = readSwitches(session, files.workspace, problems);
+  const library = join(session.packageRoot, "library", "plugins");
+  const shipped = new Set(subfolders(library));
+  const own = new Set(subfolders(join(session.nest, "plugins")));
+  return [...new Set([...own, ...shipped])].sort().map((name) => {
+    const global = globally?.get(name.toLowerCase()) ?? "lazy";
+    const workspace = locally?.get(name.toLowerCase());
+    return {
+      name,
+      folder: own.has(name) ? join(session.nest, "plugins", name) : join(library, name),
+      shipped: shipped.has(name) ? join(library, name) : undefined,
+      state: workspace ?? global,
+      global,
+      workspace,
+    };
+  });
+}
