@@ -1,0 +1,3 @@
+import type { Hooks } from "../core/hook.ts";
+
+export const hooks: Hooks = {};
