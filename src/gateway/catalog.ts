@@ -1,0 +1,60 @@
+import { join } from "node:path";
+import type { Prompt, Resource, ResourceTemplateType, Tool } from "@modelcontextprotocol/client";
+import { readState } from "../core/files.ts";
+import type { Session } from "../core/session.ts";
+import type { Server } from "./config/server.ts";
+
+/** How a server was last reached, so that the next start need not find out again. */
+export type Dialect = "legacy" | "modern" | "sse";
+
+/** All that a server says about itself. */
+export interface Offer {
+  dialect: Dialect;
+  version?: string;
+  instructions?: string;
+  /** The client capabilities under which it was listed, since a list can depend on them. */
+  listedFor: string[];
+  tools: Tool[];
+  prompts: Prompt[];
+  resources: Resource[];
+  templates: ResourceTemplateType[];
+}
+
+/** A server's page of the offline index. Each tool's schema is in a file of its own beside it. */
+export interface Catalog extends Omit<Offer, "tools"> {
+  /** Of the definition that was listed. */
+  fingerprint: string;
+  tools: CatalogEntry[];
+}
+
+export interface CatalogEntry {
+  name: string;
+  file: string;
+  digest: string;
+}
+
+export function catalogFolder(session: Session, server: Server): string {
+  return join(session.home, "mcp", server.key);
+}
+
+/** Rewritten exactly when what the server offers has changed. No tool's file starts with a dot. */
+export function catalogFile(session: Session, server: Server): string {
+  return join(catalogFolder(session, server), ".catalog");
+}
+
+export function readCatalog(session: Session, server: Server): Catalog | undefined {
+  const catalog = readState<Catalog>(catalogFile(session, server));
+  const lists = catalog && [catalog.tools, catalog.prompts, catalog.resources, catalog.templates, catalog.listedFor];
+  return lists?.every(Array.isArray) ? catalog : undefined;
+}
+
+export function readTool(session: Session, server: Server, entry: CatalogEntry): Tool | undefined {
+  const tool = readState<Tool>(join(catalogFolder(session, server), entry.file));
+  return tool?.name === entry.name && tool.inputSchema ? tool : undefined;
+}
+
+/** The indexed tools, denied ones included; none if the server has not been listed yet. Starts nothing. */
+export function readTools(session: Session, server: Server, wanted: (name: string) => boolean = () => true): Tool[] {
+  const entries = readCatalog(session, server)?.tools ?? [];
+  return entries.filter(({ name }) => wanted(name)).flatMap((entry) => readTool(session, server, entry) ?? []);
+}
