@@ -1,0 +1,48 @@
+import { readText } from "../core/files.ts";
+import { oneLine } from "../core/text.ts";
+import type { Doc } from "../search/source.ts";
+import { fieldOf, parseSkill, type SkillText, wordsIn } from "./frontmatter.ts";
+import type { SkillFolder } from "./library.ts";
+
+export const MAX_SKILL_BYTES = 2 ** 20;
+/** Past this, a body adds noise to search and little else. */
+const INDEXED_BODY = 12_000;
+
+export function loadSkill({ file }: Pick<SkillFolder, "file">): SkillText {
+  return parseSkill(readText(file, MAX_SKILL_BYTES) ?? "");
+}
+
+/** A skill that cannot be read is still listed, with the reason in place of its description. */
+export function peekSkill(skill: Pick<SkillFolder, "file">): SkillText {
+  try {
+    return loadSkill(skill);
+  } catch (error) {
+    return { ...parseSkill(""), description: `(${(error as Error).message})` };
+  }
+}
+
+/** The description, or else the first line of prose. */
+export function summaryOf({ description, body }: SkillText): string {
+  return oneLine(description || (/^[^#\s`].*/m.exec(body)?.[0] ?? body.slice(0, 200)), 2000);
+}
+
+export function isUserOnly(text: SkillText): boolean {
+  return wordsIn(fieldOf(text, "disable-model-invocation")?.value) === "true";
+}
+
+/** How search sees a skill. Routing examples stay out, or checking them would prove nothing. */
+export function skillDoc(skill: { id: string; name: string; plugin?: string }, text: SkillText): Doc {
+  const metadata = fieldOf(text, "metadata")?.value as Record<string, unknown> | undefined;
+  const labels = [
+    skill.plugin,
+    text.name === skill.name ? undefined : text.name,
+    ...["keywords", "tags", "when_to_use"].map((key) => fieldOf(text, key)?.value ?? metadata?.[key]),
+  ];
+  return {
+    ref: `skill:${skill.id}`,
+    name: skill.name,
+    text: summaryOf(text),
+    heading: labels.map(wordsIn).filter(Boolean).join(" "),
+    body: text.body.slice(0, INDEXED_BODY),
+  };
+}

@@ -1,0 +1,106 @@
+import { parseDocument } from "yaml";
+
+/** One top-level key of the front matter, with the lines that continue it. */
+export interface Field {
+  value: unknown;
+  line: number;
+  /** Offsets in the file, less the last line end. */
+  start: number;
+  end: number;
+  /** It is not valid YAML, and `value` is the text as its author meant it. */
+  broken?: boolean;
+}
+
+export interface SkillText {
+  /** Undefined where the file has no front matter. */
+  fields?: Map<string, Field>;
+  /** Lines of the front matter that belong to no key, or repeat one. */
+  strays: number[];
+  /** The opening `---` is not on the first line. */
+  late: boolean;
+  body: string;
+  bodyLine: number;
+  name?: string;
+  description: string;
+}
+
+const MAX_FRONTMATTER = 64 * 1024;
+const KEY = /^["']?([\p{L}_][\p{L}\p{N}_ .-]*?)["']?[ \t]*([:：])(.*)$/su;
+/** A value that YAML would read as this same string. Most are, and the YAML parser is fifty times slower. */
+const PLAIN = /^ +(?!(?:true|false|null)\s*$)\p{L}(?:[^:#\n\t]|:(?=\S)|(?<=\S)#)*$/iu;
+const QUOTED = /^ +"([^"\\\n]*)" *$/;
+
+function parseValue(rest: string, colon: string): Pick<Field, "value" | "broken"> {
+  if (colon === ":") {
+    const simple = PLAIN.test(rest) ? rest.replace(/^ +| +$/g, "") : QUOTED.exec(rest)?.[1];
+    if (simple !== undefined) return { value: simple };
+    try {
+      const document = parseDocument(`key:${rest}\n`, { logLevel: "silent" });
+      const parsed: unknown = document.errors.length === 0 && document.toJS();
+      if (parsed && typeof parsed === "object" && "key" in parsed) return { value: parsed.key };
+    } catch {
+      // An alias with no anchor, such as `*bold*`, throws here. It is mended like any other bad value.
+    }
+  }
+  const text = rest.replace(/\s+/g, " ").trim();
+  return { value: text.replace(/^[>|][+-]? /, "").replace(/^(["'])(.*)\1$/, "$2"), broken: true };
+}
+
+/** Each key is parsed alone, so that one bad value costs only itself. */
+function readFields(block: string, offset: number, firstLine: number, strays: number[]): Map<string, Field> {
+  const entries: { key: string; colon: string; rest: string; line: number; start: number; end: number }[] = [];
+  let start = offset;
+  let gap = "";
+  for (const [index, raw] of block.split("\n").entries()) {
+    const text = raw.replace(/\r$/, "");
+    const [, key, colon = "", rest = ""] = KEY.exec(text) ?? [];
+    const last = entries.at(-1);
+    if (key) {
+      entries.push({ key, colon, rest, line: firstLine + index, start, end: start + text.length });
+      gap = "";
+    } else if (!text.trim() || text.startsWith("#")) {
+      gap += `\n${text}`;
+    } else if (last) {
+      last.rest += `${gap}\n${text}`;
+      last.end = start + text.length;
+      gap = "";
+    } else strays.push(firstLine + index);
+    start += raw.length + 1;
+  }
+  const fields = new Map<string, Field>();
+  for (const { key, colon, rest, ...place } of entries) {
+    if (fields.has(key)) strays.push(place.line);
+    else fields.set(key, { ...parseValue(rest, colon), ...place });
+  }
+  return fields;
+}
+
+/** A field by its key in any letter case. */
+export function fieldOf({ fields }: Pick<SkillText, "fields">, key: string): Field | undefined {
+  return fields?.get(key) ?? [...(fields ?? [])].find(([other]) => other.toLowerCase() === key)?.[1];
+}
+
+/** The words of a value of any shape. */
+export function wordsIn(value: unknown): string {
+  if (value === null || value === undefined) return "";
+  return typeof value === "object" ? JSON.stringify(value).replace(/[{}[\]"]/g, "") : String(value).trim();
+}
+
+/** Reads a SKILL.md leniently: it never fails, and what it had to forgive is there for lint to report. */
+export function parseSkill(text: string): SkillText {
+  const match = /^(\s*---[ \t]*\r?\n)((?:[^\n]*\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/.exec(
+    text.slice(0, MAX_FRONTMATTER),
+  );
+  const [head = "", opening = "", block = ""] = match ?? [];
+  const strays: number[] = [];
+  const fields = match ? readFields(block, opening.length, opening.split("\n").length, strays) : undefined;
+  return {
+    fields,
+    strays,
+    late: match !== null && !opening.startsWith("---"),
+    body: text.slice(head.length),
+    bodyLine: head.split("\n").length,
+    name: wordsIn(fieldOf({ fields }, "name")?.value) || undefined,
+    description: wordsIn(fieldOf({ fields }, "description")?.value),
+  };
+}

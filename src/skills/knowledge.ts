@@ -1,0 +1,81 @@
+import { join } from "node:path";
+import { readText } from "../core/files.ts";
+import type { Session } from "../core/session.ts";
+import { listPlugins } from "../nest/plugins.ts";
+import type { Doc } from "../search/source.ts";
+import { freeName, refSafe } from "./names.ts";
+import { type Section, splitSections } from "./sections.ts";
+import { filesBelow } from "./walk.ts";
+
+export const KNOWLEDGE_FILE = /\.(md|markdown|mdx|txt|text|rst)$/i;
+export const MAX_KNOWLEDGE_BYTES = 16 * 2 ** 20;
+
+export interface KnowledgeItem {
+  /** What follows `knowledge:`: its plugin, if any, and its path less the extension. */
+  id: string;
+  file: string;
+  plugin?: string;
+  shipped: boolean;
+  /** Its plugin is off. */
+  hidden: boolean;
+}
+
+export function listKnowledge(session: Session): KnowledgeItem[] {
+  const items = new Map<string, KnowledgeItem>();
+  const gather = (root: string, place: Omit<KnowledgeItem, "id" | "file">) => {
+    for (const path of filesBelow(join(root, "knowledge")).filter((name) => KNOWLEDGE_FILE.test(name))) {
+      const stem = path.replace(KNOWLEDGE_FILE, "").replaceAll("#", "-");
+      const name = refSafe(place.plugin ? `${place.plugin}/${stem}` : stem);
+      if (place.shipped && items.has(name)) continue;
+      const id = freeName(name, (other) => items.has(other));
+      items.set(id, { id, file: join(root, "knowledge", path), ...place });
+    }
+  };
+  gather(session.nest, { shipped: false, hidden: false });
+  for (const { name, folder, shipped, state } of listPlugins(session)) {
+    const place = { plugin: name, hidden: state === "off" };
+    if (folder !== shipped) gather(folder, { ...place, shipped: false });
+    if (shipped) gather(shipped, { ...place, shipped: true });
+  }
+  return [...items.values()];
+}
+
+export function sectionsOf({ file }: KnowledgeItem): Section[] {
+  return splitSections(readText(file, MAX_KNOWLEDGE_BYTES) ?? "");
+}
+
+function proseOf({ level, text }: Section): string {
+  return (level > 6 ? text : text.replace(/^.*\n(?:[=-]{3,}\s*\n)?/, "")).trim();
+}
+
+export function knowledgeDocs(item: KnowledgeItem): Doc[] {
+  return sectionsOf(item)
+    .filter(proseOf)
+    .map((section) => ({
+      ref: `knowledge:${item.id}#${section.anchor}`,
+      name: section.headings.at(-1),
+      text: proseOf(section),
+      heading: [item.id, ...section.headings.slice(0, -1)].join(" "),
+    }));
+}
+
+/** An item up to this long is given whole; a longer one as its opening and a list of its sections. */
+const WHOLE = 8000;
+
+function withContents(item: KnowledgeItem, [first, ...rest]: Section[]): string {
+  const whole = [first, ...rest].map((section) => section?.text).join("");
+  if (whole.length <= WHOLE || rest.length === 0) return whole.trimEnd();
+  const lines = rest.map(({ anchor, headings }) => `knowledge:${item.id}#${anchor} ${headings.at(-1) ?? ""}`.trim());
+  return `${first?.text.trimEnd()}\n\nIt goes on in these sections:\n${lines.join("\n")}`;
+}
+
+/** An item, or one section with those below it. */
+export function showKnowledge(item: KnowledgeItem, anchor?: string): string | undefined {
+  const sections = sectionsOf(item);
+  if (anchor === undefined) return withContents(item, sections);
+  const at = sections.findIndex((section) => section.anchor === anchor);
+  const level = sections[at]?.level;
+  if (level === undefined) return undefined;
+  const end = sections.findIndex((section, index) => index > at && section.level <= level);
+  return withContents(item, sections.slice(at, end < 0 ? undefined : end));
+}

@@ -1,0 +1,46 @@
+import { join } from "node:path";
+import { readText } from "../core/files.ts";
+import { parseJsonc } from "../core/jsonc.ts";
+
+export type Json = Record<string, unknown>;
+
+export const MANIFEST_SCHEMA = "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json";
+/** Where `plugin.json` lists the skills that keep a typed `/name`. */
+export const COMMANDS_PATH = ["extensions", "agent-roost", "commands"];
+
+export function asObject(value: unknown): Json {
+  return value && typeof value === "object" && !Array.isArray(value) ? (value as Json) : {};
+}
+
+/** One string or a list of them. */
+export function asStrings(value: unknown): string[] {
+  return [value].flat().filter((item) => typeof item === "string");
+}
+
+export function readJson(file: string): Json | undefined {
+  const text = readText(file);
+  return text === undefined ? undefined : asObject(parseJsonc(text, file));
+}
+
+export interface Manifest {
+  description?: string;
+  keywords: string[];
+  commands: string[];
+}
+
+export function manifestFrom(json: Json = {}): Manifest {
+  return {
+    description: asStrings(json.description)[0],
+    keywords: asStrings(json.keywords),
+    commands: asStrings(COMMANDS_PATH.reduce<unknown>((value, key) => asObject(value)[key], json)),
+  };
+}
+
+/** A broken manifest reads as an empty one, so that its skills still load. Lint reports it. */
+export function readManifest(pluginFolder: string): Manifest {
+  try {
+    return manifestFrom(readJson(join(pluginFolder, "plugin.json")));
+  } catch {
+    return manifestFrom();
+  }
+}

@@ -1,0 +1,38 @@
+export const MAX_NAME = 64;
+
+/** Windows cannot hold a file of such a name, whatever its extension. */
+const RESERVED = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
+
+/** The Agent Skills rule: lowercase letters of any script and digits, with single hyphens between them. */
+export function isLegalName(name: string): boolean {
+  const plain = name.normalize("NFKC");
+  return plain.length <= MAX_NAME && plain === plain.toLowerCase() && /^[\p{L}\p{N}]+(-[\p{L}\p{N}]+)*$/u.test(plain);
+}
+
+/** The nearest legal name, which is also a safe folder name everywhere. Empty if the text has no letter or digit. */
+export function legalName(text: string): string {
+  const words =
+    text
+      .normalize("NFKC")
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  const name = words.join("-").slice(0, MAX_NAME).replace(/-$/, "");
+  return RESERVED.test(name) ? `${name}-1` : name;
+}
+
+/** Whether every system that the nest may sync to can hold this file name. */
+export function isPortable(name: string): boolean {
+  return !RESERVED.test(name) && !/[<>:"|?*\\\p{Cc}]|[. ]$/u.test(name);
+}
+
+/** `name`, or the first of `name-2`, `name-3`… that is free. */
+export function freeName(name: string, isTaken: (name: string) => boolean): string {
+  let candidate = name;
+  for (let number = 2; isTaken(candidate); number++) candidate = `${name.slice(0, MAX_NAME - 6)}-${number}`;
+  return candidate;
+}
+
+/** A ref holds no spaces. */
+export function refSafe(name: string): string {
+  return name.replace(/\s+/g, "-");
+}

@@ -1,0 +1,49 @@
+import type { Session } from "../core/session.ts";
+import { oneLine } from "../core/text.ts";
+import { listPlugins } from "../nest/plugins.ts";
+import { isUserOnly, peekSkill, summaryOf } from "./content.ts";
+import { listSkills, type Skill } from "./library.ts";
+import { readManifest } from "./manifest.ts";
+import { legalName } from "./names.ts";
+
+export interface OfferedSkill {
+  /** Unique, and safe as the name of a prompt or a file. */
+  name: string;
+  description: string;
+  ref: string;
+}
+
+function offer(skill: Skill): OfferedSkill {
+  return { name: legalName(skill.id), description: summaryOf(peekSkill(skill)), ref: `skill:${skill.id}` };
+}
+
+/** The skills of the plugins that are on, which the MCP server offers as prompts. */
+export function promptSkills(session: Session): OfferedSkill[] {
+  return listSkills(session)
+    .filter((skill) => skill.state === "on")
+    .map(offer);
+}
+
+/** Skills that left the hub and keep their `/name`. Hosts' command folders are global, so the global state decides. */
+export function typedSkills(session: Session): OfferedSkill[] {
+  const plugins = listPlugins(session);
+  const typed = plugins
+    .filter((plugin) => plugin.global !== "off")
+    .flatMap((plugin) => readManifest(plugin.folder).commands.map((name) => `${plugin.name}/${name}`));
+  if (typed.length === 0) return [];
+  const skills = listSkills(session, plugins).filter((skill) => skill.state !== "replaced");
+  const wanted = new Set(typed);
+  const taken = new Set(skills.filter((skill) => skill.state === "hub").map((skill) => legalName(skill.name)));
+  return skills
+    .filter((skill) => wanted.has(`${skill.plugin}/${skill.name}`))
+    .map((skill) => ({ ...offer(skill), name: legalName(skill.name) }))
+    .filter(({ name }) => !taken.has(name) && taken.add(name));
+}
+
+/** One line for each skill that a model may pick by itself. */
+export function listing(skills: Skill[]): string[] {
+  return skills.flatMap((skill) => {
+    const text = peekSkill(skill);
+    return isUserOnly(text) ? [] : `skill:${skill.id} ${oneLine(summaryOf(text), 250)}`;
+  });
+}

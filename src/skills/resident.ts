@@ -1,0 +1,122 @@
+import { join } from "node:path";
+import { stampOf } from "../core/files.ts";
+import type { Session } from "../core/session.ts";
+import { oneLine } from "../core/text.ts";
+import { listPlugins, type Plugin, subfolders, switchFiles } from "../nest/plugins.ts";
+import { readManifest } from "./manifest.ts";
+
+const LEAD = "Skills to search: ";
+/** In tokens, as `weight` guesses them, which is never far below a real count. */
+const BUDGET = 130;
+/** Words that name a skill's form rather than its field. */
+const FORM_WORDS = new Set(
+  `and the for with from skill skills agent agents tool tools toolkit helper expert pro patterns practices best guide
+  automation builder generator creator manager specialist master mastery developer development engineer new`.split(
+    /\s+/,
+  ),
+);
+
+/** A count of tokens that errs high, and loads no tokenizer at start-up. */
+function weight(text: string): number {
+  const pieces = text.match(/[a-z]{1,6}|\d{1,3}|\S/gi) ?? [];
+  return pieces.reduce((sum, piece) => sum + (piece > "\x7f" ? 1.5 : 1), 0);
+}
+
+/** The words that most names share, commonest first. */
+function commonWords(names: string[]): string[] {
+  const counts = new Map<string, number>();
+  for (const name of names) {
+    for (const word of name.toLowerCase().match(/\p{Script=Han}{2}|[a-z][a-z\d]{2,15}/gu) ?? []) {
+      if (!FORM_WORDS.has(word)) counts.set(word, (counts.get(word) ?? 0) + 1);
+    }
+  }
+  return [...counts]
+    .filter(([, times]) => times > 1)
+    .sort((a, b) => b[1] - a[1])
+    .map(([word]) => word);
+}
+
+interface Entry {
+  name: string;
+  skills: string[];
+  /** The words that say what it holds, best first. A larger plugin has more. */
+  kinds: string[];
+  shown: number;
+}
+
+function entryOf({ name, folder, shipped }: Plugin): Entry {
+  const folders = [...new Set([folder, shipped ?? folder])];
+  const skills = [...new Set(folders.flatMap((root) => subfolders(join(root, "skills"))))];
+  const keywords = folders.flatMap((root) => readManifest(root).keywords).map((word) => oneLine(word, 24));
+  const words = skills.length > 8 ? [...keywords.slice(0, 4), ...commonWords(skills)] : keywords;
+  const kinds = [...new Set(words)].filter((word) => !name.split("-").includes(word));
+  return { name, skills, kinds: kinds.slice(0, Math.max(2, Math.sqrt(skills.length))), shown: 0 };
+}
+
+function render(entries: Entry[]): string {
+  const one = ({ name, kinds, shown }: Entry) => (shown ? `${name} (${kinds.slice(0, shown).join(", ")})` : name);
+  return `${LEAD}${entries.map(one).join(", ")}.`;
+}
+
+/** Names the lazy plugins, and fills what is left of the budget with what they hold. It reads no skill. */
+export function lazyLine(plugins: Plugin[]): string {
+  const all = plugins.map(entryOf).filter((entry) => entry.skills.length > 0);
+  if (all.length === 0) return "";
+  const entries = all.sort((a, b) => b.skills.length - a.skills.length).slice(0, BUDGET / 2);
+  if (weight(render(entries)) > BUDGET) {
+    while (weight(render(entries)) > BUDGET * 0.6) entries.pop();
+    const rest = all.slice(entries.length);
+    const kinds = commonWords(rest.flatMap(({ name, skills }) => [name, ...skills]));
+    entries.push({ name: `${rest.length} more`, skills: rest.flatMap(({ skills }) => skills), kinds, shown: 0 });
+  }
+  const claim = (entry: Entry) => entry.skills.length / (entry.shown + 1) ** 2;
+  for (;;) {
+    const [next] = entries.filter((entry) => entry.shown < entry.kinds.length).sort((a, b) => claim(b) - claim(a));
+    if (!next) return render(entries);
+    const before = render(entries);
+    next.shown++;
+    if (weight(render(entries)) > BUDGET) return before;
+  }
+}
+
+async function describe(session: Session, plugins: Plugin[], all: Plugin[]): Promise<string[]> {
+  const lazy = lazyLine(plugins.filter((plugin) => plugin.state === "lazy"));
+  const on = new Set(plugins.filter((plugin) => plugin.state === "on").map((plugin) => plugin.name));
+  if (on.size === 0) return [lazy];
+  const [{ listing }, { listSkills }] = await Promise.all([import("./offered.ts"), import("./library.ts")]);
+  const lines = listing(listSkills(session, all).filter((skill) => skill.state === "on" && on.has(skill.plugin ?? "")));
+  return lines.length > 0 ? [lazy, "Read a skill before a task that it fits:", ...lines] : [lazy];
+}
+
+/** What this session's agent has been told. */
+function told(session: Session): { stamp?: string; plugins?: Plugin[] } {
+  return session.scope.once(told, () => ({}));
+}
+
+function stampOfSwitches(session: Session): string {
+  const { global, workspace = global } = session.scope.once(switchFiles, () => switchFiles(session));
+  return [join(session.nest, "plugins"), global, workspace].map(stampOf).join();
+}
+
+export async function residentSkills(session: Session): Promise<string> {
+  const stamp = stampOfSwitches(session);
+  const plugins = listPlugins(session);
+  Object.assign(told(session), { stamp, plugins });
+  return (await describe(session, plugins, plugins)).filter(Boolean).join("\n");
+}
+
+/** A server's instructions cannot change once sent, so a switch reaches a running agent with its next result. */
+export async function pluginNews(session: Session): Promise<string | undefined> {
+  const memory = told(session);
+  const stamp = stampOfSwitches(session);
+  if (stamp === memory.stamp) return undefined;
+  const plugins = listPlugins(session);
+  const before = new Map((memory.plugins ?? plugins).map(({ name, state }) => [name, state]));
+  Object.assign(memory, { stamp, plugins });
+  const changed = plugins.filter(({ name, state }) => state !== (before.get(name) ?? "off"));
+  const gone = [...before.keys()].filter((name) => !plugins.some((plugin) => plugin.name === name));
+  const off = [...gone, ...changed.filter((plugin) => plugin.state === "off").map((plugin) => plugin.name)];
+  const lines = await describe(session, changed, plugins);
+  if (off.length > 0) lines.push(`Plugins now off, whose skills no longer apply: ${off.join(", ")}.`);
+  return lines.filter(Boolean).join("\n") || undefined;
+}

@@ -1,0 +1,68 @@
+import { freeName, legalName } from "./names.ts";
+
+export interface Section {
+  /** Unique in its file. */
+  anchor: string;
+  /** Its own heading and those above it, outermost first. */
+  headings: string[];
+  level: number;
+  text: string;
+}
+
+/** A longer stretch with no heading is cut at blank lines, so that a hit leads to the right part of it. */
+const MAX_SECTION = 4000;
+
+/** Tells, line by line, whether that line belongs to a fenced code block. */
+export function fenceTracker(): (line: string) => boolean {
+  let open: string | undefined;
+  return (line) => {
+    const [, fence, info = ""] = /^[\s>]*(`{3,}|~{3,})(.*)/.exec(line) ?? [];
+    if (open) {
+      if (fence?.startsWith(open) && !info.trim()) open = undefined;
+      return true;
+    }
+    if (fence && !info.includes("`")) open = fence;
+    return open !== undefined;
+  };
+}
+
+function headingAt(line: string, next: string, previous: string): { level: number; title: string } | undefined {
+  const [, marks, title] = /^ {0,3}(#{1,6})[ \t]+(.*)/.exec(line) ?? [];
+  if (marks && title) return { level: marks.length, title: title.trim().replace(/ #+$/, "") };
+  const underline = /^(={3,}|-{3,})\s*$/.exec(next)?.[1];
+  if (!underline || previous.trim() || !/^[\p{L}\p{N}]/u.test(line)) return undefined;
+  return { level: underline.startsWith("=") ? 1 : 2, title: line.trim() };
+}
+
+/** Cuts markdown or plain text at its headings. */
+export function splitSections(text: string): Section[] {
+  const lines = text.replace(/^---\r?\n[\w-]+:[\s\S]{0,8000}?\n---\r?\n/, "").split(/\r\n?|\n/);
+  const sections: Section[] = [];
+  const repeats = new Map<string, number>();
+  const anchors = new Set<string>();
+  const inFence = fenceTracker();
+  let trail: { level: number; title: string }[] = [];
+  const open = (level: number) => {
+    const name = legalName(trail.at(-1)?.title ?? "") || "part";
+    const nth = (repeats.get(name) ?? 0) + 1;
+    repeats.set(name, nth);
+    const anchor = freeName(nth > 1 ? `${name}-${nth}` : name, (other) => anchors.has(other));
+    const section = { anchor, headings: trail.map(({ title }) => title), level, text: "" };
+    anchors.add(anchor);
+    sections.push(section);
+    return section;
+  };
+  let current: Section | undefined;
+  for (const [at, line] of lines.entries()) {
+    const fenced = inFence(line);
+    const heading = fenced ? undefined : headingAt(line, lines[at + 1] ?? "", lines[at - 1] ?? "");
+    if (heading) {
+      trail = [...trail.filter(({ level }) => level < heading.level), heading];
+      current = open(heading.level);
+    }
+    const mayCut = !fenced && !lines[at - 1]?.trim();
+    if (line.trim() && (!current || current.text.length > MAX_SECTION * (mayCut ? 1 : 3))) current = open(7);
+    if (current) current.text += `${line}\n`;
+  }
+  return sections;
+}

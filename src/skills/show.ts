@@ -1,0 +1,34 @@
+import { basename } from "node:path";
+import { RoostError } from "../core/errors.ts";
+import type { Session } from "../core/session.ts";
+import { loadSkill, peekSkill, summaryOf } from "./content.ts";
+import { isVisible, listSkills, matchSkill } from "./library.ts";
+import { legalName } from "./names.ts";
+import { filesBelow } from "./walk.ts";
+
+const LISTED_FILES = 60;
+
+/** What an agent gets for a skill: where it is, what it holds, and its body. */
+export function showSkill(session: Session, id: string): string | undefined {
+  const skills = listSkills(session);
+  const declaring = () => skills.filter(isVisible).find((it) => legalName(peekSkill(it).name ?? "") === legalName(id));
+  const skill = matchSkill(skills, id) ?? (legalName(id) ? declaring() : undefined);
+  if (!skill) return undefined;
+  if (skill.state === "off") {
+    const cure = `The person can switch it on with \`roost plugin lazy ${skill.plugin}\`.`;
+    throw new RoostError("plugin-off", `The plugin ${skill.plugin} is off here.`, cure);
+  }
+  const text = loadSkill(skill);
+  const files = filesBelow(skill.folder).filter(
+    (path) => !path.startsWith(".") && path !== basename(skill.file) && path !== "routing.json",
+  );
+  const more = files.length > LISTED_FILES ? `, and ${files.length - LISTED_FILES} more` : "";
+  return [
+    `skill:${skill.id} ${summaryOf(text)}`,
+    `Folder (its relative paths start here): ${skill.folder}`,
+    ...(files.length > 0 ? [`Files: ${files.slice(0, LISTED_FILES).join(", ")}${more}`] : []),
+    "",
+    // Claude Code fills this in for the skills that it loads itself.
+    text.body.trim().replaceAll("${CLAUDE_SKILL_DIR}", () => skill.folder),
+  ].join("\n");
+}

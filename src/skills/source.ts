@@ -1,0 +1,46 @@
+import { join } from "node:path";
+import { stampOf } from "../core/files.ts";
+import { oneLine } from "../core/text.ts";
+import { pluginRoots } from "../nest/plugins.ts";
+import type { Reader, Source } from "../search/source.ts";
+import { knowledgeDocs, listKnowledge, showKnowledge } from "./knowledge.ts";
+import { isVisible, listSkills, skillRoots } from "./library.ts";
+
+export const skillSource: Source = {
+  kind: "skill",
+  units: (session) =>
+    listSkills(session)
+      .filter(isVisible)
+      .map((skill) => ({
+        id: `skill:${skill.id}:${skill.file}`,
+        stamp: skill.stamp,
+        async load() {
+          const { peekSkill, skillDoc } = await import("./content.ts");
+          return [skillDoc(skill, peekSkill(skill))];
+        },
+      })),
+  roots: skillRoots,
+  describe: ({ text }, rank) => oneLine(text, rank < 3 ? 300 : 140),
+};
+
+export const readSkill: Reader = async (id, session) => (await import("./show.ts")).showSkill(session, id);
+
+export const knowledgeSource: Source = {
+  kind: "knowledge",
+  units: (session) =>
+    listKnowledge(session)
+      .filter((item) => !item.hidden)
+      .map((item) => ({
+        id: `knowledge:${item.id}:${item.file}`,
+        stamp: stampOf(item.file) ?? "",
+        load: () => knowledgeDocs(item),
+      })),
+  roots: (session) => [join(session.nest, "knowledge"), ...pluginRoots(session)],
+  describe: ({ name, text }) => oneLine(name ? `${name}: ${text}` : text, 200),
+};
+
+export const readKnowledge: Reader = (ref, session) => {
+  const [id, anchor] = ref.split("#");
+  const item = listKnowledge(session).find((other) => other.id === id && !other.hidden);
+  return item && showKnowledge(item, anchor);
+};

@@ -1,0 +1,21 @@
+import { join, relative, sep } from "node:path";
+import { listFolder } from "../core/files.ts";
+
+/** What tools leave in a folder, and nobody means to keep. */
+export const LITTER = new Set([".git", "node_modules", "__pycache__", ".venv", ".DS_Store"]);
+
+/** The files below a folder, relative to it with `/`, in order. Links are left out. */
+export function filesBelow(folder: string, prefix = ""): string[] {
+  return listFolder(folder)
+    .filter((entry) => !LITTER.has(entry.name))
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .flatMap((entry) => {
+      if (entry.isDirectory()) return filesBelow(join(folder, entry.name), `${prefix}${entry.name}/`);
+      return entry.isFile() ? [prefix + entry.name] : [];
+    });
+}
+
+/** The way from one path to another, with `/` on every system. */
+export function slashed(from: string, to: string): string {
+  return relative(from, to).split(sep).join("/");
+}
