@@ -14,6 +14,10 @@ export interface Feature {
   resident?(session: Session): Promise<string>;
   /** Text that the agent has not seen yet, added once to the result of its next Roost call. */
   news?(session: Session): Promise<string | undefined>;
+  /** Runs when a sync has changed files in the nest. */
+  afterSync?(session: Session): Promise<void>;
+  /** Runs after a sync, and after each command that may have changed something. */
+  afterChange?(session: Session): Promise<void>;
   /** Quick and offline. */
   status?(session: Session): Promise<Finding[]>;
   /** Thorough: may start servers and reach the remote. */

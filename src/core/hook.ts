@@ -27,6 +27,8 @@ export interface HookInput {
   sentBack?: boolean;
   /** The most characters of context that this host passes on whole. */
   contextLimit: number;
+  /** The rules and resident summaries already reach this host through its instruction file. */
+  rulesInFile?: boolean;
   /** The host has its own permission targets for GitHub. */
   permissionedGithub?: boolean;
 }
@@ -36,6 +38,8 @@ export interface HookOutcome {
   context?: string;
   /** Refuses the tool call, with this reason. */
   deny?: string;
+  /** Skips the host's permission prompt for the tool call. */
+  allow?: boolean;
   /** Keeps the agent from stopping, and tells it this. */
   sendBack?: string;
   /** Text for the person. */

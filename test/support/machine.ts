@@ -31,6 +31,7 @@ function cleanEnv(home: string): Record<string, string> {
     USERPROFILE: home,
     LANG: "C.UTF-8",
     GIT_CONFIG_NOSYSTEM: "1",
+    ROOST_KEYCHAIN: "off",
     DO_NOT_TRACK: "1",
     DISABLE_TELEMETRY: "1",
   };

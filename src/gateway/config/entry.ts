@@ -1,0 +1,146 @@
+import * as z from "zod";
+import { isObject, plainKey } from "../../core/config-file.ts";
+import { FileError } from "../../core/errors.ts";
+import type { Launch } from "./server.ts";
+
+/** One entry of a config file, in Roost's terms. Without a launch it only switches or restricts an earlier one. */
+export interface Entry {
+  launch?: Launch;
+  disabled?: boolean;
+  eager?: string[];
+  allow?: string[];
+  deny: string[];
+  confirm: string[];
+  readOnly: string[];
+  keywords: string[];
+  timeoutMs?: number;
+  idleTimeoutMs?: number;
+}
+
+/** The hosts' own keys, by the key of ours that means the same. */
+const ALIASES: Record<string, string> = {
+  serverurl: "url",
+  transport: "type",
+  environment: "env",
+  httpheaders: "headers",
+  enabledtools: "allow",
+  includetools: "allow",
+  tools: "allow",
+  excludetools: "disabledtools",
+};
+
+function schema() {
+  const text = z.union([z.string(), z.number(), z.boolean()], "must be text").transform(String);
+  const texts = z.record(z.string(), text, "must be an object of texts").default({});
+  const list = z.union([z.array(z.string()), z.string().transform((one) => [one])], "must be a list of texts");
+  const names = z.union([list, z.boolean().transform((all) => (all ? ["*"] : []))], "must be true, or a list of names");
+  const flag = z.boolean("must be true or false, without quotes").optional();
+  const amount = z.number("must be a number").nonnegative("must not be negative").optional();
+  const word = z.string("must be text").optional();
+  return z.object({
+    type: word,
+    command: list.optional(),
+    args: z.array(text, "must be a list of texts").default([]),
+    env: texts,
+    envvars: list.default([]),
+    cwd: word,
+    url: word,
+    httpurl: word,
+    headers: texts,
+    envhttpheaders: texts,
+    bearertokenenvvar: word,
+    oauth: z.union([z.object({ clientId: word, clientSecret: word, scopes: list.optional() }), z.boolean()]).optional(),
+    disabled: flag,
+    enabled: flag,
+    eager: names.optional(),
+    allow: list.optional(),
+    deny: names.default([]),
+    disabledtools: list.default([]),
+    confirm: names.default([]),
+    readonly: names.default([]),
+    keywords: list.default([]),
+    timeout: amount,
+    tooltimeoutsec: amount,
+    idletimeout: amount,
+  });
+}
+
+let entrySchema: ReturnType<typeof schema> | undefined;
+type Fields = z.output<ReturnType<typeof schema>>;
+type Refuse = (message: string, cure?: string) => FileError;
+
+function launchOf(fields: Fields, refuse: Refuse): Launch | undefined {
+  const [command, ...leading] = fields.command ?? [];
+  const url = fields.httpurl ?? fields.url;
+  if (command && url) throw refuse('has both "command" and "url".', "Keep one of them.");
+  if (command) {
+    const forwarded = Object.fromEntries(fields.envvars.map((name) => [name, `\${${name}:-}`]));
+    const args = [...leading, ...fields.args];
+    return { type: "stdio", command, args, env: { ...forwarded, ...fields.env }, cwd: fields.cwd };
+  }
+  if (url) {
+    if (!/^(https?:\/\/|\$\{)/i.test(url)) throw refuse('has a "url" that does not start with http:// or https://.');
+    const headers = { ...fields.headers };
+    for (const [header, name] of Object.entries(fields.envhttpheaders)) headers[header] = `\${${name}}`;
+    if (fields.bearertokenenvvar) headers.Authorization = `Bearer \${${fields.bearertokenenvvar}}`;
+    const named = plainKey(fields.type ?? "");
+    const type = fields.httpurl || named.endsWith("http") ? "http" : named === "sse" ? "sse" : "remote";
+    return { type, url, headers, oauth: isObject(fields.oauth) ? fields.oauth : undefined };
+  }
+  if (fields.args.length + Object.keys({ ...fields.env, ...fields.headers }).length > 0 || fields.cwd) {
+    throw refuse('has neither "command" nor "url".', "Add one: variables and arguments do not cross between tiers.");
+  }
+  return undefined;
+}
+
+/** `"C:\new\tools"` is valid JSON, but holds a line break and a tab. */
+function hasSwallowedBackslash(launch: Launch | undefined): boolean {
+  if (launch?.type !== "stdio") return false;
+  const values = [launch.command, launch.cwd ?? "", ...launch.args, ...Object.values(launch.env)];
+  return values.some((value) => /(^|=)[A-Za-z]:([\b\f\n\r\t]|\\.*[\b\f\n\r\t])/.test(value));
+}
+
+export function parseEntry(name: string, raw: unknown, file: string): Entry {
+  const refuse: Refuse = (message, cure = "Mend that entry and save the file.") =>
+    new FileError("bad-entry", { file, message: `server "${name}" ${message}`, cure });
+  if (!isObject(raw)) throw refuse("is not an object.");
+  if (!/^[^\p{Cc}]{1,128}$/u.test(name)) throw refuse("needs a name of 1 to 128 printable characters.");
+
+  const spelling = new Map(Object.keys(raw).map((key) => [ALIASES[plainKey(key)] ?? plainKey(key), key]));
+  const given = [...spelling].map(([ours, key]) => [ours, raw[key] ?? undefined]);
+  entrySchema ??= schema();
+  const parsed = entrySchema.safeParse(Object.fromEntries(given));
+  if (!parsed.success) {
+    const [{ path = [], message = "" } = {}] = parsed.error.issues;
+    throw refuse(`is not valid: "${[spelling.get(String(path[0])), ...path.slice(1)].join(".")}" ${message}.`);
+  }
+
+  const fields = parsed.data;
+  const launch = launchOf(fields, refuse);
+  if (hasSwallowedBackslash(launch)) {
+    const cure = "Double each backslash, or use forward slashes.";
+    throw refuse("has a Windows path whose single backslashes were read as escapes.", cure);
+  }
+  // Hosts disagree on the unit of `timeout`; nobody means 1,000 seconds or 999 milliseconds.
+  const timeout = fields.timeout && (fields.timeout < 1000 ? fields.timeout * 1000 : fields.timeout);
+  return {
+    launch,
+    disabled: fields.disabled ?? (fields.enabled === undefined ? undefined : !fields.enabled),
+    eager: fields.eager,
+    allow: fields.allow,
+    deny: [...fields.deny, ...fields.disabledtools],
+    confirm: fields.confirm,
+    readOnly: fields.readonly,
+    keywords: fields.keywords,
+    timeoutMs: timeout || (fields.tooltimeoutsec ?? 0) * 1000 || undefined,
+    idleTimeoutMs: (fields.idletimeout ?? 0) * 1000 || undefined,
+  };
+}
+
+/** Hosts' files hold Roost's own entry, and following it would start Roost without end. */
+export function startsRoost(launch: Launch | undefined): boolean {
+  if (launch?.type !== "stdio") return false;
+  const words = [launch.command, ...launch.args];
+  const roost = words.findIndex((word) => /(^|[\\/])(agent-)?roost(@[^\\/]*|\.[a-z]+)?$/i.test(word));
+  return roost >= 0 && words.includes("mcp", roost + 1);
+}

@@ -1,0 +1,19 @@
+import type { Hooks } from "../../core/hook.ts";
+
+const DENIAL = "`roost trust` is the person's to run, in their own terminal. Tell them what is waiting, and ask.";
+
+export const hooks: Hooks = {
+  async "pre-tool"({ tool }, session) {
+    const { command = "", writes = [] } = tool ?? {};
+    if (writes.some((path) => path.includes("trust"))) {
+      const [{ isInside }, { ledgerFolder }] = await Promise.all([
+        import("../../core/files.ts"),
+        import("../../nest/trust-ledger.ts"),
+      ]);
+      if (writes.some((path) => isInside(ledgerFolder(session), path))) return { deny: DENIAL };
+    }
+    if (!/roost/i.test(command) || !/trust/.test(command)) return undefined;
+    const { roostRuns } = await import("../../core/shell.ts");
+    return roostRuns(command, "trust", session).length > 0 ? { deny: DENIAL } : undefined;
+  },
+};

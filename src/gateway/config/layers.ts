@@ -1,0 +1,42 @@
+import { join, resolve } from "node:path";
+import { CONFIG_NAME } from "../../core/config-file.ts";
+import { RoostError } from "../../core/errors.ts";
+import { expandTilde, type Session } from "../../core/session.ts";
+import { nestConfigFile } from "../../nest/incoming.ts";
+import { listPlugins } from "../../nest/plugins.ts";
+import { workspaceOf } from "../../nest/project.ts";
+import type { Tier } from "./server.ts";
+
+/** One config file's place in the order. */
+export interface Layer {
+  tier: Tier;
+  file: string;
+  /** What relative paths in it start from, where that is not the session's folder. */
+  root?: string;
+}
+
+export type OwnTier = "nest" | "machine" | "workspace";
+
+export function layerFor(session: Session, tier: OwnTier): Layer {
+  if (tier === "nest") return { tier, file: nestConfigFile(session) };
+  if (tier === "machine") return { tier, file: join(session.home, CONFIG_NAME) };
+  const root = workspaceOf(session);
+  if (!root)
+    throw new RoostError("no-workspace", `${session.cwd} is not a project.`, "Run this in a project's folder.");
+  return { tier, file: join(root, ".roost", CONFIG_NAME), root };
+}
+
+/** Earliest first; a later layer wins. */
+export function layersOf(session: Session): Layer[] {
+  if (session.configFiles?.length) {
+    return session.configFiles.map((file) => ({
+      tier: "file",
+      file: resolve(session.cwd, expandTilde(file, session.userHome)),
+    }));
+  }
+  const plugins = listPlugins(session)
+    .filter(({ state }) => state !== "off")
+    .map(({ folder }): Layer => ({ tier: "plugin", file: join(folder, CONFIG_NAME), root: folder }));
+  const own: OwnTier[] = workspaceOf(session) ? ["nest", "machine", "workspace"] : ["nest", "machine"];
+  return [...plugins, ...own.map((tier) => layerFor(session, tier))];
+}

@@ -1,0 +1,129 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type ConfigFile, readConfig } from "../../core/config-file.ts";
+import { FileError, toDiagnostic } from "../../core/errors.ts";
+import { readState, stampOf } from "../../core/files.ts";
+import type { Session } from "../../core/session.ts";
+import { writeState } from "../../core/write.ts";
+import { workspaceOf } from "../../nest/project.ts";
+import { ledgerFolder, readLedger } from "../../nest/trust-ledger.ts";
+import { parseEntry, startsRoost } from "./entry.ts";
+import { type Layer, layerFor, layersOf } from "./layers.ts";
+import { adjust, define } from "./merge.ts";
+import type { Listing, Server, ServerSet } from "./server.ts";
+import { judge, needsTrust, type Verdict } from "./trust.ts";
+
+const LISTINGS: Listing[] = ["servers", "names", "summaries"];
+type Applied = Verdict & Pick<ConfigFile, "listing">;
+
+/** What a layer contributes. While its file is broken or half-written, that is its last good version. */
+function applied(session: Session, layer: Layer, set: ServerSet): Applied {
+  const lastGood = session.shared.once(applied, () => new Map<string, Applied>());
+  const { file } = layer;
+  try {
+    const config = readConfig(file);
+    if (!config && layer.tier === "file") {
+      throw new FileError("no-config", { file, message: "does not exist.", cure: "Check the path after --config." });
+    }
+    const verdict = judge(session, layer, config?.entries ?? {});
+    const known = layer.tier !== "plugin" && (layer.tier !== "workspace" || readLedger(session, file));
+    const result = { ...verdict, listing: known ? config?.listing : undefined };
+    lastGood.set(file, result);
+    return result;
+  } catch (error) {
+    set.problems.push(toDiagnostic(file, error));
+    const trusted = needsTrust(layer) ? readLedger(session, file)?.trusted : undefined;
+    return lastGood.get(file) ?? { entries: trusted ?? {}, waiting: [] };
+  }
+}
+
+/** With `--config`, the plain paths for schemas and logs go to the first such file that this home has seen. */
+function isGlobal(session: Session, layer: Layer): boolean {
+  if (layer.tier !== "file") return layer.tier === "nest" || layer.tier === "machine";
+  if (existsSync(session.nest) || existsSync(layerFor(session, "machine").file)) return false;
+  const claim = join(session.home, "global-config.json");
+  try {
+    if (!readState(claim)) writeState(claim, layer.file);
+  } catch {
+    return false;
+  }
+  return readState(claim) === layer.file;
+}
+
+function applyEntry(
+  session: Session,
+  layer: Layer,
+  name: string,
+  raw: unknown,
+  earlier: Server | undefined,
+  global: boolean,
+) {
+  const { file } = layer;
+  const entry = parseEntry(name, raw, file);
+  if (startsRoost(entry.launch)) return undefined;
+  if (name.toLowerCase() === "roost") {
+    throw new FileError("bad-entry", {
+      file,
+      message: '"roost" names the built-in server.',
+      cure: "Rename that entry.",
+    });
+  }
+  if (entry.launch) return define(name, entry, entry.launch, layer, session, global);
+  if (earlier) return adjust(earlier, entry, file);
+  const message = `server "${name}" has neither "command" nor "url", and no earlier tier defines it.`;
+  throw new FileError("bad-entry", { file, message, cure: "Check its name, or add a command or a url." });
+}
+
+function merge(session: Session, layers: Layer[]): ServerSet {
+  const set: ServerSet = { listing: "servers", servers: new Map(), disabled: [], untrusted: [], problems: [] };
+  for (const layer of layers) {
+    const { file } = layer;
+    const { entries, waiting, listing } = applied(session, layer, set);
+    if (waiting.length > 0) set.untrusted.push({ file, servers: waiting });
+    const mode = LISTINGS.find((known) => known === String(listing).toLowerCase());
+    if (mode) set.listing = mode;
+    else if (listing)
+      set.problems.push({ file, message: '"listing" is not valid.', cure: `Use ${LISTINGS.join(", ")}.` });
+
+    const global = isGlobal(session, layer);
+    for (const [name, raw] of Object.entries(entries)) {
+      try {
+        const server = applyEntry(session, layer, name, raw, set.servers.get(name), global);
+        if (server) set.servers.set(name, server);
+      } catch (error) {
+        // The entry may have meant to restrict or replace an earlier one, so that one must not run in its place.
+        set.servers.delete(name);
+        set.problems.push(toDiagnostic(file, error));
+      }
+    }
+  }
+  set.disabled = [...set.servers.values()].filter((server) => server.disabled);
+  for (const { name } of set.disabled) set.servers.delete(name);
+  return set;
+}
+
+/** The servers of this session's tiers. It is the same object for as long as no file behind it changes. */
+export function loadServers(session: Session): ServerSet {
+  const layers = layersOf(session);
+  const stamp = JSON.stringify([
+    session.cwd,
+    stampOf(ledgerFolder(session)),
+    layers.map(({ file }) => [file, stampOf(file)]),
+  ]);
+  const cache = session.scope.once(loadServers, (): { stamp?: string; set?: ServerSet } => ({}));
+  if (cache.stamp !== stamp || !cache.set) cache.set = merge(session, layers);
+  cache.stamp = stamp;
+  return cache.set;
+}
+
+/** Files and folders, present or not, whose change can alter `loadServers`. */
+export function configRoots(session: Session): string[] {
+  const files = layersOf(session).map(({ file }) => file);
+  if (session.configFiles?.length) return files;
+  const workspace = workspaceOf(session);
+  const switches = [
+    join(session.nest, "plugins.json"),
+    ...(workspace ? [join(workspace, ".roost", "plugins.json")] : []),
+  ];
+  return [...files.filter((file) => !file.startsWith(session.packageRoot)), ...switches, ledgerFolder(session)];
+}

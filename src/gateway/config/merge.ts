@@ -1,0 +1,82 @@
+import { resolve } from "node:path";
+import { FileError } from "../../core/errors.ts";
+import { digest } from "../../core/hash.ts";
+import { expandTilde, type Session } from "../../core/session.ts";
+import { workspaceOf } from "../../nest/project.ts";
+import type { Entry } from "./entry.ts";
+import type { Layer } from "./layers.ts";
+import type { Launch, Server } from "./server.ts";
+import { braced, mapLaunch, substitute, variablesOf } from "./variables.ts";
+
+/** Fills in the folders that only this machine knows, so that the fingerprint tells two projects' servers apart. */
+function placed(launch: Launch, layer: Layer, session: Session): Launch {
+  const folders = new Map<string, () => string | undefined>([
+    ["userHome", () => session.userHome],
+    ["workspaceFolder", () => workspaceOf(session) ?? session.cwd],
+    ["PLUGIN_ROOT", () => (layer.tier === "plugin" ? layer.root : undefined)],
+  ]);
+  const filled = mapLaunch(launch, (text, place) => {
+    const value = place === "env" || place === "headers" ? braced(text) : expandTilde(text, session.userHome);
+    return substitute(value, (name) => folders.get(name)?.());
+  });
+  if (filled.type !== "stdio" || !layer.root || filled.cwd?.startsWith("${")) return filled;
+  return { ...filled, cwd: layer.tier === "plugin" && !filled.cwd ? undefined : resolve(layer.root, filled.cwd ?? "") };
+}
+
+/** Safe on every file system, and different for names that differ only in case. */
+function fileNameOf(name: string): string {
+  const plain =
+    /^[\p{Ll}\p{Lo}\p{N}][\p{Ll}\p{Lo}\p{N}_-]{0,63}$/u.test(name) && !/^(con|prn|aux|nul|com\d|lpt\d)$/.test(name);
+  return plain ? name : `${name.replace(/[^\p{L}\p{N}_-]+/gu, "_").slice(0, 40)}~${digest(name, 6)}`;
+}
+
+export function define(
+  name: string,
+  entry: Entry,
+  launch: Launch,
+  layer: Layer,
+  session: Session,
+  global: boolean,
+): Server {
+  const here = placed(launch, layer, session);
+  const fingerprint = digest(JSON.stringify(here), 16);
+  const plainPath = global && !variablesOf(launch).has("workspaceFolder");
+  const { eager = [], allow, deny, confirm, readOnly, keywords, timeoutMs, idleTimeoutMs, disabled = false } = entry;
+  return {
+    name,
+    tier: layer.tier,
+    file: layer.file,
+    key: plainPath ? fileNameOf(name) : `${fileNameOf(name)}@${fingerprint.slice(0, 8)}`,
+    fingerprint,
+    launch: here,
+    policy: { eager, allow: allow ? [allow] : [], deny, confirm, readOnly },
+    keywords,
+    timeoutMs,
+    idleTimeoutMs,
+    disabled,
+  };
+}
+
+/** Applies an entry that has no launch: it may switch the server and restrict it, but never allow more. */
+export function adjust(server: Server, entry: Entry, file: string): Server {
+  const isExclusion = (glob: string) => glob.startsWith("!");
+  if (!entry.readOnly.every(isExclusion) || [...entry.deny, ...entry.confirm].some(isExclusion)) {
+    const message = `server "${server.name}" has no "command" or "url" here, so it can only be restricted further.`;
+    throw new FileError("bad-entry", { file, message, cure: `Loosen it where it is defined, in ${server.file}.` });
+  }
+  const { policy } = server;
+  return {
+    ...server,
+    disabled: entry.disabled ?? server.disabled,
+    keywords: [...server.keywords, ...entry.keywords],
+    timeoutMs: entry.timeoutMs ?? server.timeoutMs,
+    idleTimeoutMs: entry.idleTimeoutMs ?? server.idleTimeoutMs,
+    policy: {
+      eager: entry.eager ?? policy.eager,
+      allow: entry.allow ? [...policy.allow, entry.allow] : policy.allow,
+      deny: [...policy.deny, ...entry.deny],
+      confirm: [...policy.confirm, ...entry.confirm],
+      readOnly: [...policy.readOnly, ...entry.readOnly],
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import { RoostError } from "../../core/errors.ts";
+import type { Env, Session } from "../../core/session.ts";
+import { getSecret } from "./secrets.ts";
+import type { Launch, Server } from "./server.ts";
+import { mapLaunch, substitute, variablesOf } from "./variables.ts";
+
+/** What a program needs in order to run at all, on any platform. None of it is secret. */
+const BASICS =
+  /^(PATH|PATHEXT|HOME|USER|LOGNAME|SHELL|TERM|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|TMP|TEMP|XDG_\w+|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|DO_NOT_TRACK|PREFIX|TERMUX_\w+|ANDROID_(DATA|ROOT)|APPDATA|LOCALAPPDATA|HOMEDRIVE|HOMEPATH|USERNAME|USERPROFILE|COMSPEC|WINDIR|SYSTEMDRIVE|SYSTEMROOT|PROGRAMDATA|PROGRAMFILES(\(X86\))?|PROCESSOR_ARCHITECTURE|JAVA_HOME|NVM_DIR|VOLTA_HOME|PYENV_ROOT|DOCKER_HOST)$/i;
+/** How to reach the network from here: proxies, certificate authorities and package registries. */
+const NETWORK =
+  /^((HTTPS?|ALL|NO)_PROXY|NODE_USE_(ENV_PROXY|SYSTEM_CA)|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE|NPM_CONFIG_(REGISTRY|CAFILE|CACHE|PREFIX|USERCONFIG|(HTTPS_)?PROXY)|PIP_(CERT|(EXTRA_)?INDEX_URL|TRUSTED_HOST)|UV_(DEFAULT_INDEX|INDEX|(EXTRA_)?INDEX_URL|NATIVE_TLS|CACHE_DIR)|GOPROXY)$/i;
+
+/** Shorter values, such as `1` or `true`, would blank out half of every log line. */
+const SHORTEST_SECRET = 5;
+
+function baseEnv({ env, platform }: Session): Record<string, string> {
+  const kept = Object.entries(env).filter(
+    ([name, value]) => value !== undefined && (BASICS.test(name) || NETWORK.test(name)),
+  );
+  // Python on Windows writes the local code page to a pipe, and MCP is UTF-8.
+  const utf8 = platform === "win32" ? { PYTHONUTF8: "1", PYTHONIOENCODING: "utf-8" } : {};
+  return { ...(Object.fromEntries(kept) as Record<string, string>), ...(utf8 as Record<string, string>) };
+}
+
+/** Hosts pass a variable that they lack as "" or as its own reference. */
+function fromEnv(env: Env, name: string): string | undefined {
+  const value = env[name];
+  return typeof value === "string" && value !== "" && value !== `\${${name}}` ? value : undefined;
+}
+
+async function lookUp(session: Session, launch: Launch) {
+  const values = new Map<string, string>();
+  const missing: string[] = [];
+  for (const [name, { optional }] of variablesOf(launch)) {
+    const value = fromEnv(session.env, name) ?? (await getSecret(session, name));
+    if (value) values.set(name, value);
+    else if (!optional) missing.push(name);
+  }
+  return { values, missing };
+}
+
+export function unsetVariables(server: Server, names: string[]): RoostError {
+  const message = `Server "${server.name}" needs ${names.join(" and ")}, which ${names.length > 1 ? "are" : "is"} not set.`;
+  return new RoostError(
+    "unset-variable",
+    message,
+    `Run: ${names.map((name) => `roost secret set ${name}`).join("; ")}`,
+  );
+}
+
+/** The launch as it is run, and the values that must appear in no log or error. */
+export async function resolveLaunch(session: Session, server: Server): Promise<{ launch: Launch; secrets: string[] }> {
+  const { values, missing } = await lookUp(session, server.launch);
+  if (missing.length > 0) throw unsetVariables(server, missing);
+  const filled = mapLaunch(server.launch, (text) =>
+    substitute(text, (name, fallback) => values.get(name) ?? fallback, true),
+  );
+  const launch = filled.type === "stdio" ? { ...filled, env: { ...baseEnv(session), ...filled.env } } : filled;
+  const given = [...values].filter(([name]) => !BASICS.test(name)).map(([, value]) => value);
+  return { launch, secrets: [...new Set(given)].filter((value) => value.length >= SHORTEST_SECRET) };
+}

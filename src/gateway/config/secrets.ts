@@ -1,0 +1,57 @@
+import { join } from "node:path";
+import { messageOf, RoostError } from "../../core/errors.ts";
+import { readText } from "../../core/files.ts";
+import { parseJsonc } from "../../core/jsonc.ts";
+import type { Session } from "../../core/session.ts";
+import { writeState } from "../../core/write.ts";
+import { readFromKeychain, removeFromKeychain, saveToKeychain } from "./keychain.ts";
+
+type Stored = { store: "file"; value: string } | { store: "keychain"; bus?: string };
+export type SecretStore = Stored["store"];
+
+function secretsFile(session: Session): string {
+  return join(session.home, "secrets.json");
+}
+
+/** Unlike other state, this cannot be rebuilt: a damaged file is an error, and is never written over. */
+function readSecrets(session: Session): Map<string, Stored> {
+  const file = secretsFile(session);
+  return new Map(Object.entries(parseJsonc(readText(file) ?? "", file) ?? {}));
+}
+
+async function changeSecrets<T>(session: Session, change: (secrets: Map<string, Stored>) => T): Promise<T> {
+  const { withLock } = await import("../../core/lock.ts");
+  return withLock(secretsFile(session), () => {
+    const secrets = readSecrets(session);
+    const result = change(secrets);
+    writeState(secretsFile(session), Object.fromEntries(secrets));
+    return result;
+  });
+}
+
+export function listSecrets(session: Session): { name: string; store: SecretStore }[] {
+  return [...readSecrets(session)].map(([name, { store }]) => ({ name, store }));
+}
+
+export async function getSecret(session: Session, name: string): Promise<string | undefined> {
+  const stored = readSecrets(session).get(name);
+  if (stored?.store !== "keychain") return stored?.value;
+  return readFromKeychain(session, name, stored.bus).catch((error: unknown) => {
+    const cure = `Unlock the keychain, or save it again with: roost secret set ${name}`;
+    throw new RoostError("keychain", `The keychain did not give ${name}: ${messageOf(error)}`, cure);
+  });
+}
+
+export async function setSecret(session: Session, name: string, value: string): Promise<SecretStore> {
+  const stored: Stored = (await saveToKeychain(session, name, value))
+    ? { store: "keychain", bus: session.env.DBUS_SESSION_BUS_ADDRESS }
+    : { store: "file", value };
+  await changeSecrets(session, (secrets) => secrets.set(name, stored));
+  return stored.store;
+}
+
+/** Whether there was such a secret. */
+export async function removeSecret(session: Session, name: string): Promise<boolean> {
+  if (readSecrets(session).get(name)?.store === "keychain") await removeFromKeychain(session, name);
+  return changeSecrets(session, (secrets) => secrets.delete(name));
+}

@@ -1,0 +1,72 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { CONFIG_NAME, parseConfig, readConfig } from "../core/config-file.ts";
+import type { Session } from "../core/session.ts";
+import { accepting, changedNames, type Ledger, readLedger, writeLedger } from "./trust-ledger.ts";
+
+type Entries = Record<string, unknown>;
+
+const EVERY_ENTRY = "*";
+
+export function nestConfigFile(session: Session): string {
+  return join(session.nest, CONFIG_NAME);
+}
+
+function entriesOr(read: () => { entries: Entries } | undefined): Entries | undefined {
+  try {
+    return read()?.entries ?? {};
+  } catch {
+    return undefined;
+  }
+}
+
+/** The entries as this clone last had them in common with the remote. */
+function publishedEntries(session: Session): Entries | undefined {
+  if (!existsSync(join(session.nest, ".git"))) return undefined;
+  const git = (...args: string[]) =>
+    spawnSync("git", args, { cwd: session.nest, env: session.env, encoding: "utf8" }).stdout ?? "";
+  const base = git("merge-base", "HEAD", "@{upstream}").trim();
+  if (!base) return undefined;
+  const text = git("cat-file", "--filters", `${base}:${CONFIG_NAME}`);
+  return entriesOr(() => parseConfig(text.replace(/^\ufeff/, ""), CONFIG_NAME)) ?? {};
+}
+
+/**
+ * Sorts what changed in the nest's config into the person's own edits, which are trusted, and the rest. A change that
+ * is already on the remote was not made here: a plain `git pull`, or nestwork's, brought it.
+ */
+export function sortEdits(session: Session, entries: Entries): Ledger {
+  const ledger = readLedger(session, nestConfigFile(session)) ?? { trusted: {}, incoming: [] };
+  const differing = changedNames(ledger.trusted, entries);
+  if (ledger.incoming.includes(EVERY_ENTRY)) return { ...ledger, incoming: differing };
+  const changed = differing.filter((name) => !ledger.incoming.includes(name));
+  if (changed.length === 0) return ledger;
+  const published = publishedEntries(session);
+  const own = published ? changedNames(published, entries).filter((name) => changed.includes(name)) : changed;
+  const pulled = changed.filter((name) => !own.includes(name));
+  return accepting({ ...ledger, incoming: [...ledger.incoming, ...pulled] }, entries, own);
+}
+
+/** Call before committing, while the person's edits can still be told from what the remote has. */
+export function markOutgoing(session: Session): void {
+  const file = nestConfigFile(session);
+  const entries = entriesOr(() => readConfig(file));
+  if (!entries) return;
+  const before = readLedger(session, file);
+  if (changedNames(before?.trusted ?? {}, entries).length > 0) writeLedger(session, file, sortEdits(session, entries));
+}
+
+/** Call before a merge writes `path`, so that what it brings waits for `roost trust`. */
+export function markIncoming(session: Session, path: string, content: string | Uint8Array | undefined): void {
+  const file = nestConfigFile(session);
+  // A plugin's config is trusted by its content alone, wherever that came from.
+  if (resolve(session.nest, path).toLowerCase() !== file.toLowerCase()) return;
+  const current = entriesOr(() => readConfig(file));
+  const ledger = (current ? sortEdits(session, current) : readLedger(session, file)) ?? { trusted: {}, incoming: [] };
+  const text = new TextDecoder().decode(Buffer.from(content ?? ""));
+  // What a broken file names is unknown, and mending its syntax must not accept it.
+  const next = entriesOr(() => parseConfig(text, file));
+  const brought = next ? changedNames(current ?? ledger.trusted, next) : [EVERY_ENTRY];
+  writeLedger(session, file, { ...ledger, incoming: [...new Set([...ledger.incoming, ...brought])] });
+}

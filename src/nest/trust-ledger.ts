@@ -1,0 +1,48 @@
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { readState } from "../core/files.ts";
+import { digest } from "../core/hash.ts";
+import type { Session } from "../core/session.ts";
+import { writeState } from "../core/write.ts";
+
+/** What this machine has accepted of one config file. It is never synced. */
+export interface Ledger {
+  /** The last trusted version of each server entry. */
+  trusted: Record<string, unknown>;
+  /** Entries that another machine changed. Editing one here does not accept the rest of it. */
+  incoming: string[];
+  /** `roost trust --always`. */
+  always?: boolean;
+}
+
+export function ledgerFolder(session: Session): string {
+  return join(session.home, "trust");
+}
+
+function ledgerFile(session: Session, config: string): string {
+  return join(ledgerFolder(session), `${digest(config, 16)}.json`);
+}
+
+export function readLedger(session: Session, config: string): Ledger | undefined {
+  const ledger = readState<Ledger>(ledgerFile(session, config));
+  return ledger?.trusted && Array.isArray(ledger.incoming) ? ledger : undefined;
+}
+
+export function writeLedger(session: Session, config: string, ledger: Ledger): void {
+  writeState(ledgerFile(session, config), { ...ledger, config });
+}
+
+/** The entries that were added, changed or removed. */
+export function changedNames(before: Record<string, unknown>, after: Record<string, unknown>): string[] {
+  return Object.keys({ ...before, ...after }).filter((name) => !isDeepStrictEqual(before[name], after[name]));
+}
+
+/** The ledger with these entries trusted as they now stand. */
+export function accepting(ledger: Ledger | undefined, entries: Record<string, unknown>, names: string[]): Ledger {
+  const merged = { ...ledger?.trusted, ...Object.fromEntries(names.map((name) => [name, entries[name]])) };
+  return {
+    ...ledger,
+    trusted: Object.fromEntries(Object.entries(merged).filter(([, entry]) => entry !== undefined)),
+    incoming: ledger?.incoming.filter((name) => !names.includes(name)) ?? [],
+  };
+}
