@@ -2,8 +2,8 @@ import { chmodSync, readdirSync } from "node:fs";
 import { build } from "rolldown";
 
 // CommonJS, because Node's ES module loader alone costs almost half of a bare start, and hooks pay it on every call.
-await build({
-  input: { roost: "src/bin.ts" },
+const { output } = await build({
+  input: "src/bin.ts",
   platform: "node",
   external: ["libsql", "@napi-rs/keyring", "node:sqlite"],
   resolve: { mainFields: ["module", "main"] },
@@ -13,10 +13,20 @@ await build({
     cleanDir: true,
     format: "cjs",
     dynamicImportInCjs: false,
-    entryFileNames: "[name].cjs",
+    entryFileNames: "[name]-[hash].cjs",
     chunkFileNames: "[name]-[hash].cjs",
     comments: { legal: true, annotation: false, jsdoc: false },
   },
+});
+
+await build({
+  input: "src/loader.ts",
+  platform: "node",
+  transform: {
+    target: "node20",
+    define: { FIRST_CHUNK: JSON.stringify(output.find((chunk) => chunk.isEntry).fileName) },
+  },
+  output: { file: "dist/roost.cjs", format: "cjs" },
 });
 chmodSync("dist/roost.cjs", 0o755);
 

@@ -52,7 +52,7 @@ export async function main({ args, packageRoot }: Start): Promise<void> {
     .version(version)
     .option("--home <dir>", "Roost's folder (default: $ROOST_HOME, or ~/.roost)")
     .option("--json", "print the result as JSON")
-    .option("-y, --yes", "answer yes to the command's questions")
+    .option("--yes", "answer yes to the command's questions")
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError("Add --help to see how it is used.")
     .exitOverride();

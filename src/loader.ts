@@ -1,0 +1,69 @@
+#!/usr/bin/env node
+// Loads the bundle's chunks with V8's compiled code from an earlier run. Node 20 has no such cache of its own, and
+// Node's later one cannot keep one per command, which is what lets it hold just the functions that a command runs.
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { Script } from "node:vm";
+
+/** The chunk of `bin.ts`, filled in by the build. Chunk names carry a hash of their content. */
+declare const FIRST_CHUNK: string;
+
+/** The commands that agents wait for. */
+const CACHED = ["mcp", "hook", "remember", "search", "read", "call", "context", "sync"];
+/** A server may be killed before it can exit, so it saves once it has started. */
+const SAVE_AFTER_MS = 2000;
+
+const { argv, env } = process;
+const command = argv.find((arg) => CACHED.includes(arg));
+const named = argv.includes("--home") ? argv[argv.indexOf("--home") + 1] : env.ROOST_HOME;
+const home = named || join(env.HOME ?? env.USERPROFILE ?? "", ".roost");
+const cache = command && join(home, "cache", "code", `${process.version}-${process.arch}`, command);
+
+const loaded = new Map<string, { exports: object }>();
+const unsaved = new Map<string, Script>();
+
+function cachedCode(chunk: string): Buffer | undefined {
+  try {
+    return cache ? readFileSync(join(cache, chunk)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function load(id: string): unknown {
+  if (!id.startsWith("./")) return require(id);
+  const known = loaded.get(id);
+  if (known) return known.exports;
+  const module = { exports: {} };
+  loaded.set(id, module);
+
+  const filename = join(__dirname, id);
+  const source = `(function(exports,require,module,__filename,__dirname){${readFileSync(filename, "utf8")}\n})`;
+  const script = new Script(source, { filename, cachedData: cachedCode(id) });
+  if (script.cachedDataRejected !== false) unsaved.set(id, script);
+  script.runInThisContext()(module.exports, load, module, filename, dirname(filename));
+  return module.exports;
+}
+
+function save(): void {
+  if (!cache || unsaved.size === 0 || !existsSync(home)) return;
+  try {
+    mkdirSync(cache, { recursive: true, mode: 0o700 });
+    for (const chunk of readdirSync(cache)) {
+      if (!existsSync(join(__dirname, chunk))) rmSync(join(cache, chunk), { force: true });
+    }
+    for (const [chunk, script] of unsaved) {
+      const partial = join(cache, `${process.pid}.partial`);
+      writeFileSync(partial, script.createCachedData());
+      renameSync(partial, join(cache, chunk));
+    }
+  } catch {
+    // Without the cache the next start is only slower.
+  }
+  unsaved.clear();
+}
+
+load.resolve = require.resolve;
+process.on("exit", save);
+if (command === "mcp") setTimeout(save, SAVE_AFTER_MS).unref();
+load(`./${FIRST_CHUNK}`);
