@@ -1,0 +1,83 @@
+import { distance } from "fastest-levenshtein";
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import { RoostError } from "../../core/errors.ts";
+import type { Session } from "../../core/session.ts";
+import { oneLine } from "../../core/text.ts";
+import { recordUse } from "../../search/hints.ts";
+import { KINDS } from "../../search/source.ts";
+import { readers, sources } from "./sources.ts";
+
+/** Hosts cut tool results at about 10,000 tokens. A Han character is a token, or about four letters. */
+const PAGE_LETTERS = 24_000;
+
+function pageEnd(text: string, offset: number): number {
+  let end = offset;
+  for (let used = 0; end < text.length && used < PAGE_LETTERS; end++) used += text.charCodeAt(end) > 0x2e7f ? 4 : 1;
+  if (end === text.length) return end;
+  const lineEnd = offset + text.slice(offset, end).lastIndexOf("\n") + 1;
+  if (lineEnd > offset + (end - offset) * 0.8) return lineEnd;
+  return /[\ud800-\udbff]/.test(text.charAt(end - 1)) ? end - 1 : end;
+}
+
+/** Refs that are spelt like the wrong one, and then those that a search for its words finds. */
+async function nearestRefs(ref: string, session: Session): Promise<string[]> {
+  const { keeperOf } = await import("../../search/keeper.ts");
+  const { searchSources } = await import("../../search/search.ts");
+  const kind = KINDS.find((each) => ref.startsWith(`${each}:`));
+  const wrong = ref.slice(0, 200).toLowerCase();
+  const spelt = await keeperOf(session, sources).use(session, ({ store, corpus }) =>
+    (kind ? [kind] : (["tool", "skill", "knowledge"] as const))
+      // The ids of notes and mail are random, so a similar one is no better a guess than any other.
+      .filter((each) => each !== "memory" && each !== "mail")
+      .flatMap((each) => store.refsStarting(`${each}:`, 50_000))
+      .filter(([id]) => corpus.slots[id])
+      .map(([, other]) => ({
+        other,
+        apart: distance(wrong, (kind ? other : other.replace(/^\w+:/, "")).toLowerCase()),
+      }))
+      .filter(({ apart }) => apart <= Math.max(2, wrong.length / 5))
+      .sort((a, b) => a.apart - b.apart),
+  );
+  const found = await searchSources(session, sources, { query: ref.slice(kind ? kind.length + 1 : 0), kind, limit: 3 });
+  return [...new Set([...spelt.slice(0, 3).map(({ other }) => other), ...found.map((hit) => hit.ref)])].slice(0, 3);
+}
+
+export const read = defineAction({
+  name: "read",
+  description: "Show what a ref names: a tool's schema, a skill, a note, knowledge, mail or the context.",
+  input: z.object({
+    ref: z.string().trim().min(1).describe("as search shows it"),
+    offset: z.number().int().min(0).default(0).describe("the character to start from"),
+  }),
+  positionals: ["ref"],
+  examples: ["roost read tool:github/create_issue", "roost read tool:github", "roost read context"],
+  readOnly: true,
+  async run({ ref, offset }, session) {
+    const [prefix = ""] = ref.split(":", 1);
+    const whole = Object.hasOwn(readers, prefix)
+      ? await readers[prefix]?.(ref.slice(prefix.length + 1), session)
+      : undefined;
+    if (whole === undefined) {
+      const nearest = await nearestRefs(ref, session).catch(() => []);
+      const cure = nearest.length > 0 ? `Nearest: ${nearest.join(" ")}` : "Use search to find its ref.";
+      throw new RoostError("not-found", `There is no ${oneLine(ref, 200)}.`, cure);
+    }
+    if (offset > whole.length) {
+      const message = `Offset ${offset} is past the end of ${ref}, which has ${whole.length} characters.`;
+      throw new RoostError("bad-offset", message, "Use a smaller offset.");
+    }
+    if (offset === 0 && KINDS.some((kind) => kind === prefix) && /^(?!tool:[^/]*$)/.test(ref)) recordUse(session, ref);
+    // A person's terminal or pipe takes it all.
+    const end = session.door === "mcp" ? pageEnd(whole, offset) : whole.length;
+    return {
+      ref,
+      text: whole.slice(offset, end),
+      offset,
+      next: end < whole.length ? end : undefined,
+      length: whole.length,
+    };
+  },
+  text: ({ ref, text, next, length }) =>
+    next === undefined ? text : `${text}\n[${length - next} more characters: read ${ref} offset ${next}]`,
+});

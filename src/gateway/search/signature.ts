@@ -1,0 +1,89 @@
+import { isObject } from "../../core/config-file.ts";
+import { resolved, type Schema } from "./schema.ts";
+
+const MAX_CHOICES = 16;
+const MAX_LENGTH = 2000;
+
+interface Detail {
+  root: Schema;
+  /** How many more levels of objects are spelt out. */
+  depth: number;
+  /** How optional fields are shown from here down. */
+  optional: "whole" | "flat" | "named";
+  /** Counts down, so that references that multiply cannot make the work grow without bound. */
+  steps: { left: number };
+}
+
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+const unique = (texts: string[]) => [...new Set(texts)];
+
+function fieldsOf(schema: Schema, detail: Detail): string[] {
+  const parts = [schema, ...listOf(schema.allOf).map((part) => resolved(part, detail.root))];
+  const required = parts.flatMap((part) => listOf(part.required));
+  const fields = parts.flatMap((part) => (isObject(part.properties) ? Object.entries(part.properties) : []));
+  const shown = fields.map(([name, field]) => {
+    // Servers list fields as required that have a default, and accept a call without them.
+    const needed = required.includes(name) && resolved(field, detail.root).default === undefined;
+    const label = /^[\p{L}\p{N}_$.-]+$/u.test(name) ? name : JSON.stringify(name);
+    if (!needed && detail.optional === "named") return { needed, text: `${label}?` };
+    const depth = needed || detail.optional === "whole" ? detail.depth - 1 : 0;
+    return { needed, text: `${label}${needed ? "" : "?"}: ${typeOf(field, { ...detail, depth })}` };
+  });
+  return unique(shown.sort((a, b) => Number(b.needed) - Number(a.needed)).map(({ text }) => text));
+}
+
+function typeOf(node: unknown, detail: Detail): string {
+  if (detail.steps.left-- <= 0) return "any";
+  const schema = resolved(node, detail.root);
+  const choices = "const" in schema ? [schema.const] : listOf(schema.enum);
+  if (choices.length > 0) {
+    const shown = choices.slice(0, MAX_CHOICES).map((choice) => JSON.stringify(choice));
+    return [...shown, ...(choices.length > MAX_CHOICES ? ["…"] : [])].join("|");
+  }
+  const branches = [...listOf(schema.anyOf), ...listOf(schema.oneOf)];
+  if (branches.length > 0 && !schema.properties) return unique(branches.map((each) => typeOf(each, detail))).join("|");
+  const [only, ...more] = listOf(schema.allOf);
+  if (only && more.length === 0 && !schema.properties) return typeOf(only, detail);
+  if (schema.$ref) return typeOf(schema, detail);
+
+  const implied = schema.properties || only ? "object" : schema.items ? "array" : "any";
+  const types = Array.isArray(schema.type) ? schema.type : [schema.type ?? implied];
+  const named = (type: unknown) => {
+    if (type === "object") {
+      const fields = detail.depth > 0 ? fieldsOf(schema, detail) : [];
+      return fields.length > 0 ? `{${fields.join(", ")}}` : "object";
+    }
+    if (type !== "array") return /^[a-z]+$/.test(String(type)) ? String(type) : "any";
+    const tuple = listOf(schema.prefixItems ?? schema.items);
+    if (tuple.length > 0) return `[${tuple.map((item) => typeOf(item, detail)).join(", ")}]`;
+    const item = typeOf(schema.items, detail);
+    return /\|/.test(item.replace(/^\{.*\}$/, (whole) => (whole.includes("}|{") ? "|" : "")))
+      ? `(${item})[]`
+      : `${item}[]`;
+  };
+  return types.map(named).join("|");
+}
+
+/**
+ * A tool's arguments in TypeScript's notation, such as `(path: string, mode?: "a"|"b")`. To come within `length`, it
+ * gives up the insides of optional fields first, then their types; required fields always keep theirs.
+ */
+export function signatureOf(tool: { inputSchema?: unknown }, length = MAX_LENGTH): string {
+  const root = isObject(tool.inputSchema) ? tool.inputSchema : {};
+  const tries = [
+    [4, "whole"],
+    [4, "flat"],
+    [4, "named"],
+    [2, "named"],
+  ] as const;
+  let signature = "";
+  for (const [depth, optional] of tries) {
+    const detail = { root, depth, optional, steps: { left: 2000 } };
+    const top = resolved(root, root);
+    const either = top.properties ? [] : [...listOf(top.anyOf), ...listOf(top.oneOf)];
+    const shapes = either.length > 0 ? either.map((each) => resolved(each, root)) : [top];
+    signature = shapes.map((shape) => `(${fieldsOf(shape, detail).join(", ")})`).join(" or ");
+    if (signature.length <= (optional === "named" ? Math.max(length, MAX_LENGTH / 2) : length)) break;
+  }
+  return signature.length > MAX_LENGTH ? `${signature.slice(0, MAX_LENGTH)}…)` : signature;
+}

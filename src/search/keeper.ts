@@ -1,0 +1,153 @@
+import { mkdirSync, rmSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { version } from "../../package.json";
+import { type Diagnostic, errorCode, messageOf, toDiagnostic } from "../core/errors.ts";
+import { listFolder } from "../core/files.ts";
+import type { Session } from "../core/session.ts";
+import { Listing } from "./listing.ts";
+import type { Source } from "./source.ts";
+import { Store } from "./store/store.ts";
+import { type Listed, View } from "./view.ts";
+
+const OLD_INDEX_MS = 14 * 86_400_000;
+const RETRY_DISK_MS = 60_000;
+const BUSY = /database (table )?is locked|locking protocol/i;
+const UNWRITABLE = /readonly|read-only|unable to open|disk is full|disk I\/O|^E[A-Z]+:/i;
+
+/** One file for each release, since what is indexed changes with it, and two releases may run at once. */
+export const indexFile = (session: Session) => join(session.home, "index", `search-${version}.db`);
+
+function inodeOf(file: string): number | undefined {
+  try {
+    return statSync(file).ino;
+  } catch {
+    return undefined;
+  }
+}
+
+function removeIndex(file: string): void {
+  for (const ending of ["-wal", "-shm", ""]) rmSync(file + ending, { force: true, recursive: true });
+}
+
+function clearAround(file: string): void {
+  const folder = dirname(file);
+  // A log left from a deleted index may still be mapped by a process that had it open.
+  removeIndex(file);
+  for (const { name } of listFolder(folder)) {
+    const old = join(folder, name);
+    const isOther = /^search-.*\.db$/.test(name) && name !== basename(file);
+    if (isOther && Date.now() - statSync(old).mtimeMs > OLD_INDEX_MS) removeIndex(old);
+  }
+}
+
+/** Holds a process's index open and current, and mends it. Nothing is opened until the first search. */
+export class Keeper {
+  /** Why the index is held in memory, if it is. */
+  inMemory: { cause: string; since: number } | undefined;
+  /** Sources and units that could not be read. */
+  problems: Diagnostic[] = [];
+  readonly #listings: Listing[];
+  #view: View | undefined;
+  #inode: number | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(sources: Source[]) {
+    this.#listings = sources.map((source) => new Listing(source));
+  }
+
+  /** Runs `work` on an index that matches the files. Calls take turns, and `work` may be run again after a repair. */
+  use<Result>(session: Session, work: (view: View) => Result | Promise<Result>): Promise<Result> {
+    const turn = this.#queue.then(() => this.#attempt(session, work));
+    this.#queue = turn.catch(() => {});
+    return turn;
+  }
+
+  async #attempt<Result>(session: Session, work: (view: View) => Result | Promise<Result>): Promise<Result> {
+    const problems: Diagnostic[] = [];
+    const listed: Listed = [];
+    for (const listing of this.#listings) {
+      const { kind } = listing.source;
+      const units = await listing.units(session).catch((error) => void problems.push(toDiagnostic(kind, error)));
+      listed.push({ kind, units: units ?? [] });
+    }
+    const file = indexFile(session);
+    for (let attempt = 1; ; attempt++) {
+      try {
+        const view = await this.#open(file);
+        await view.follow(listed);
+        this.problems = [...problems, ...view.problems];
+        return await work(view);
+      } catch (error) {
+        if (this.inMemory || errorCode(error) === "no-sqlite") throw error;
+        await this.#mend(file, messageOf(error), attempt);
+      }
+    }
+  }
+
+  async #open(file: string): Promise<View> {
+    const replaced = !this.inMemory && inodeOf(file) !== this.#inode;
+    if (replaced || (this.inMemory && performance.now() - this.inMemory.since > RETRY_DISK_MS)) {
+      this.#shut();
+      this.inMemory = undefined;
+    }
+    if (this.#view) return this.#view;
+    if (!this.inMemory && inodeOf(file) === undefined) {
+      await this.#alone(file, () => {
+        if (inodeOf(file) !== undefined) return;
+        clearAround(file);
+        new Store(file).db.close();
+      });
+    }
+    this.#inode = inodeOf(file);
+    this.#view = new View(new Store(this.inMemory ? ":memory:" : file));
+    return this.#view;
+  }
+
+  async #alone(file: string, work: () => void): Promise<void> {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    await (await import("../core/lock.ts")).withLock(file, work);
+  }
+
+  /** The files are the truth, so whatever is wrong with the index, starting again cures it. */
+  async #mend(file: string, cause: string, attempt: number): Promise<void> {
+    this.#shut();
+    try {
+      if (attempt === 1 && (BUSY.test(cause) || UNWRITABLE.test(cause))) return await setTimeout(20);
+      if (attempt <= 2 && !BUSY.test(cause) && !UNWRITABLE.test(cause)) {
+        // Another process may have rebuilt it already.
+        return await this.#alone(file, () => inodeOf(file) === this.#inode && removeIndex(file));
+      }
+    } catch {
+      // It cannot be removed, which leaves memory.
+    }
+    this.inMemory = { cause, since: performance.now() };
+  }
+
+  /** Removes the index, so that the next use builds it from nothing. */
+  async discard(session: Session): Promise<void> {
+    await this.#queue;
+    this.#shut();
+    const file = indexFile(session);
+    await this.#alone(file, () => removeIndex(file));
+  }
+
+  #shut(): void {
+    const view = this.#view;
+    this.#view = undefined;
+    view?.store.db.close();
+  }
+
+  close(): void {
+    for (const listing of this.#listings) listing.close();
+    this.#shut();
+  }
+}
+
+export function keeperOf(session: Session, sources: Source[]): Keeper {
+  return session.shared.once(sources, () => {
+    const keeper = new Keeper(sources);
+    session.shared.defer(() => keeper.close());
+    return keeper;
+  });
+}

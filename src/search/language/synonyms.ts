@@ -1,0 +1,3 @@
+export const SYNONYMS = `
+delete remove 删除
+`;

@@ -1,0 +1,3 @@
+export const TOPICS = `
+weather > rain
+`;

@@ -1,0 +1,42 @@
+import { stampOf } from "../core/files.ts";
+import type { Session } from "../core/session.ts";
+import type { Corpus } from "./corpus.ts";
+import { HALF_LIFE_MS, type Hint, hintsFile, readHints } from "./hints.ts";
+import type { HintsOf } from "./score.ts";
+import type { Searchable } from "./view.ts";
+import { termsOf } from "./words.ts";
+
+/** Hints by term. Each fades with age, and the more an item has, the less each adds, so that none attracts everything. */
+export function hintsByTerm(hints: Hint[], { store }: Searchable): HintsOf {
+  const ids = new Map<string, number[]>();
+  for (const [id, ref] of store.idsOfRefs(hints.map(({ ref }) => ref))) ids.set(ref, [...(ids.get(ref) ?? []), id]);
+  const counts = new Map<string, number>();
+  for (const { ref } of hints) counts.set(ref, (counts.get(ref) ?? 0) + 1);
+  const byTerm = new Map<string, [number, number][]>();
+  for (const { ref, query, at } of hints) {
+    const strength = 0.5 ** (Math.max(0, Date.now() - at) / HALF_LIFE_MS) / (0.85 + 0.15 * (counts.get(ref) ?? 1));
+    for (const term of new Set(termsOf(query))) {
+      const holders = byTerm.get(term) ?? [];
+      byTerm.set(term, holders);
+      for (const id of ids.get(ref) ?? []) holders.push([id, strength]);
+    }
+  }
+  return (term) => byTerm.get(term) ?? [];
+}
+
+/** What this machine has learned, read again only when it or the docs have changed. */
+export function learned(session: Session, index: Searchable): HintsOf | undefined {
+  const cache = session.shared.once(learned, (): { stamp?: string; corpus?: Corpus; hintsOf?: HintsOf } => ({}));
+  let hints: Hint[];
+  try {
+    const stamp = stampOf(hintsFile(session));
+    if (!stamp) return undefined;
+    if (stamp === cache.stamp && index.corpus === cache.corpus) return cache.hintsOf;
+    hints = readHints(session);
+    Object.assign(cache, { stamp, corpus: index.corpus });
+  } catch {
+    return undefined;
+  }
+  cache.hintsOf = hintsByTerm(hints, index);
+  return cache.hintsOf;
+}

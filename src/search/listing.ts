@@ -1,0 +1,46 @@
+import { setImmediate } from "node:timers/promises";
+import type { Session } from "../core/session.ts";
+import { Changes } from "./changes.ts";
+import type { Source, Unit } from "./source.ts";
+
+/** Up to this many units, listing them for each search is as quick as watching them. */
+const FEW = 40;
+/** Some disks, such as network shares, send no events for what others write. */
+const TRUSTED_MS = 30_000;
+
+/** A source's units. It is the same array for as long as they are the same. */
+export class Listing {
+  readonly source: Source;
+  readonly #changes = new Changes();
+  #units: Unit[] = [];
+  #viewer = "";
+  #listedAt = 0;
+
+  constructor(source: Source) {
+    this.source = source;
+  }
+
+  async units(session: Session): Promise<Unit[]> {
+    const viewer = JSON.stringify([session.cwd, session.host, session.configFiles]);
+    const watched = this.#units.length > FEW && session.platform === "linux" && session.door !== "cli";
+    if (watched) {
+      // Twice, so that the event loop has polled once since the request came.
+      await setImmediate();
+      await setImmediate();
+      const roots = await this.source.roots(session);
+      const recent = performance.now() - this.#listedAt < TRUSTED_MS;
+      if (!this.#changes.happened(roots) && viewer === this.#viewer && recent) return this.#units;
+    }
+    this.#viewer = "";
+    const units = await this.source.units(session);
+    const same = (unit: Unit, at: number) => unit.id === this.#units[at]?.id && unit.stamp === this.#units[at]?.stamp;
+    if (units.length !== this.#units.length || !units.every(same)) this.#units = units;
+    this.#viewer = viewer;
+    this.#listedAt = performance.now();
+    return this.#units;
+  }
+
+  close(): void {
+    this.#changes.close();
+  }
+}

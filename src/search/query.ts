@@ -1,0 +1,129 @@
+import { datesIn } from "./dates.ts";
+import { HAN_FILLER } from "./language/chinese.ts";
+import { FILLER } from "./language/english.ts";
+import { isCompound, relativesOf } from "./thesaurus.ts";
+import type { Searchable } from "./view.ts";
+import { WEIGHTS } from "./weights.ts";
+import { isUnspaced, runsOf, termOf, termsOf, wordsOfRun } from "./words.ts";
+
+export const MAX_QUERY_CHARACTERS = 8000;
+const MAX_WANTS = 400;
+/** A long query has words enough of its own, so only this many are widened. */
+const MAX_WIDENED = 32;
+const LONGEST_HAN_WORD = 6;
+
+/** One thing that a query asks for. A doc is scored by the best of its forms that it holds. */
+export interface Want {
+  word: string;
+  weight: number;
+  /** The query's own term, if it has one, comes first with a weight of 1. */
+  forms: Map<string, number>;
+}
+
+interface Mention {
+  word: string;
+  term?: string;
+  weight: number;
+  /** Whether the thesaurus and other spellings apply. */
+  widen?: boolean;
+}
+
+let filler: Set<string> | undefined;
+
+function isFiller(term: string): boolean {
+  filler ??= new Set([...termsOf(FILLER), ...HAN_FILLER.trim().split(/\s+/)]);
+  return filler.has(term);
+}
+
+/** Its characters and pairs, which match Chinese, and the longest known words in it, which are translated. */
+function mentionsOfUnspaced(run: string): Mention[] {
+  const mentions: Mention[] = wordsOfRun(run).map(({ word, term }) => {
+    const weight = [...word].length === 1 ? WEIGHTS.hanCharacter : WEIGHTS.hanPair;
+    return { word, term, weight: isFiller(word) || [...word].some(isFiller) ? weight * WEIGHTS.filler : weight };
+  });
+  for (let at = 0; at < run.length; ) {
+    let length = Math.min(LONGEST_HAN_WORD, run.length - at);
+    while (length > 1 && !isCompound(run.slice(at, at + length)) && !isFiller(run.slice(at, at + length))) length--;
+    const word = run.slice(at, at + length);
+    if (isCompound(word) && !isFiller(word)) mentions.push({ word, weight: length > 1 ? 1 : 0.5, widen: true });
+    at += length;
+  }
+  return mentions;
+}
+
+function mentionsOf(runs: string[]): Mention[] {
+  return runs.flatMap((run, at) => {
+    if (isUnspaced(run)) return mentionsOfUnspaced(run);
+    const mentions = wordsOfRun(run).map(({ word, term }, _, words): Mention => {
+      const slight = isFiller(term) || word.length === 1;
+      const worth = slight ? WEIGHTS.filler : /^\d+$/.test(word) ? WEIGHTS.number : 1;
+      return { word, term, weight: worth * (words.length > 1 ? WEIGHTS.identifierPart : 1), widen: true };
+    });
+    const phrase = `${run}-${runs[at + 1]}`.toLowerCase();
+    return isCompound(phrase) ? [...mentions, { word: phrase, weight: 1, widen: true }] : mentions;
+  });
+}
+
+/** Every spelling one slip of the finger away. */
+function slipsOf(word: string): string[] {
+  return [...word, ""].flatMap((letter, at) => {
+    const [head, tail] = [word.slice(0, at), word.slice(at + 1)];
+    const typed = [..."abcdefghijklmnopqrstuvwxyz"].flatMap((other) => [other + tail, other + letter + tail]);
+    return [tail, tail.slice(0, 1) + letter + tail.slice(1), ...typed].map((rest) => head + rest);
+  });
+}
+
+function widen(want: Want, term: string | undefined, { store, postings, corpus }: Searchable): void {
+  const add = (form: string, weight: number) => want.forms.set(form, Math.max(weight, want.forms.get(form) ?? 0));
+  const relatives = relativesOf(want.word);
+  for (const [form, relation] of relatives) add(form, WEIGHTS[relation]);
+  if (!term || term.length < 3 || term.length > 32 || /\d/.test(term) || isFiller(term)) return;
+
+  const starts = Array.from({ length: Math.max(0, term.length - 4) }, (_, cut) => term.slice(0, term.length - cut - 1));
+  const longer = term.length > 3 ? store.termsHolding(term.replace(/(?<=....)[ie]$/, "")) : [];
+  for (const other of [...longer, ...(starts.length > 0 ? store.termsAmong(starts) : [])]) {
+    const share = Math.min(other.length, term.length) / Math.max(other.length, term.length);
+    add(other, WEIGHTS.sameStart * Math.sqrt(share));
+  }
+  const isKnown = relatives.size > 0 || postings.of(term, corpus.slots.length - 1).length > 0;
+  if (isKnown || !/^[a-z]{4,24}$/.test(want.word)) return;
+  for (const other of store.termsAmong([...new Set(slipsOf(want.word).map(termOf))])) add(other, WEIGHTS.typo);
+}
+
+/** Any text is a query: nothing in it is syntax. */
+export function wantsOf(query: string, index: Searchable): Want[] {
+  const text = query.slice(0, MAX_QUERY_CHARACTERS);
+  const runs = runsOf(text);
+  const gathered = new Map<string, Mention & { times: number }>();
+  for (const mention of mentionsOf(runs)) {
+    const key = mention.term ?? `~${mention.word}`;
+    const earlier = gathered.get(key);
+    if (earlier) earlier.times++;
+    else if (gathered.size < MAX_WANTS) gathered.set(key, { ...mention, times: 1 });
+  }
+  const wants = new Map<string, Want>();
+  for (const [key, { word, term, weight, times }] of gathered) {
+    const forms = new Map(term ? [[term, 1]] : []);
+    wants.set(key, { word, weight: weight * (1 + WEIGHTS.repeat * Math.log2(times)), forms });
+  }
+  const widened = [...wants].filter(([key]) => gathered.get(key)?.widen).sort(([, a], [, b]) => b.weight - a.weight);
+  for (const [key, want] of widened.slice(0, MAX_WIDENED)) widen(want, gathered.get(key)?.term, index);
+
+  // `log in` finds `login`, and `data base` finds `database`.
+  const words = runs.slice(0, MAX_WIDENED).map((run) => run.toLowerCase());
+  const pairs = words.slice(1).map((word, at) => ({ parts: [words[at] ?? "", word], whole: termOf(words[at] + word) }));
+  const joined = pairs.length > 0 ? index.store.termsAmong(pairs.map(({ whole }) => whole)) : [];
+  for (const { parts, whole } of pairs.filter((pair) => joined.includes(pair.whole))) {
+    for (const forms of parts.map((part) => wants.get(termOf(part))?.forms)) {
+      if (forms?.get(whole) !== 1) forms?.set(whole, WEIGHTS.joined);
+    }
+  }
+
+  const dates = datesIn(text, new Date()).slice(0, MAX_WIDENED);
+  const dated = dates.map((terms) => ({
+    word: "",
+    weight: WEIGHTS.date,
+    forms: new Map(terms.map((term) => [term, 1])),
+  }));
+  return [...wants.values(), ...dated];
+}

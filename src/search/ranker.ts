@@ -1,0 +1,53 @@
+import { corpusOf } from "./corpus.ts";
+import { hitsAt, scoreAll } from "./find.ts";
+import { bestOf } from "./score.ts";
+import { type Doc, KINDS } from "./source.ts";
+import { fieldsOf } from "./store/fields.ts";
+import { Postings } from "./store/postings.ts";
+import { Store } from "./store/store.ts";
+
+export interface Ranked {
+  ref: string;
+  score: number;
+  /** The words of the query that it answers. */
+  words: string[];
+}
+
+export interface Ranker {
+  rank(query: string, limit: number): Ranked[];
+  close(): void;
+}
+
+/** Ranks the given docs as `search` would, in memory and with no hints. */
+export function rankerOf(docs: Doc[]): Ranker {
+  const store = new Store(":memory:");
+  store.put([{ id: "", stamp: "", docs }]);
+  const corpus = corpusOf(store.unitsAfter(0).map(({ layout }) => ({ kind: KINDS[0], layout })));
+  const index = { store, corpus, postings: new Postings(store) };
+  return {
+    rank(query, limit) {
+      const { wants, total } = scoreAll({ query, limit }, index);
+      const slots = bestOf(total, corpus, 0, limit);
+      return hitsAt(slots, total, index).map(({ ref, score }, at) => {
+        let words: string[] | undefined;
+        const answered = () => {
+          const doc = docs[slots[at] ?? 0];
+          const held = new Set(doc && fieldsOf(doc).flat());
+          const holds = (form: string) => form.split(" ").every((term) => held.has(term));
+          const met = wants.filter(({ word, forms }) => word && [...forms.keys()].some(holds));
+          return [...new Set(met.sort((a, b) => b.weight - a.weight).map(({ word }) => word))];
+        };
+        return {
+          ref,
+          score,
+          // Worked out on demand, since lint ranks thousands of requests and explains few.
+          get words() {
+            words ??= answered();
+            return words;
+          },
+        };
+      });
+    },
+    close: () => store.db.close(),
+  };
+}

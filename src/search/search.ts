@@ -1,0 +1,33 @@
+import { formatDiagnostic } from "../core/errors.ts";
+import type { Session } from "../core/session.ts";
+import { find, type Hit } from "./find.ts";
+import { keeperOf } from "./keeper.ts";
+import { learned } from "./learned.ts";
+import type { Kind, Source } from "./source.ts";
+
+export interface Query {
+  query: string;
+  kind?: Kind;
+  limit: number;
+}
+
+/** The best hits among all that this session may see, as the files are now. */
+export async function searchSources(session: Session, sources: Source[], query: Query): Promise<Hit[]> {
+  const keeper = keeperOf(session, sources);
+  const hits = await keeper.use(session, (index) =>
+    find(
+      {
+        ...query,
+        hintsOf: learned(session, index),
+        weigh: (kind, found) => sources.find((source) => source.kind === kind)?.weigh?.(found, session),
+      },
+      index,
+    ),
+  );
+  const told = session.scope.once(searchSources, () => new Set<string>());
+  for (const problem of keeper.problems.map(formatDiagnostic)) {
+    if (!told.has(problem)) session.say(`Not searched: ${problem}`);
+    told.add(problem);
+  }
+  return hits;
+}

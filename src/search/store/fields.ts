@@ -1,0 +1,29 @@
+import { dateTerms } from "../dates.ts";
+import type { Doc } from "../source.ts";
+import { termsOf } from "../words.ts";
+
+/** The columns of the full-text table. A posting is `doc id * FIELDS + field`. */
+export const FIELD = { name: 0, text: 1, heading: 2, body: 3 } as const;
+export const FIELDS = 4;
+
+/** A unit's layout has these numbers for each doc: its id, each field's length, and 1 if it continues a passage. */
+export const LAYOUT = { id: 0, lengths: 1, continues: 5, width: 6 } as const;
+
+const MAX_CHARACTERS = 200_000;
+const MAX_BODY_REPEATS = 3;
+
+/** Further repeats add little to a score, and would make up most of the index. */
+function withFewRepeats(terms: string[]): string[] {
+  const seen = new Map<string, number>();
+  return terms.filter((term) => {
+    const times = (seen.get(term) ?? 0) + 1;
+    seen.set(term, times);
+    return times <= MAX_BODY_REPEATS;
+  });
+}
+
+/** The terms of each field, in the order of `FIELD`. */
+export function fieldsOf({ name, text, heading, body, date }: Doc): string[][] {
+  const terms = (part = "") => termsOf(part.slice(0, MAX_CHARACTERS));
+  return [terms(name), terms(text), [...terms(heading), ...(date ? dateTerms(date) : [])], withFewRepeats(terms(body))];
+}

@@ -1,0 +1,109 @@
+import { createRequire } from "node:module";
+import { messageOf, RoostError } from "../../core/errors.ts";
+
+export type Value = string | number | Uint8Array | null;
+
+/** What `node:sqlite` and libsql have in common. */
+interface Connection {
+  exec(sql: string): void;
+  prepare(sql: string): { all(...values: unknown[]): unknown[]; run(...values: unknown[]): unknown };
+  close(): void;
+}
+
+interface Driver {
+  name: string;
+  Connection: new (path: string) => Connection;
+  /** libsql takes a lone object, such as a blob or null, for named values, so it is given a list. */
+  pack(values: Value[]): unknown[];
+}
+
+const load = (name: string) => createRequire(import.meta.filename)(name);
+
+function builtIn(): Driver | undefined {
+  // Node announces the module as experimental when it loads, which is nothing that a user can act on.
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  try {
+    const { DatabaseSync } = load("node:sqlite");
+    const probe: Connection = new DatabaseSync(":memory:");
+    const able = probe.prepare("SELECT 1 WHERE sqlite_compileoption_used('ENABLE_FTS5')").all().length > 0;
+    probe.close();
+    return able ? { name: "node:sqlite", Connection: DatabaseSync, pack: (values) => values } : undefined;
+  } catch {
+    return undefined;
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
+
+function libsql(): Driver {
+  try {
+    return { name: "libsql", Connection: load("libsql"), pack: (values) => [values] };
+  } catch (cause) {
+    throw new RoostError(
+      "no-sqlite",
+      `Search needs SQLite with FTS5. Node ${process.version} has none, and libsql did not load: ${messageOf(cause).split("\n")[0]}`,
+      "Use Node 22.16 or later, or install Roost again with its optional dependencies.",
+      { cause },
+    );
+  }
+}
+
+let driver: Driver | undefined;
+
+export class Database {
+  readonly driver: Driver;
+  readonly #connection: Connection;
+  readonly #statements = new Map<string, ReturnType<Connection["prepare"]>>();
+
+  constructor(path: string) {
+    driver ??= builtIn() ?? libsql();
+    this.driver = driver;
+    this.#connection = new driver.Connection(path);
+  }
+
+  #prepared(sql: string) {
+    const statement = this.#statements.get(sql) ?? this.#connection.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+
+  exec(sql: string): void {
+    this.#connection.exec(sql);
+  }
+
+  run(sql: string, ...values: Value[]): void {
+    this.#prepared(sql).run(...this.driver.pack(values));
+  }
+
+  all<Row>(sql: string, ...values: Value[]): Row[] {
+    return this.#prepared(sql).all(...this.driver.pack(values)) as Row[];
+  }
+
+  /** The answer of a query that gives one JSON text, which crosses into JavaScript far faster than rows do. */
+  json<Result>(sql: string, ...values: Value[]): Result {
+    return JSON.parse(String(Object.values(this.all<object>(sql, ...values)[0] ?? {})[0] ?? null));
+  }
+
+  /** Takes the write lock first, since SQLite does not wait for it in the middle of a transaction. */
+  write<Result>(work: () => Result): Result {
+    this.exec("BEGIN IMMEDIATE");
+    try {
+      const result = work();
+      this.exec("COMMIT");
+      return result;
+    } catch (error) {
+      try {
+        this.exec("ROLLBACK");
+      } catch {
+        // After some faults, such as a full disk, SQLite has rolled back already.
+      }
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.#statements.clear();
+    this.#connection.close();
+  }
+}

@@ -1,0 +1,235 @@
+import { digest } from "../../core/hash.ts";
+import type { Doc, Found } from "../source.ts";
+import { nameKey } from "../words.ts";
+import { FIELD, FIELDS, fieldsOf, LAYOUT } from "./fields.ts";
+import { Database } from "./sqlite.ts";
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS units (
+    revision INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL, seen INTEGER NOT NULL,
+    layout BLOB NOT NULL
+  );
+  CREATE TABLE IF NOT EXISTS docs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, hash TEXT NOT NULL, ref TEXT NOT NULL, name TEXT, found TEXT NOT NULL
+  );
+  CREATE INDEX IF NOT EXISTS docs_by_ref ON docs (ref);
+  CREATE INDEX IF NOT EXISTS docs_by_name ON docs (name) WHERE name IS NOT NULL;
+  CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5 (a, b, c, d, content='', contentless_delete=1, tokenize='ascii');
+  CREATE VIRTUAL TABLE IF NOT EXISTS postings USING fts5vocab (terms, instance);
+  CREATE TABLE IF NOT EXISTS spellings (key TEXT NOT NULL, term TEXT NOT NULL, PRIMARY KEY (key, term)) WITHOUT ROWID;
+  PRAGMA user_version = 1;`;
+
+const EACH = "(SELECT value FROM json_each(?))";
+const BUSY_MS = 10_000;
+
+export interface StoredUnit {
+  id: string;
+  stamp: string;
+  /** Grows with every write to the store. */
+  revision: number;
+  /** The day on which a session last listed it. */
+  seen: number;
+  layout: Int32Array;
+}
+
+export interface LoadedUnit {
+  id: string;
+  stamp: string;
+  docs: Doc[];
+}
+
+export const today = () => Math.floor(Date.now() / 86_400_000);
+
+function idsIn(layout: Int32Array): number[] {
+  return Array.from({ length: layout.length / LAYOUT.width }, (_, at) => layout[at * LAYOUT.width] ?? 0);
+}
+
+const layoutFrom = (hex: string) => new Int32Array(new Uint8Array(Buffer.from(hex, "hex")).buffer);
+
+/**
+ * The tables of the index. FTS5 keeps the postings; ranking reads them raw, because its own `bm25()` has no lengths
+ * per field, no statistics per kind and no notion of which docs a session may see.
+ */
+export class Store {
+  readonly db: Database;
+
+  constructor(path: string) {
+    this.db = new Database(path);
+    try {
+      this.db.exec(
+        `PRAGMA busy_timeout = ${BUSY_MS}; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000`,
+      );
+      if (this.db.json<number>("PRAGMA user_version") > 0) return;
+      this.db.exec("PRAGMA journal_mode = WAL");
+      this.db.write(() => this.db.exec(SCHEMA));
+    } catch (error) {
+      this.db.close();
+      throw error;
+    }
+  }
+
+  unitsAfter(revision: number): StoredUnit[] {
+    return this.db
+      .json<[string, string, number, number, string][]>(
+        "SELECT json_group_array(json_array(id, stamp, revision, seen, hex(layout))) FROM units WHERE revision > ?",
+        revision,
+      )
+      .map(([id, stamp, revision, seen, hex]) => ({ id, stamp, revision, seen, layout: layoutFrom(hex) }));
+  }
+
+  /** Replaces units in one transaction. A doc that has not changed keeps its id and its postings. */
+  put(units: LoadedUnit[]): void {
+    this.db.write(() => {
+      const batch = new Batch(this.db.json<number>("SELECT seq FROM sqlite_sequence WHERE name = 'docs'") ?? 0);
+      for (const unit of units) this.#putUnit(unit, batch);
+      this.#dropDocs(batch.dropped);
+      this.db.run(
+        "INSERT INTO docs SELECT value->>0, value->>1, value->>2, value->>3, value->>4 FROM json_each(?)",
+        JSON.stringify(batch.docs),
+      );
+      this.db.run(
+        "INSERT INTO terms (rowid, a, b, c, d) SELECT value->>0, value->>1, value->>2, value->>3, value->>4 FROM json_each(?)",
+        JSON.stringify(batch.terms),
+      );
+      this.db.run(
+        "INSERT OR IGNORE INTO spellings SELECT value->>0, value->>1 FROM json_each(?)",
+        JSON.stringify(batch.spellings()),
+      );
+    });
+  }
+
+  #putUnit({ id, stamp, docs }: LoadedUnit, batch: Batch): void {
+    const [old] = this.db.all<{ stamp: string; hex: string }>(
+      "SELECT stamp, hex(layout) AS hex FROM units WHERE id = ?",
+      id,
+    );
+    if (old?.stamp === stamp) return;
+    const oldLayout = layoutFrom(old?.hex ?? "");
+    const unclaimed = new Map(idsIn(oldLayout).map((docId, at) => [docId, at * LAYOUT.width]));
+    const byHash = new Map(old ? this.hashesOf([...unclaimed.keys()]).map(([docId, hash]) => [hash, docId]) : []);
+    const layout = new Int32Array(docs.length * LAYOUT.width);
+    for (const [at, doc] of docs.entries()) {
+      const hash = digest(JSON.stringify({ ...doc, passage: undefined }), 16);
+      const kept = unclaimed.get(byHash.get(hash) ?? 0);
+      const row = kept === undefined ? batch.add(doc, hash) : oldLayout.subarray(kept, kept + LAYOUT.continues);
+      unclaimed.delete(row[LAYOUT.id] ?? 0);
+      layout.set(row, at * LAYOUT.width);
+      layout[at * LAYOUT.width + LAYOUT.continues] = Number(!!doc.passage && doc.passage === docs[at - 1]?.passage);
+    }
+    for (const docId of unclaimed.keys()) batch.dropped.push(docId);
+    this.db.run(
+      "INSERT OR REPLACE INTO units (id, stamp, seen, layout) VALUES (?, ?, ?, ?)",
+      ...[id, stamp, today(), Buffer.from(layout.buffer)],
+    );
+  }
+
+  #dropDocs(ids: number[]): void {
+    if (ids.length === 0) return;
+    this.db.run(`DELETE FROM docs WHERE id IN ${EACH}`, JSON.stringify(ids));
+    this.db.run(`DELETE FROM terms WHERE rowid IN ${EACH}`, JSON.stringify(ids));
+  }
+
+  /** Marks units as in use, and drops all that no session has listed for `days`. */
+  sweep(inUse: string[], days: number): void {
+    this.db.write(() => {
+      this.db.run(`UPDATE units SET seen = ? WHERE id IN ${EACH}`, today(), JSON.stringify(inUse));
+      const gone = this.db.all<{ hex: string }>(
+        "DELETE FROM units WHERE abs(seen - ?) > ? RETURNING hex(layout) AS hex",
+        ...[today(), days],
+      );
+      this.#dropDocs(gone.flatMap(({ hex }) => idsIn(layoutFrom(hex))));
+    });
+  }
+
+  /** One posting for each time that a term occurs, in rising order. */
+  postingsOf(term: string): Int32Array {
+    const sql = `SELECT '[' || group_concat(doc * ${FIELDS} + unicode(col) - 97) || ']' FROM postings WHERE term = ?`;
+    return new Int32Array(this.db.json<number[] | null>(sql, term) ?? []);
+  }
+
+  occursAfter(term: string, docId: number): boolean {
+    const sql = "SELECT 1 FROM terms WHERE terms MATCH ? AND rowid > CAST(? AS INTEGER) LIMIT 1";
+    return this.db.all(sql, `"${term}"`, docId).length > 0;
+  }
+
+  /** The terms that start with `start`, and the words of names that hold it further in. */
+  termsHolding(start: string): string[] {
+    const sql = "SELECT json_group_array(term) FROM (SELECT term FROM spellings WHERE key >= ? AND key < ? LIMIT 24)";
+    return this.db.json(sql, start, `${start}\u{10ffff}`);
+  }
+
+  termsAmong(terms: string[]): string[] {
+    const sql = `SELECT json_group_array(term) FROM spellings WHERE key IN ${EACH} AND key = term`;
+    return this.db.json(sql, JSON.stringify(terms));
+  }
+
+  hashesOf(ids: number[]): [id: number, hash: string][] {
+    return this.db.json(
+      `SELECT json_group_array(json_array(id, hash)) FROM docs WHERE id IN ${EACH}`,
+      JSON.stringify(ids),
+    );
+  }
+
+  found(ids: number[]): Map<number, Found> {
+    const sql = `SELECT '[' || group_concat('[' || id || ',' || found || ']') || ']' FROM docs WHERE id IN ${EACH}`;
+    return new Map(this.db.json<[number, Found][] | null>(sql, JSON.stringify(ids)));
+  }
+
+  idsOfRefs(refs: string[]): [id: number, ref: string][] {
+    return this.db.json(
+      `SELECT json_group_array(json_array(id, ref)) FROM docs WHERE ref IN ${EACH}`,
+      JSON.stringify(refs),
+    );
+  }
+
+  idsNamed(name: string): number[] {
+    return this.db.json("SELECT json_group_array(id) FROM docs WHERE name = ?", nameKey(name));
+  }
+
+  refsStarting(start: string, limit: number): [id: number, ref: string][] {
+    const range = "SELECT id, ref FROM docs WHERE ref >= ? AND ref < ? LIMIT ?";
+    return this.db.json(
+      `SELECT json_group_array(json_array(id, ref)) FROM (${range})`,
+      start,
+      `${start}\u{10ffff}`,
+      limit,
+    );
+  }
+}
+
+/** The rows of one transaction, gathered so that each table takes them in one statement. */
+class Batch {
+  readonly docs: unknown[][] = [];
+  readonly terms: unknown[][] = [];
+  readonly dropped: number[] = [];
+  readonly #seen = new Set<string>();
+  readonly #seenInNames = new Set<string>();
+  #lastId: number;
+
+  constructor(lastId: number) {
+    this.#lastId = lastId;
+  }
+
+  /** Returns the doc's id and the length of each field. */
+  add(doc: Doc, hash: string): number[] {
+    const id = ++this.#lastId;
+    const fields = fieldsOf(doc);
+    const { ref, name, text, date, data } = doc;
+    this.docs.push([id, hash, ref, nameKey(name ?? "") || null, JSON.stringify({ ref, name, text, date, data })]);
+    this.terms.push([id, ...fields.map((terms) => terms.join(" "))]);
+    for (const terms of fields) for (const term of terms) this.#seen.add(term);
+    for (const term of fields[FIELD.name] ?? []) this.#seenInNames.add(term);
+    return [id, ...fields.map((terms) => terms.length)];
+  }
+
+  /** Each word under itself. Names often run words together, so theirs also go under each of their endings. */
+  spellings(): [key: string, term: string][] {
+    const rows: [string, string][] = [];
+    for (const term of this.#seen) {
+      if (!/^[a-z\u0370-\u052f]{3,32}$/.test(term)) continue;
+      const lastStart = this.#seenInNames.has(term) ? Math.max(0, term.length - 4) : 0;
+      for (let start = 0; start <= lastStart; start += start === 0 ? 2 : 1) rows.push([term.slice(start), term]);
+    }
+    return rows;
+  }
+}

@@ -1,0 +1,64 @@
+import { SYNONYMS } from "./language/synonyms.ts";
+import { TOPICS } from "./language/topics.ts";
+import { isUnspaced, termOf } from "./words.ts";
+
+export type Relation = "translation" | "synonym" | "broader" | "narrower";
+
+/** A table's word as the index knows it. A phrase has spaces between its terms, and a Han word between its pairs. */
+export function formOf(entry: string): string {
+  if (!isUnspaced(entry)) return entry.split("-").map(termOf).join(" ");
+  return Array.from({ length: Math.max(1, entry.length - 1) }, (_, at) => entry.slice(at, at + 2)).join(" ");
+}
+
+/** Found by a scan of the text, so that a command pays only for the lines that it needs. */
+function linesWith(table: string, entry: string): string[] {
+  const form = formOf(entry);
+  const [first = ""] = form.split(" ");
+  // A stem differs from its words in its last letter at most.
+  const start = isUnspaced(entry) ? entry : first.slice(0, Math.max(3, first.length - 1));
+  const lines = new Set<string>();
+  for (let at = table.indexOf(start); at >= 0; at = table.indexOf(start, at + 1)) {
+    if (!/\s/.test(table.charAt(at - 1))) continue;
+    const written = /^\S+/.exec(table.slice(at, at + 40))?.[0] ?? "";
+    if (formOf(written) === form) lines.add(table.slice(table.lastIndexOf("\n", at) + 1, table.indexOf("\n", at)));
+  }
+  return [...lines];
+}
+
+const MAX_REMEMBERED = 5000;
+const remembered = new Map<string, Map<string, Relation>>();
+
+/** The forms that may stand for a word, or for a phrase with `-` between its words. */
+export function relativesOf(entry: string): Map<string, Relation> {
+  const known = remembered.get(entry);
+  if (known) return known;
+  const relatives = new Map<string, Relation>();
+  const own = formOf(entry);
+  const add = (word: string, relation: Relation) => {
+    const form = formOf(word);
+    if (form !== own && !relatives.has(form)) relatives.set(form, relation);
+  };
+  const groups = linesWith(SYNONYMS, entry).map((line) => line.split(" "));
+  // A line's first word in each script is the usual one, and so the likeliest translation.
+  const usual = groups.flatMap((group) => group.find((word) => isUnspaced(word) !== isUnspaced(entry)) ?? []);
+  for (const word of usual) add(word, "translation");
+  for (const word of groups.flat()) add(word, "synonym");
+  for (const english of isUnspaced(entry) ? usual : [entry]) {
+    for (const line of linesWith(TOPICS, english)) {
+      const [broad = [], narrow = []] = line.split(" > ").map((side) => side.split(" "));
+      const isBroad = broad.some((word) => formOf(word) === formOf(english));
+      for (const word of isBroad ? narrow : broad) add(word, isBroad ? "narrower" : "broader");
+    }
+  }
+  if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+  remembered.set(entry, relatives);
+  return relatives;
+}
+
+let compounds: Set<string> | undefined;
+
+/** Whether the tables hold this Han word or this phrase. */
+export function isCompound(entry: string): boolean {
+  compounds ??= new Set(`${SYNONYMS}${TOPICS}`.match(/[\u3400-\u9fff]+|(?<=\s)[a-z0-9]+(?:-[a-z0-9]+)+/g));
+  return compounds.has(entry) || compounds.has(entry.replace(/s$/, ""));
+}

@@ -1,0 +1,101 @@
+import { setImmediate } from "node:timers/promises";
+import { type Diagnostic, toDiagnostic } from "../core/errors.ts";
+import { type Corpus, corpusOf } from "./corpus.ts";
+import type { Kind, Unit } from "./source.ts";
+import { Postings } from "./store/postings.ts";
+import { type LoadedUnit, type Store, type StoredUnit, today } from "./store/store.ts";
+
+/** A transaction takes about this much text, so that other processes never wait long for the lock. */
+const BATCH_CHARACTERS = 1_000_000;
+/** A unit that no session has listed for this long was deleted, or belongs to a workspace that is out of use. */
+const KEPT_DAYS = 14;
+
+export type Listed = { kind: Kind; units: Unit[] }[];
+
+/** What ranking reads: the store, narrowed to the docs that a session may see. */
+export interface Searchable {
+  store: Store;
+  postings: Postings;
+  corpus: Corpus;
+}
+
+/** Keeps a store in step with the units that are listed. */
+export class View implements Searchable {
+  readonly store: Store;
+  readonly postings: Postings;
+  corpus = corpusOf([]);
+  /** The units that could not be read. They are tried again when anything changes. */
+  problems: Diagnostic[] = [];
+  readonly #stored = new Map<string, StoredUnit>();
+  #revision = 0;
+  #day = 0;
+  #listed: Listed = [];
+
+  constructor(store: Store) {
+    this.store = store;
+    this.postings = new Postings(store);
+  }
+
+  /** Takes in what any process has written since the last look. */
+  #catchUp(): boolean {
+    const written = this.store.unitsAfter(this.#revision);
+    for (const unit of written) {
+      this.#stored.set(unit.id, unit);
+      this.#revision = Math.max(this.#revision, unit.revision);
+    }
+    return written.length > 0;
+  }
+
+  async follow(listed: Listed): Promise<void> {
+    if (this.#day !== today()) {
+      this.#day = today();
+      this.#revision = 0;
+      this.#stored.clear();
+    }
+    const written = this.#catchUp();
+    if (!written && listed.every(({ units }, at) => units === this.#listed[at]?.units)) return;
+
+    const all = listed.flatMap(({ units }) => units);
+    await this.#index(all);
+    const visible = listed.flatMap(({ kind, units }) =>
+      units.flatMap(({ id, stamp }) => {
+        const unit = this.#stored.get(id);
+        return unit?.stamp === stamp ? [{ kind, layout: unit.layout, unit }] : [];
+      }),
+    );
+    if (visible.some(({ unit }) => unit.seen !== this.#day)) {
+      const inUse = all.map(({ id }) => id);
+      this.store.sweep(inUse, KEPT_DAYS);
+      this.#revision = 0;
+      this.#stored.clear();
+      this.#catchUp();
+    }
+    this.corpus = corpusOf(visible);
+    this.#listed = listed;
+  }
+
+  async #index(units: Unit[]): Promise<void> {
+    this.problems = [];
+    let batch: LoadedUnit[] = [];
+    let characters = 0;
+    const flush = async () => {
+      this.store.put(batch);
+      batch = [];
+      characters = 0;
+      this.#catchUp();
+      await setImmediate();
+    };
+    for (const unit of units) {
+      if (this.#stored.get(unit.id)?.stamp === unit.stamp) continue;
+      try {
+        const docs = await unit.load();
+        batch.push({ id: unit.id, stamp: unit.stamp, docs });
+        for (const { text, body = "" } of docs) characters += text.length + body.length;
+      } catch (error) {
+        this.problems.push(toDiagnostic(unit.id, error));
+      }
+      if (characters > BATCH_CHARACTERS) await flush();
+    }
+    if (batch.length > 0) await flush();
+  }
+}
