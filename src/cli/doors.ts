@@ -1,4 +1,6 @@
 import type { Feature } from "../core/feature.ts";
 
 /** Commands that open another door. */
-export const doors: NonNullable<Feature["commands"]> = {};
+export const doors: NonNullable<Feature["commands"]> = {
+  mcp: async () => (await import("../mcp/command.ts")).mcp,
+};

@@ -1,3 +1,5 @@
 import type { Feature } from "../../core/feature.ts";
 
-export const calling: Feature = {};
+export const calling: Feature = {
+  commands: { call: async () => (await import("./call.ts")).call },
+};

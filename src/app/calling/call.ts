@@ -1,0 +1,43 @@
+import type { CallToolResult, Progress } from "@modelcontextprotocol/client";
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import { RoostError } from "../../core/errors.ts";
+import { configFlag, withConfig } from "../../gateway/actions.ts";
+import { loadServers } from "../../gateway/config/load.ts";
+import { downstreamOf } from "../../gateway/downstream.ts";
+import { dispatch, protocolErrorText } from "./dispatch.ts";
+
+function partText(part: CallToolResult["content"][number]): string {
+  if (part.type === "text") return part.text;
+  if (part.type === "resource_link") return `[${part.name}: ${part.uri}]`;
+  if (part.type === "resource" && "text" in part.resource) return part.resource.text;
+  return `[${part.type === "resource" ? part.resource.uri : part.mimeType}; --json prints its data]`;
+}
+
+export const call = defineAction({
+  name: "call",
+  description: "Call a tool of an MCP server",
+  input: z.object({
+    server: z.string().describe("the server's name"),
+    tool: z.string().describe("the tool's name"),
+    arguments: z.record(z.string(), z.unknown()).default({}).describe("a JSON object"),
+    config: configFlag,
+  }),
+  positionals: ["server", "tool", "arguments"],
+  examples: [`roost call filesystem read_text_file '{"path": "README.md"}'`],
+  async run({ server, tool, arguments: args, config }, given): Promise<CallToolResult> {
+    const session = withConfig(given, config);
+    const onprogress = ({ progress, total, message }: Progress) =>
+      session.say(`${progress}${total ? `/${total}` : ""} ${message ?? ""}`.trim());
+    const exchange = { ask: downstreamOf(session).ask, onprogress };
+    try {
+      return (await dispatch(session, loadServers(session), server, { tool, args, via: "call" }, exchange)).result;
+    } catch (error) {
+      const text = protocolErrorText(error);
+      throw text ? new RoostError("server-error", text) : error;
+    }
+  },
+  text: ({ content, structuredContent }) =>
+    content.map(partText).join("\n") || (JSON.stringify(structuredContent, null, 2) ?? ""),
+  failed: ({ isError }) => isError === true,
+});

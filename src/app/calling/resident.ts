@@ -1,0 +1,49 @@
+import type { Tool } from "@modelcontextprotocol/client";
+import type { Session } from "../../core/session.ts";
+import { readCatalog } from "../../gateway/catalog.ts";
+import { loadServers } from "../../gateway/config/load.ts";
+import type { ServerSet } from "../../gateway/config/server.ts";
+import { eagerTools, lazyListing, serverNames } from "../../gateway/listing.ts";
+import { configNotices } from "../../gateway/notices.ts";
+import { features } from "../features.ts";
+import { ALWAYS_LOAD, FIVE_TOOLS } from "./five-tools.ts";
+
+/** Codex shows only the first 250 characters, so this stands alone. */
+const OPENING =
+  "Roost holds the user's MCP tools, skills, memory and knowledge, mostly unlisted. Call its search before starting a task, saying you lack a tool, or guessing a past decision. Then read a hit, or run a tool with call_mcp_tool.";
+
+export async function serversLine(session: Session, set: ServerSet): Promise<string> {
+  const names = [...(await serverNames(session, set)), "roost (handoff, mail, questions, plans, goals)"];
+  return `Servers: ${names.join(", ")}`;
+}
+
+export async function residentInstructions(session: Session, set: ServerSet): Promise<string> {
+  // One feature's broken file must not keep the server from starting.
+  const parts = await Promise.all(features.map(({ resident }) => resident?.(session).catch(() => "")));
+  // An eager tool is called without a search, which is where other servers' instructions are shown.
+  const own = [...set.servers.values()].flatMap((server) => {
+    const instructions = server.policy.eager.length > 0 && readCatalog(session, server)?.instructions;
+    return instructions ? `Instructions of server ${server.name}:\n${instructions}` : [];
+  });
+  return [OPENING, await serversLine(session, set), ...configNotices(set), ...parts, ...own].filter(Boolean).join("\n");
+}
+
+/** `addendum` is for what has changed since the instructions were sent, which a host reads only once. */
+export function residentTools(session: Session, set: ServerSet, addendum = ""): Tool[] {
+  const extra: Record<string, string> = { search: addendum, call_mcp_tool: lazyListing(session, set) };
+  const five = FIVE_TOOLS.map((tool) =>
+    extra[tool.name] ? { ...tool, description: `${tool.description}\n${extra[tool.name]}` } : tool,
+  );
+  const eager = [...eagerTools(session, set)].map(([name, { tool }]) => {
+    // Task-augmented calls do not pass through Roost, so none is offered.
+    const { execution: _, ...offered } = tool;
+    return { ...offered, name, _meta: { ...tool._meta, ...ALWAYS_LOAD } };
+  });
+  return [...five, ...eager];
+}
+
+/** All that Roost's MCP server puts in an agent's context on every turn. */
+export async function residentContext(session: Session): Promise<{ instructions: string; tools: Tool[] }> {
+  const set = loadServers(session);
+  return { instructions: await residentInstructions(session, set), tools: residentTools(session, set) };
+}

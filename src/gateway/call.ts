@@ -1,0 +1,152 @@
+import { join } from "node:path";
+import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
+import { RoostError } from "../core/errors.ts";
+import { readState } from "../core/files.ts";
+import { digest } from "../core/hash.ts";
+import type { Session } from "../core/session.ts";
+import { writeState } from "../core/write.ts";
+import { catalogFolder, readCatalog, readTool } from "./catalog.ts";
+import { isAllowed, isReadOnly, needsConfirm } from "./config/policy.ts";
+import type { Server } from "./config/server.ts";
+import type { Exchange } from "./downstream.ts";
+import { type Redact, redactData } from "./redact.ts";
+import type { Link } from "./upstream/link.ts";
+import { poolOf } from "./upstream/pool.ts";
+import { checkArguments, notReadOnly, unknownTool } from "./vet.ts";
+
+const REFUSALS_KEPT = 20;
+
+export interface Call {
+  tool: string;
+  args: Record<string, unknown>;
+  /** `query` takes only read-only tools. `eager` is a tool that the host lists under its own name. */
+  via: "call" | "query" | "eager";
+}
+
+export interface Outcome {
+  result: CallToolResult;
+  /** Whether the tool has an output schema. */
+  structured: boolean;
+  redact: Redact;
+}
+
+function vet(server: Server, call: Call, tool: Tool | undefined, all: { name: string }[]): Tool {
+  if (!tool) {
+    const visible = all.map(({ name }) => name).filter((name) => isAllowed(server, name));
+    throw unknownTool(server.name, call.tool, visible);
+  }
+  if (call.via === "query" && !isReadOnly(server, tool)) throw notReadOnly(server.name, tool.name);
+  checkArguments(server.name, tool, call.args);
+  return tool;
+}
+
+/** Notes a refusal, and tells whether this very call has met one before. It is on disk for the command line's sake. */
+function refusedBefore(session: Session, server: Server, call: Call): boolean {
+  const file = join(catalogFolder(session, server), ".refused");
+  const id = digest(JSON.stringify([session.door, call]), 12);
+  const earlier = [readState<string[]>(file) ?? []].flat();
+  const again = earlier.includes(id);
+  try {
+    writeState(file, again ? earlier.filter((other) => other !== id) : [...earlier, id].slice(-REFUSALS_KEPT));
+    return again;
+  } catch {
+    return true;
+  }
+}
+
+/** Whether the index vouches for the call. It throws for one that it refuses, unless the caller insists. */
+function vetOffline(session: Session, server: Server, call: Call): boolean {
+  const catalog = readCatalog(session, server);
+  if (catalog?.fingerprint !== server.fingerprint) return false;
+  const entry = catalog.tools.find(({ name }) => name === call.tool);
+  const tool = entry && readTool(session, server, entry);
+  if (entry && !tool) return false;
+  try {
+    vet(server, call, tool, catalog.tools);
+    return true;
+  } catch (error) {
+    if (!(error instanceof RoostError) || error.code === "not-read-only") throw error;
+    if (refusedBefore(session, server, call)) return false;
+    const stale = "If the server has changed since it was indexed, send the same call again to check against it live.";
+    throw new RoostError(error.code, error.message, `${error.cure}\n${stale}`);
+  }
+}
+
+/** Not every server announces a change, so it is asked again before a call is refused. */
+async function vetLive(server: Server, call: Call, link: Link): Promise<Tool> {
+  const check = ({ tools } = link.offer) =>
+    vet(
+      server,
+      call,
+      tools.find(({ name }) => name === call.tool),
+      tools,
+    );
+  try {
+    return check();
+  } catch {
+    await link.relist(["tools"], 2000).catch(() => {});
+  }
+  try {
+    return check();
+  } catch (error) {
+    const { code, message, cure = "" } = error as RoostError;
+    throw new RoostError(code, link.witness.redact(message), link.witness.redact(cure));
+  }
+}
+
+async function confirm(session: Session, server: Server, { tool, args }: Call): Promise<void> {
+  if (!needsConfirm(server, tool)) return;
+  const name = `${server.name}/${tool}`;
+  const answer = await session.person.confirm(`Call ${name}?`, `Arguments: ${JSON.stringify(args, null, 2)}`);
+  if (answer === false) throw new RoostError("declined", `The user declined the call to ${name}.`);
+  if (answer) return;
+  throw new RoostError(
+    "needs-confirmation",
+    `${name} needs the user to confirm each call, and they cannot be asked from here.`,
+    `They can run it in a terminal with \`roost call ${server.name} ${tool} '<arguments>'\`, or take it off "confirm" in ${server.file}.`,
+  );
+}
+
+/** Every door calls upstream tools through here, so policy and checks hold in all of them. */
+export async function callTool(session: Session, server: Server, call: Call, exchange: Exchange): Promise<Outcome> {
+  if (!isAllowed(server, call.tool)) {
+    const message = `${server.name}/${call.tool} is denied by the user's config.`;
+    throw new RoostError("denied", message, `Only they should change "allow" or "deny" for it (${server.file}).`);
+  }
+  const pool = poolOf(session);
+  const upstream = pool.get(session, server);
+  const vouched = !upstream.running && vetOffline(session, server, call);
+  if (vouched) await confirm(session, server, call);
+
+  let began: number | undefined;
+  const record = (verdict: string) => {
+    if (began === undefined) return;
+    const ms = performance.now() - began;
+    upstream.log.write("call", `${call.tool} ${ms.toFixed(1)} ms ${verdict}`);
+    pool.recorder.called(server.key, ms, verdict !== "ok");
+  };
+  try {
+    return await upstream.visit(session, exchange, async (link) => {
+      const tool = await vetLive(server, call, link);
+      if (!vouched) await confirm(session, server, call);
+      const { redact } = link.witness;
+      began = performance.now();
+      const answer = await link.client.callTool(
+        { name: call.tool, arguments: call.args, ...(exchange.meta && { _meta: exchange.meta }) },
+        {
+          ...upstream.requestOptions(session, exchange),
+          // Given the definition, the SDK never sends a call again; without its output schema, it rejects no result.
+          toolDefinition: { name: tool.name, inputSchema: tool.inputSchema },
+        },
+      );
+      record(answer.isError ? "error result" : "ok");
+      const result = answer.isError ? redactData(answer, redact) : answer;
+      const loss = upstream.takeLoss();
+      if (loss) result.content.push({ type: "text", text: loss });
+      return { result, structured: tool.outputSchema !== undefined, redact };
+    });
+  } catch (error) {
+    record(`failed (${(error as RoostError).code})`);
+    throw error;
+  }
+}

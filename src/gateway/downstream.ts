@@ -1,0 +1,47 @@
+import type { ClientCapabilities, Notification, Progress, Result, Root } from "@modelcontextprotocol/client";
+import type { Session } from "../core/session.ts";
+import type { Server } from "./config/server.ts";
+
+export interface InputRequest {
+  method: "elicitation/create" | "sampling/createMessage" | "roots/list";
+  params?: Record<string, unknown>;
+}
+
+export type Ask = (request: InputRequest, signal?: AbortSignal) => Promise<Result>;
+
+/** The client that Roost stands in for. A server is told exactly what that client can do. */
+export interface Downstream {
+  capabilities(): ClientCapabilities;
+  roots(): Root[];
+  /** For what a server asks outside any call. */
+  ask: Ask;
+  notify(server: Server, notification: Notification): void;
+  /** The index has changed. */
+  indexed(): void;
+}
+
+/** One request of that client, while it lasts. */
+export interface Exchange {
+  ask: Ask;
+  onprogress?(progress: Progress): void;
+  meta?: Record<string, unknown>;
+}
+
+/** With no MCP client behind it, Roost claims what most hosts can do, so that the index holds what they would see. */
+function headless(session: Session): Downstream {
+  return {
+    capabilities: () => ({ roots: {}, elicitation: { form: {}, url: {} } }),
+    roots: () => [],
+    async ask({ params }) {
+      session.say(`The server asked: ${params?.message}\nOnly an MCP host can show its form, so it was cancelled.`);
+      return { action: "cancel" };
+    },
+    notify: () => {},
+    indexed: () => {},
+  };
+}
+
+/** The first caller for a session's scope decides; the MCP door passes its client. */
+export function downstreamOf(session: Session, client?: Downstream): Downstream {
+  return session.scope.once(downstreamOf, () => client ?? headless(session));
+}

@@ -1,0 +1,182 @@
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { explain } from "../core/errors.ts";
+import { listFolder, readState } from "../core/files.ts";
+import type { Session } from "../core/session.ts";
+import { oneLine } from "../core/text.ts";
+import { isAlive } from "./activity.ts";
+import { catalogFolder, readCatalog } from "./catalog.ts";
+import { loadServers } from "./config/load.ts";
+import type { Server, ServerSet } from "./config/server.ts";
+
+const AT_ONCE = 4;
+/** After this an attempt goes on, but holds up neither other servers nor a search. */
+const SLOW_MS = 3000;
+const RETRY_MS = 10 * 60_000;
+const FORGET_MS = 7 * 24 * 3600_000;
+const MAX_WAIT_MS = 10_000;
+const RECHECK_MS = 2000;
+const POLL_MS = 50;
+
+/** A try at indexing one definition, which every Roost process on the machine can see. */
+interface Attempt {
+  pid: number;
+  at: number;
+  slow?: boolean;
+  fault?: string;
+}
+type Attempts = Record<string, Attempt | undefined>;
+
+const idOf = (server: Server) => `${server.key} ${server.fingerprint}`;
+const ageOf = (attempt: Attempt) => Math.abs(Date.now() - attempt.at);
+const underWay = (attempt?: Attempt) =>
+  !!attempt && !attempt.fault && ageOf(attempt) < RETRY_MS && isAlive(attempt.pid);
+
+function isIndexed(session: Session, server: Server): boolean {
+  const catalog = readCatalog(session, server);
+  if (catalog?.fingerprint !== server.fingerprint) return false;
+  const present = new Set(listFolder(catalogFolder(session, server)).map(({ name }) => name));
+  return catalog.tools.every(({ file }) => present.has(file));
+}
+
+/** Lists the servers that the index has not seen. One process does it for all, a few servers at a time. */
+class Filler {
+  readonly #session: Session;
+  readonly #file: string;
+  /** Faults that cost nothing to meet again, and so are not shared or remembered. */
+  readonly #passing = new Map<string, string>();
+  #missing: Server[] = [];
+  #checked: { set?: ServerSet; at: number } = { at: 0 };
+  #working: Promise<void> | undefined;
+  #closed = false;
+
+  constructor(session: Session) {
+    // It outlasts the call that set it off.
+    this.#session = { ...session, signal: undefined };
+    this.#file = join(session.home, "mcp-indexing.json");
+    session.scope.defer(() => {
+      this.#closed = true;
+    });
+  }
+
+  async fill(set: ServerSet): Promise<void> {
+    if (set !== this.#checked.set || performance.now() - this.#checked.at > RECHECK_MS) {
+      this.#checked = { set, at: performance.now() };
+      this.#missing = [...set.servers.values()];
+      this.#passing.clear();
+    }
+    if (this.#stillMissing().length === 0) return;
+    this.#working ??= this.#work()
+      .catch((error) => {
+        for (const server of this.#missing) this.#passing.set(idOf(server), `${server.name}: ${explain(error)}`);
+      })
+      .finally(() => {
+        this.#working = undefined;
+      });
+    await this.#working;
+  }
+
+  async wait(set: ServerSet): Promise<string[]> {
+    void this.fill(set);
+    const began = performance.now();
+    while (this.#missing.length > 0) {
+      const attempts = this.#attempts();
+      const missing = this.#stillMissing().map((server) => ({ server, attempt: attempts[idOf(server)] }));
+      const faultOf = ({ server, attempt }: (typeof missing)[number]) =>
+        this.#passing.get(idOf(server)) ?? attempt?.fault;
+      const nothingYet = missing.length === set.servers.size;
+      const expected = missing.some(
+        (one) => !faultOf(one) && (!one.attempt?.slow || (nothingYet && underWay(one.attempt))),
+      );
+      if (!expected || this.#closed || performance.now() - began > MAX_WAIT_MS) {
+        const slow = (name: string) =>
+          `Server ${name} is slow to start. Try again shortly, or run \`roost server refresh ${name}\`.`;
+        return missing.map((one) => `Not searched: ${oneLine(faultOf(one) ?? slow(one.server.name), 400)}`);
+      }
+      await delay(POLL_MS);
+    }
+    return [];
+  }
+
+  #stillMissing(): Server[] {
+    this.#missing = this.#missing.filter((server) => !isIndexed(this.#session, server));
+    return this.#missing;
+  }
+
+  #attempts(): Attempts {
+    const stored = Object.entries(readState<Attempts>(this.#file) ?? {});
+    return Object.fromEntries(stored.filter(([, attempt]) => attempt && ageOf(attempt) < FORGET_MS));
+  }
+
+  async #change<T>(change: (attempts: Attempts) => T): Promise<T> {
+    const [{ withLock }, { writeState }] = await Promise.all([import("../core/lock.ts"), import("../core/write.ts")]);
+    return withLock(this.#file, () => {
+      const attempts = this.#attempts();
+      const result = change(attempts);
+      writeState(this.#file, attempts);
+      return result;
+    });
+  }
+
+  #isDue(server: Server, attempt: Attempt | undefined): boolean {
+    if (this.#passing.has(idOf(server)) || underWay(attempt)) return false;
+    // A command ends before a slow server would answer.
+    if (attempt?.slow && this.#session.door === "cli") return false;
+    return !attempt?.fault || ageOf(attempt) > RETRY_MS;
+  }
+
+  #next(attempts: Attempts): Server[] {
+    const busy = Object.values(attempts).filter((attempt) => attempt && underWay(attempt) && ageOf(attempt) < SLOW_MS);
+    if (busy.some((attempt) => attempt?.pid !== process.pid)) return [];
+    const due = this.#stillMissing().filter((server) => this.#isDue(server, attempts[idOf(server)]));
+    return due.slice(0, Math.max(AT_ONCE - busy.length, 0));
+  }
+
+  async #work(): Promise<void> {
+    while (!this.#closed) {
+      const attempts = this.#attempts();
+      const open = (server: Server) => this.#isDue(server, attempts[idOf(server)]) || underWay(attempts[idOf(server)]);
+      if (!this.#stillMissing().some(open)) return;
+      if (this.#next(attempts).length > 0) {
+        const claimed = await this.#change((latest) =>
+          this.#next(latest).map((server) => {
+            latest[idOf(server)] = { pid: process.pid, at: Date.now(), slow: latest[idOf(server)]?.slow };
+            return server;
+          }),
+        );
+        for (const server of claimed) this.#list(server).catch(() => {});
+      }
+      await delay(POLL_MS);
+    }
+  }
+
+  async #list(server: Server): Promise<void> {
+    const id = idOf(server);
+    const note = (facts?: Partial<Attempt>) =>
+      this.#change((attempts) => {
+        attempts[id] = facts && attempts[id] && { ...attempts[id], ...facts };
+      });
+    const timer = setTimeout(() => note({ slow: true }).catch(() => {}), SLOW_MS).unref();
+    const { probeServer } = await import("./probe.ts");
+    const { works, code, message, cure } = await probeServer(this.#session, server);
+    clearTimeout(timer);
+    if (code === "stopped" && this.#closed) return;
+    const fault = [message, cure].filter(Boolean).join(" ");
+    if (code === "unset-variable") this.#passing.set(id, fault);
+    await note(works || code === "unset-variable" || code === "stopped" ? undefined : { fault });
+  }
+}
+
+function fillerOf(session: Session): Filler {
+  return session.scope.once(Filler, () => new Filler(session));
+}
+
+/** Resolves when nothing more can be indexed for now, by this process or another. It never rejects. */
+export function fillCatalogs(session: Session, set: ServerSet): Promise<void> {
+  return fillerOf(session).fill(set);
+}
+
+/** For a search: waits a little for servers that are about to be indexed, and returns a line on each that is not. */
+export function awaitCatalogs(session: Session, set = loadServers(session)): Promise<string[]> {
+  return fillerOf(session).wait(set);
+}

@@ -1,0 +1,132 @@
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import {
+  auth,
+  extractWWWAuthenticateParams,
+  type OAuthClientProvider,
+  type OAuthDiscoveryState,
+} from "@modelcontextprotocol/client";
+import { errorCode, messageOf, RoostError } from "../../core/errors.ts";
+import type { Session } from "../../core/session.ts";
+import type { Server } from "../config/server.ts";
+import { fetchFor } from "../upstream/fetch.ts";
+import { type Login, loginName, type RemoteLaunch, saveLogin } from "./tokens.ts";
+
+const WAIT_MINUTES = 5;
+const REQUEST_TIMEOUT_MS = 30_000;
+
+export interface LoginOptions {
+  port: number;
+  browser: boolean;
+  paste: boolean;
+}
+
+function openBrowser({ env, platform }: Session, url: URL): void {
+  const openers: Partial<Record<NodeJS.Platform, string[]>> = {
+    win32: ["rundll32", "url.dll,FileProtocolHandler"],
+    darwin: ["open"],
+    android: ["termux-open-url"],
+  };
+  const [command = "xdg-open", ...args] = env.BROWSER ? [env.BROWSER] : (openers[platform] ?? []);
+  // The address is also printed, so a machine with no browser loses nothing.
+  spawn(command, [...args, url.href], { env, stdio: "ignore", detached: true })
+    .on("error", () => {})
+    .unref();
+}
+
+async function listenForReturn(port: number, state: string) {
+  const listener = createServer();
+  const arrival = new Promise<URLSearchParams>((resolve) => {
+    listener.on("request", (request, response) => {
+      const query = new URLSearchParams(request.url?.split("?")[1]);
+      const ours = query.get("state") === state;
+      response.writeHead(ours ? 200 : 400, { "content-type": "text/plain; charset=utf-8", connection: "close" });
+      if (ours) response.end("Roost has the answer. You can close this tab.", () => resolve(query));
+      else response.end("This is not the login that Roost is waiting for.");
+    });
+  });
+  await once(listener.listen(port, "127.0.0.1"), "listening");
+  const redirectUrl = `http://127.0.0.1:${(listener.address() as AddressInfo).port}/callback`;
+  return { redirectUrl, arrival, close: () => listener.close().closeAllConnections() };
+}
+
+async function pasted(session: Session, state: string): Promise<URLSearchParams> {
+  const typed = await session.person.type("The browser ends on a page that does not load. Paste its address:");
+  const query = new URLSearchParams(typed?.trim().split("?")[1]);
+  if (query.get("state") === state) return query;
+  throw new Error(typed === undefined ? "--paste needs a terminal" : "that is not the address of this login");
+}
+
+async function timeOut(): Promise<never> {
+  await once(AbortSignal.timeout(WAIT_MINUTES * 60_000), "abort");
+  throw new Error(`nobody finished it within ${WAIT_MINUTES} minutes`);
+}
+
+/** The authorization code flow with PKCE. An earlier login is replaced only by one that succeeds. */
+export async function logIn(session: Session, server: Server, launch: RemoteLaunch, options: LoginOptions) {
+  const state = randomUUID();
+  const { redirectUrl, arrival, close } = await listenForReturn(options.port, state);
+  const { clientId, clientSecret, scopes } = launch.oauth ?? {};
+  const login: Partial<Login> = clientId ? { client: { client_id: clientId, client_secret: clientSecret } } : {};
+  let verifier = "";
+  let discovery: OAuthDiscoveryState | undefined;
+  const provider: OAuthClientProvider = {
+    redirectUrl,
+    clientMetadata: {
+      client_name: "Roost",
+      redirect_uris: [redirectUrl],
+      grant_types: ["authorization_code", "refresh_token"],
+      response_types: ["code"],
+      token_endpoint_auth_method: "none",
+    },
+    state: () => state,
+    clientInformation: () => login.client,
+    saveClientInformation: (client) => void Object.assign(login, { client }),
+    tokens: () => undefined,
+    saveTokens: (tokens) => void Object.assign(login, { tokens }),
+    codeVerifier: () => verifier,
+    saveCodeVerifier(made) {
+      verifier = made;
+    },
+    discoveryState: () => discovery,
+    saveDiscoveryState(found) {
+      discovery = found;
+    },
+    redirectToAuthorization(url) {
+      if (!/^https?:$/.test(url.protocol)) throw new Error("its login page is not a web address");
+      session.say(`Log in to ${server.name} at:\n${url.href}`);
+      if (options.browser && !options.paste) openBrowser(session, url);
+    },
+  };
+
+  const fetchFn: ReturnType<typeof fetchFor> = (url, init) =>
+    fetchFor(session)(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+  try {
+    // The refusal of a request without a token says where to log in.
+    const refusal = await fetchFn(launch.url, { method: launch.type === "sse" ? "GET" : "POST" });
+    await refusal.body?.cancel();
+    const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(refusal);
+    const request = { serverUrl: launch.url, resourceMetadataUrl, scope: scopes?.join(" ") || scope, fetchFn };
+    await auth(provider, request);
+
+    const answer = await (options.paste ? pasted(session, state) : Promise.race([arrival, timeOut()]));
+    const authorizationCode = answer.get("code");
+    if (!authorizationCode)
+      throw new Error(answer.get("error_description") ?? answer.get("error") ?? "no code came back");
+    await auth(provider, { ...request, authorizationCode, iss: answer.get("iss") ?? undefined });
+    await saveLogin(session, loginName(server, launch), {
+      ...(login as Login),
+      resourceMetadataUrl: resourceMetadataUrl?.href,
+    });
+  } catch (error) {
+    if (error instanceof RoostError) throw error;
+    const cause = [messageOf(error), errorCode((error as Error).cause)].filter(Boolean).join(", ");
+    const cure = `Try again. If it does not register clients by itself, add "oauth": {"clientId": "…"} in ${server.file}.`;
+    throw new RoostError("login-failed", `The login to ${server.name} failed: ${cause}.`, cure);
+  } finally {
+    close();
+  }
+}

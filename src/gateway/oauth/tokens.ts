@@ -1,0 +1,102 @@
+import { join } from "node:path";
+import {
+  type AuthProvider,
+  auth,
+  type OAuthClientInformationMixed,
+  type OAuthClientProvider,
+  OAuthError,
+  type OAuthTokens,
+  UnauthorizedError,
+} from "@modelcontextprotocol/client";
+import { digest } from "../../core/hash.ts";
+import { withLock } from "../../core/lock.ts";
+import type { Session } from "../../core/session.ts";
+import { getSecret, setSecret } from "../config/secrets.ts";
+import type { Launch, Server } from "../config/server.ts";
+import { fetchFor } from "../upstream/fetch.ts";
+
+export type RemoteLaunch = Exclude<Launch, { type: "stdio" }>;
+
+export interface Login {
+  client: OAuthClientInformationMixed;
+  tokens: OAuthTokens;
+  resourceMetadataUrl?: string;
+}
+
+/** A login belongs to one definition and one URL, so that an edited entry never sends it elsewhere. */
+export function loginName(server: Server, launch: RemoteLaunch): string {
+  return `ROOST_LOGIN_${digest(`${server.key} ${launch.url}`, 16).toUpperCase()}`;
+}
+
+async function loadLogin(session: Session, name: string): Promise<Login | undefined> {
+  const stored = await getSecret(session, name);
+  try {
+    const login = JSON.parse(stored ?? "") as Login;
+    return login.client && login.tokens.access_token ? login : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export async function saveLogin(session: Session, name: string, login: Login): Promise<void> {
+  // The ID token is of no use here, and Windows' credential store holds only 2,560 bytes.
+  await setSecret(session, name, JSON.stringify({ ...login, tokens: { ...login.tokens, id_token: undefined } }));
+}
+
+async function refresh(session: Session, launch: RemoteLaunch, login: Login): Promise<Login> {
+  let { tokens } = login;
+  const needsPerson = () => {
+    throw new UnauthorizedError();
+  };
+  if (!tokens.refresh_token) needsPerson();
+  const provider: OAuthClientProvider = {
+    redirectUrl: "http://127.0.0.1/callback",
+    clientMetadata: { redirect_uris: [] },
+    clientInformation: () => login.client,
+    tokens: () => login.tokens,
+    saveTokens: (fresh) => {
+      tokens = fresh;
+    },
+    saveCodeVerifier: needsPerson,
+    codeVerifier: needsPerson,
+    redirectToAuthorization: needsPerson,
+  };
+  const resourceMetadataUrl = login.resourceMetadataUrl ? new URL(login.resourceMetadataUrl) : undefined;
+  await auth(provider, { serverUrl: launch.url, resourceMetadataUrl, fetchFn: fetchFor(session) }).catch((error) => {
+    if (error instanceof OAuthError) needsPerson();
+    throw error;
+  });
+  return { ...login, tokens };
+}
+
+/** Sends and renews what `server login` stored. It never begins a login. */
+export async function storedLogin(
+  session: Session,
+  server: Server,
+  launch: RemoteLaunch,
+  hide: (secrets: string[]) => void,
+): Promise<AuthProvider> {
+  const name = loginName(server, launch);
+  let token: string | undefined;
+  const adopt = (login: Login | undefined) => {
+    token = login?.tokens.access_token;
+    hide([token ?? "", login?.tokens.refresh_token ?? "", login?.client.client_secret ?? ""]);
+  };
+  adopt(await loadLogin(session, name));
+  return {
+    token: async () => token,
+    async onUnauthorized() {
+      const refused = token;
+      // A refresh token may be good for one use, so sessions take turns and look first for another's renewal.
+      await withLock(join(session.home, "mcp", `.${name}`), async () => {
+        let login = await loadLogin(session, name);
+        if (!login) throw new UnauthorizedError();
+        if (login.tokens.access_token === refused) {
+          login = await refresh(session, launch, login);
+          await saveLogin(session, name, login);
+        }
+        adopt(login);
+      });
+    },
+  };
+}

@@ -1,0 +1,110 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { CallToolResult } from "@modelcontextprotocol/client";
+import { estimateTokenCount } from "tokenx";
+import { ifPresent, listFolder } from "../core/files.ts";
+import type { Session } from "../core/session.ts";
+import type { Reader } from "../search/source.ts";
+import type { Redact } from "./redact.ts";
+
+const MAX_TOKENS = 10_000;
+const HEAD_TOKENS = 4000;
+/** No text of this length comes under the limit, so it need not be counted. */
+const SURELY_OVER = MAX_TOKENS * 8;
+const KEEP_MS = 24 * 3600_000;
+const KEEP_BYTES = 256 * 2 ** 20;
+const KEEP_IN_MEMORY = 16 * 2 ** 20;
+
+const folderOf = (session: Session) => join(session.home, "results");
+
+function inMemory(session: Session): Map<string, string> {
+  return session.shared.once(inMemory, () => new Map());
+}
+
+export const readResult: Reader = (id, session) => {
+  if (!/^[0-9a-f]+$/.test(id)) return undefined;
+  return inMemory(session).get(id) ?? ifPresent(() => readFileSync(join(folderOf(session), `${id}.txt`), "utf8"));
+};
+
+function isLong(text: string): boolean {
+  return text.length > SURELY_OVER || (text.length > MAX_TOKENS / 2 && estimateTokenCount(text) > MAX_TOKENS);
+}
+
+function prune(folder: string): void {
+  const files = listFolder(folder).flatMap(({ name }) => {
+    const stats = ifPresent(() => statSync(join(folder, name)));
+    return stats ? [{ name, size: stats.size, at: stats.mtimeMs }] : [];
+  });
+  let total = 0;
+  for (const { name, size, at } of files.sort((a, b) => b.at - a.at)) {
+    total += size;
+    if (total > KEEP_BYTES || Date.now() - at > KEEP_MS) rmSync(join(folder, name), { force: true });
+  }
+}
+
+function saveToDisk(session: Session, id: string, text: string): boolean {
+  const folder = folderOf(session);
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    prune(folder);
+    writeFileSync(join(folder, `${id}.txt`), text, { mode: 0o600 });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** A text stays in memory if it holds a secret, which no file may, or if the disk refuses it. */
+function store(session: Session, text: string, redact: Redact): string {
+  const id = randomBytes(5).toString("hex");
+  if (redact(text) !== text || !saveToDisk(session, id, text)) {
+    const held = inMemory(session);
+    let total = text.length;
+    for (const [other, { length }] of [...held].reverse()) {
+      total += length;
+      if (total > KEEP_IN_MEMORY) held.delete(other);
+    }
+    held.set(id, text);
+  }
+  return `result:${id}`;
+}
+
+/** About HEAD_TOKENS from the start, ending at a line's end where one is near, and never inside a character. */
+function headOf(text: string): string {
+  const sample = text.slice(0, HEAD_TOKENS * 4);
+  const head = sample.slice(0, Math.floor((sample.length * HEAD_TOKENS) / Math.max(estimateTokenCount(sample), 1)));
+  const lineEnd = head.lastIndexOf("\n") + 1;
+  return lineEnd > head.length * 0.8 ? head.slice(0, lineEnd) : head.replace(/[\uD800-\uDBFF]$/, "");
+}
+
+function textOf(part: CallToolResult["content"][number]): string | undefined {
+  if (part.type === "text") return part.text;
+  return part.type === "resource" && "text" in part.resource
+    ? `${part.resource.uri}\n${part.resource.text}`
+    : undefined;
+}
+
+/**
+ * Replaces a long text by its start and a ref. Long structured content goes behind a ref too, since some hosts show it
+ * in place of the text, unless the host was promised it by an output schema.
+ */
+export function paged(session: Session, result: CallToolResult, redact: Redact, promised: boolean): CallToolResult {
+  const text = result.content.flatMap((part) => textOf(part) ?? []).join("\n");
+  const data = promised ? undefined : JSON.stringify(result.structuredContent);
+  const longText = isLong(text);
+  const longData = data !== undefined && isLong(data);
+  if (!longText && !longData) return result;
+
+  let { content } = result;
+  if (longText) {
+    const head = headOf(text);
+    const more = `For the rest, read ${store(session, text, redact)} with offset ${head.length}`;
+    const start = `${head}\n[The first ${head.length} of ${text.length} characters. ${more}]`;
+    content = [{ type: "text", text: start }, ...content.filter((part) => textOf(part) === undefined)];
+  }
+  if (!data || !(longData || data.length > HEAD_TOKENS)) return { ...result, content };
+  const { structuredContent: _, ...rest } = result;
+  const pointer = `[For the structured content, ${data.length} characters of JSON, read ${store(session, data, redact)}]`;
+  return { ...rest, content: [...content, { type: "text", text: pointer }] };
+}

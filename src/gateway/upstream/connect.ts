@@ -1,0 +1,92 @@
+import { Client, ProtocolError, SdkError, SdkErrorCode, type Transport } from "@modelcontextprotocol/client";
+import { version } from "../../../package.json";
+import type { Session } from "../../core/session.ts";
+import { type Dialect, readCatalog } from "../catalog.ts";
+import type { Launch, Server } from "../config/server.ts";
+import type { Downstream } from "../downstream.ts";
+import { httpStatus } from "./diagnose.ts";
+import { ProcessTransport } from "./stdio.ts";
+import type { Witness } from "./witness.ts";
+
+/** The most that a timer can hold. Deadlines are kept elsewhere, or by the host. */
+export const NO_TIMEOUT_MS = 2 ** 31 - 1;
+
+export interface Attempt {
+  session: Session;
+  server: Server;
+  launch: Launch;
+  witness: Witness;
+  capabilities: ReturnType<Downstream["capabilities"]>;
+  /** Sets the handlers, before the first message. */
+  prepare(client: Client): void;
+  signal: AbortSignal;
+}
+
+/**
+ * In the order to try. A process is greeted the old way first: nearly all speak it, and asking which era they speak
+ * would start them twice. Over HTTP, asking costs one request.
+ */
+function dialects({ session, server, launch }: Attempt): Dialect[] {
+  const usual = {
+    stdio: ["legacy", "modern"],
+    http: ["modern", "legacy"],
+    sse: ["sse"],
+    remote: ["modern", "legacy", "sse"],
+  };
+  const all = usual[launch.type] as Dialect[];
+  const catalog = readCatalog(session, server);
+  const known = all.filter((dialect) => catalog?.fingerprint === server.fingerprint && dialect === catalog.dialect);
+  return [...new Set([...known, ...all])];
+}
+
+/** Whether the server is there, and turned down only this way of speaking. */
+function refusedDialect(error: unknown): boolean {
+  const status = httpStatus(error);
+  if (status) return status >= 300 && ![401, 403, 429].includes(status);
+  return (
+    error instanceof ProtocolError || (error instanceof SdkError && error.code === SdkErrorCode.EraNegotiationFailed)
+  );
+}
+
+async function transportFor(attempt: Attempt, dialect: Dialect): Promise<Transport> {
+  const { session, server, launch, witness } = attempt;
+  if (launch.type === "stdio") return new ProcessTransport(launch, session.platform, witness);
+  const { remoteTransport } = await import("./remote.ts");
+  return remoteTransport(session, server, launch, dialect, witness);
+}
+
+/** Settles as `work` does, or rejects as soon as `signal` aborts. */
+function until<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal.addEventListener("abort", () => reject(signal.reason), { once: true });
+    work.then(resolve, reject);
+  });
+}
+
+export async function connect(attempt: Attempt): Promise<{ client: Client; dialect: Dialect }> {
+  const { capabilities, signal } = attempt;
+  const failures: unknown[] = [];
+  for (const dialect of dialects(attempt)) {
+    const transport = await transportFor(attempt, dialect);
+    const client = new Client(
+      { name: "roost", version },
+      {
+        capabilities,
+        versionNegotiation: { mode: dialect === "modern" ? "auto" : "legacy" },
+        inputRequired: { maxRounds: 100 },
+      },
+    );
+    attempt.prepare(client);
+    try {
+      signal.throwIfAborted();
+      await until(signal, client.connect(transport, { timeout: NO_TIMEOUT_MS }));
+      return { client, dialect: dialect === "sse" ? dialect : (client.getProtocolEra() ?? "legacy") };
+    } catch (error) {
+      await transport.close();
+      if (signal.aborted || !refusedDialect(error)) throw error;
+      failures.push(error);
+    }
+  }
+  // The old handshake's refusal is the one that a server words best.
+  throw failures.find((error) => (error as SdkError).code !== SdkErrorCode.EraNegotiationFailed) ?? failures[0];
+}

@@ -1,0 +1,114 @@
+import { existsSync } from "node:fs";
+import { SdkErrorCode, SdkHttpError, SseError, UnauthorizedError } from "@modelcontextprotocol/client";
+import { errorCode, messageOf, RoostError } from "../../core/errors.ts";
+import { indent, oneLine } from "../../core/text.ts";
+import type { Launch, Server } from "../config/server.ts";
+import type { Witness } from "./witness.ts";
+
+const START_TIMEOUT_MS = 50_000;
+
+/** Under the 60 s after which most hosts give up, so that the agent still hears the cause. */
+export function startTimeout(server: Server): number {
+  return Math.min(server.timeoutMs || START_TIMEOUT_MS, 2 ** 31 - 1);
+}
+
+export function httpStatus(error: unknown): number | undefined {
+  if (error instanceof UnauthorizedError) return 401;
+  if (error instanceof SdkHttpError) return error.status;
+  return error instanceof SseError ? error.code : undefined;
+}
+
+export function strayOutput(witness: Witness): { message: string; cure: string } | undefined {
+  if (witness.firstStray === undefined) return undefined;
+  return {
+    message: `prints plain text on stdout, which is a parse error (-32700) to most hosts: ${JSON.stringify(witness.firstStray)}.`,
+    cure: "Roost skips such lines. Make the server log to stderr, or switch off its banner or debug output.",
+  };
+}
+
+interface Scene {
+  server: Server;
+  /** With its variables filled in. Shown only after redaction. */
+  launch: Launch;
+  witness: Witness;
+  phase: "start" | "call";
+}
+
+type Verdict = [code: string, message: string, cure: string];
+
+function rootCause(error: unknown): unknown {
+  return error instanceof Error && error.cause instanceof Error ? rootCause(error.cause) : error;
+}
+
+function ofProcess(error: unknown, { server, launch, witness, phase }: Scene): Verdict | undefined {
+  if (launch.type !== "stdio") return undefined;
+  const { exit, stderrTail } = witness;
+  const spawnCode = errorCode(witness.spawnError ?? error);
+  const trace = stderrTail.length > 0 ? ` Its last output:\n${indent(stderrTail.join("\n"))}` : "";
+  const install = `Install it, or give its full path in ${server.file}.`;
+  if (spawnCode === "ENOENT" || spawnCode === "ENOTDIR") {
+    if (launch.cwd && !existsSync(launch.cwd)) {
+      return ["no-folder", `cannot start: its cwd ${launch.cwd} does not exist.`, `Mend "cwd" in ${server.file}.`];
+    }
+    const where = /[\\/]/.test(launch.command) ? "was not found" : "was not found on PATH";
+    const cure = /^[^\\/]+ /.test(launch.command)
+      ? `Put only the program in "command", and the rest in "args".`
+      : install;
+    return ["no-command", `cannot start: the command ${JSON.stringify(launch.command)} ${where} (exit 127).`, cure];
+  }
+  if (spawnCode === "EACCES") {
+    const cure = `Make it executable, or put its interpreter in "command" and the script in "args".`;
+    return ["not-executable", `cannot start: ${JSON.stringify(launch.command)} may not be run (exit 126).`, cure];
+  }
+  if (!exit) return undefined;
+  if (exit.code === 127)
+    return ["no-command", `runs a command that was not found on PATH (exit 127).${trace}`, install];
+  const how = exit.signal ? `killed by ${exit.signal}` : `exit ${exit.code}`;
+  const logs = `\`roost server logs ${server.name}\` shows more.`;
+  if (phase === "call") return ["server-crashed", `crashed (${how}).${trace}`, logs];
+  const stray = strayOutput(witness);
+  const message = `${exit.code === 0 ? "ended" : "crashed"} at start (${how}).${stray ? ` It ${stray.message}` : ""}`;
+  return ["server-crashed", message + trace, `Mend that, or its command, args and env in ${server.file}. ${logs}`];
+}
+
+function ofRemote(error: unknown, { server, launch }: Scene): Verdict | undefined {
+  if (launch.type === "stdio") return undefined;
+  const status = httpStatus(error);
+  const login = `\`roost server login ${server.name}\``;
+  const check = `Check its "url" in ${server.file}, and that the server is up.`;
+  if (status === 401 || status === 403 || (error as Error).name === "InsufficientScopeError") {
+    const keyed = Object.keys(launch.headers).some((name) => /auth|key|token/i.test(name));
+    const message = status === 401 ? "refused the credentials (401 Unauthorized)." : "denied access (403 Forbidden).";
+    if (keyed)
+      return ["unauthorized", message, `Renew the key in its "headers" (\`roost secret set\`), or run ${login}.`];
+    return [
+      "login-needed",
+      status === 401 ? "needs a login (401 Unauthorized)." : message,
+      `Run ${login} in a terminal.`,
+    ];
+  }
+  if (status && status >= 300) return ["http-error", `answered HTTP ${status}: ${messageOf(error)}`, check];
+  const cause = rootCause(error);
+  if (cause === error && !(error instanceof SseError)) return undefined;
+  return ["unreachable", `cannot be reached: ${messageOf(cause) || errorCode(cause)}.`, check];
+}
+
+function ofAnything(error: unknown, { server, witness, phase }: Scene): Verdict {
+  const logs = `See \`roost server logs ${server.name}\`.`;
+  if (errorCode(error) !== SdkErrorCode.RequestTimeout) {
+    return ["server-failed", `failed: ${witness.breakage ?? messageOf(error)}.`, logs];
+  }
+  const stray = phase === "start" ? strayOutput(witness) : undefined;
+  const silence = `timed out: no answer ${phase === "start" ? "at start " : ""}within ${startTimeout(server) / 1000} s.`;
+  const last = witness.stderrTail.at(-1);
+  const clues = `${stray ? ` It ${stray.message}` : ""}${last ? ` Its last output: ${last}` : ""}`;
+  return ["timeout", silence + clues, `If it is only slow, raise its "timeout" in ${server.file}. ${logs}`];
+}
+
+/** Names the cause and the cure. `doctor` and a failed call both show these words. */
+export function diagnose(error: unknown, scene: Scene): RoostError {
+  if (error instanceof RoostError) return error;
+  const [code, message, cure] = ofProcess(error, scene) ?? ofRemote(error, scene) ?? ofAnything(error, scene);
+  const told = scene.witness.redact(message);
+  return new RoostError(code, `Server ${scene.server.name} ${code === "http-error" ? oneLine(told, 400) : told}`, cure);
+}

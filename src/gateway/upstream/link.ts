@@ -1,0 +1,211 @@
+import { resolve } from "node:path";
+import {
+  type Client,
+  type McpSubscription,
+  type Notification,
+  SdkError,
+  SdkErrorCode,
+} from "@modelcontextprotocol/client";
+import { explain, RoostError } from "../../core/errors.ts";
+import type { Session } from "../../core/session.ts";
+import type { Offer } from "../catalog.ts";
+import { writeCatalog } from "../catalog-write.ts";
+import { resolveLaunch } from "../config/resolve.ts";
+import type { Launch, Server } from "../config/server.ts";
+import type { Ask, Downstream } from "../downstream.ts";
+import type { ServerLog } from "../log.ts";
+import { redactData } from "../redact.ts";
+import { connect, NO_TIMEOUT_MS } from "./connect.ts";
+import { diagnose, startTimeout } from "./diagnose.ts";
+import { ALL_LISTS, type Lists, readLists } from "./offer.ts";
+import { Witness } from "./witness.ts";
+
+const CHANGED_LISTS: Record<string, (keyof Lists)[]> = {
+  "notifications/tools/list_changed": ["tools"],
+  "notifications/prompts/list_changed": ["prompts"],
+  "notifications/resources/list_changed": ["resources", "templates"],
+};
+
+/** A server that announces changes without pause is listed again no more often than this. */
+const RELIST_MS = 50;
+
+/** What a link needs of the upstream that it serves. */
+export interface Owner {
+  readonly server: Server;
+  readonly log: ServerLog;
+  readonly downstreams: Set<Downstream>;
+  /** The client of the latest request. */
+  current(): Downstream;
+  ask: Ask;
+  closed(link: Link): void;
+}
+
+/** One run of a server, or one connection to it. It keeps the server's page of the index up to date. */
+export class Link {
+  readonly witness: Witness;
+  /** Resolves when it is connected and listed, or rejects with the diagnosis. */
+  readonly ready: Promise<void>;
+  client!: Client;
+  offer!: Offer;
+  /** A remote connection that has shown an error is checked before the next call is entrusted to it. */
+  suspect = false;
+  /** Why the index could not be written. Calls work without it. */
+  indexFault: RoostError | undefined;
+  readonly #session: Session;
+  readonly #owner: Owner;
+  readonly #opening = new AbortController();
+  readonly #stale = new Set<keyof Lists>();
+  readonly #followed = new Map<string, McpSubscription>();
+  #launch: Launch;
+  #relisting: Promise<void> = Promise.resolve();
+
+  constructor(session: Session, owner: Owner, after: Promise<unknown>) {
+    this.#session = session;
+    this.#owner = owner;
+    this.#launch = owner.server.launch;
+    this.witness = new Witness(owner.log);
+    this.ready = after.then(() => this.#open());
+  }
+
+  diagnose(error: unknown, phase: "start" | "call"): RoostError {
+    return diagnose(error, { server: this.#owner.server, launch: this.#launch, witness: this.witness, phase });
+  }
+
+  /** Asks the server for these lists again. */
+  async relist(kinds: (keyof Lists)[], timeout = startTimeout(this.#owner.server)): Promise<void> {
+    const lists = await readLists(this.client, kinds, { timeout });
+    this.offer = { ...this.offer, ...lists };
+    this.#index();
+  }
+
+  /** Starts or stops the server's notices of one resource's updates, in either era. */
+  async follow(uri: string, wanted: boolean): Promise<void> {
+    const { client } = this;
+    if (!client.getServerCapabilities()?.resources?.subscribe) return;
+    if (this.offer.dialect !== "modern") {
+      await (wanted ? client.subscribeResource({ uri }) : client.unsubscribeResource({ uri }));
+      return;
+    }
+    await this.#followed.get(uri)?.close();
+    if (wanted) this.#followed.set(uri, await client.listen({ resourceSubscriptions: [uri] }));
+    else this.#followed.delete(uri);
+  }
+
+  async close(): Promise<void> {
+    this.#opening.abort(new RoostError("stopped", `Server ${this.#owner.server.name} was stopped while it started.`));
+    await this.ready.then(
+      () => this.client.close(),
+      () => {},
+    );
+  }
+
+  async #open(): Promise<void> {
+    const { server, log } = this.#owner;
+    const { signal } = this.#opening;
+    const { launch, secrets } = await resolveLaunch(this.#session, server);
+    if (launch.type === "stdio") launch.cwd = resolve(this.#session.cwd, launch.cwd ?? "");
+    this.#launch = launch;
+    this.witness.hide(secrets);
+    const written =
+      server.launch.type === "stdio" ? [server.launch.command, ...server.launch.args] : [server.launch.url];
+    log.write("start", this.witness.redact(written.join(" ")));
+
+    const began = performance.now();
+    const timedOut = new SdkError(SdkErrorCode.RequestTimeout, "Timed out");
+    const deadline = setTimeout(() => this.#opening.abort(timedOut), startTimeout(server));
+    const capabilities = this.#owner.current().capabilities();
+    try {
+      const prepare = (client: Client) => this.#listen(client, capabilities);
+      const attempt = { session: this.#session, server, launch, witness: this.witness, capabilities, prepare, signal };
+      const { client, dialect } = await connect(attempt);
+      this.client = client;
+      if (dialect === "modern") await this.#subscribe();
+      this.offer = {
+        dialect,
+        version: client.getServerVersion()?.version,
+        instructions: client.getInstructions(),
+        listedFor: Object.keys(capabilities).sort(),
+        ...((await readLists(client, ALL_LISTS, { signal, timeout: NO_TIMEOUT_MS })) as Lists),
+      };
+      if (!client.transport) throw new Error("it closed the connection");
+      client.onclose = () => this.#owner.closed(this);
+    } catch (error) {
+      await this.client?.close();
+      throw this.diagnose(error, "start");
+    } finally {
+      clearTimeout(deadline);
+    }
+    const spoken = this.client.getNegotiatedProtocolVersion();
+    log.write(
+      "ready",
+      `${this.offer.tools.length} tools, protocol ${spoken}, ${Math.round(performance.now() - began)} ms`,
+    );
+    this.#index();
+  }
+
+  /** A server of the new era announces changes only to those who ask. */
+  async #subscribe(): Promise<void> {
+    const { tools, prompts, resources } = this.client.getServerCapabilities() ?? {};
+    if (!tools?.listChanged && !prompts?.listChanged && !resources?.listChanged) return;
+    const filter = { toolsListChanged: true, promptsListChanged: true, resourcesListChanged: true };
+    await this.client.listen(filter, { timeout: 5000 }).catch(() => {});
+  }
+
+  #listen(client: Client, { roots, elicitation, sampling }: ReturnType<Downstream["capabilities"]>): void {
+    const owner = this.#owner;
+    if (roots) client.setRequestHandler("roots/list", () => ({ roots: owner.current().roots() }));
+    if (elicitation)
+      client.setRequestHandler("elicitation/create", (asked, { mcpReq }) => owner.ask(asked, mcpReq.signal) as never);
+    if (sampling)
+      client.setRequestHandler(
+        "sampling/createMessage",
+        (asked, { mcpReq }) => owner.ask(asked, mcpReq.signal) as never,
+      );
+    client.fallbackNotificationHandler = async (notification) => this.#notified(notification);
+    client.onerror = () => {
+      this.suspect = this.#launch.type !== "stdio";
+    };
+  }
+
+  #notified({ method, params }: Notification): void {
+    const { server, log, downstreams } = this.#owner;
+    const kinds = CHANGED_LISTS[method];
+    if (kinds) {
+      this.#relistSoon(kinds);
+      return;
+    }
+    const logged = method === "notifications/message";
+    const passed = logged ? redactData(params, this.witness.redact) : params;
+    if (logged) log.write("log", `${passed?.level} ${JSON.stringify(passed?.data)}`);
+    for (const downstream of downstreams) downstream.notify(server, { method, params: passed });
+  }
+
+  #relistSoon(kinds: (keyof Lists)[]): void {
+    const queued = this.#stale.size > 0;
+    for (const kind of kinds) this.#stale.add(kind);
+    if (queued) return;
+    const relist = async () => {
+      await this.ready;
+      const due = [...this.#stale];
+      this.#stale.clear();
+      await this.relist(due);
+      await new Promise((rested) => setTimeout(rested, RELIST_MS).unref());
+    };
+    this.#relisting = this.#relisting.then(relist).catch(() => {});
+  }
+
+  #index(): void {
+    const { server, log, downstreams } = this.#owner;
+    const { redact } = this.witness;
+    const hidden = { ...redactData(this.offer, redact), dialect: this.offer.dialect, listedFor: this.offer.listedFor };
+    // A password that happens to be a word in a tool's name must not make the tool uncallable.
+    hidden.tools = hidden.tools.map((tool, at) => ({ ...tool, name: this.offer.tools[at]?.name ?? tool.name }));
+    this.indexFault = undefined;
+    try {
+      if (writeCatalog(this.#session, server, hidden)) for (const downstream of downstreams) downstream.indexed();
+    } catch (error) {
+      this.indexFault = new RoostError("no-index", `Server ${server.name} could not be indexed: ${explain(error)}`);
+      log.write("fault", this.indexFault.message);
+    }
+  }
+}

@@ -1,0 +1,11 @@
+import type { Session } from "../../core/session.ts";
+import type { Pool } from "./pool.ts";
+
+export function poolSlot(session: Session): { pool?: Pool } {
+  return session.shared.once(poolSlot, () => ({}));
+}
+
+/** The pool, if any server has been reached. Asking this way does not load the SDK's client into an idle session. */
+export function startedPool(session: Session): Pool | undefined {
+  return poolSlot(session).pool;
+}

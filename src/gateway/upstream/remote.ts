@@ -1,0 +1,61 @@
+import { setTimeout as delay } from "node:timers/promises";
+import {
+  isJSONRPCRequest,
+  SSEClientTransport,
+  SseError,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import type { Session } from "../../core/session.ts";
+import type { Dialect } from "../catalog.ts";
+import type { Server } from "../config/server.ts";
+import { type RemoteLaunch, storedLogin } from "../oauth/tokens.ts";
+import { fetchFor } from "./fetch.ts";
+import type { Witness } from "./witness.ts";
+
+const GOODBYE_MS = 500;
+
+class HttpTransport extends StreamableHTTPClientTransport {
+  /** The SDK would wait for ever on a request whose response stream has ended without an answer. */
+  override send(...[message, options]: Parameters<StreamableHTTPClientTransport["send"]>): Promise<void> {
+    if (!isJSONRPCRequest(message) || options?.onRequestStreamEnd) return super.send(message, options);
+    return new Promise((_, reject) => {
+      // A turn later, an answer that did arrive has settled the request, and this rejection is ignored.
+      const onRequestStreamEnd = () => setImmediate(() => reject(new Error("the connection was lost")));
+      super.send(message, { ...options, onRequestStreamEnd }).catch(reject);
+    });
+  }
+
+  override async close(): Promise<void> {
+    await Promise.race([this.terminateSession().catch(() => {}), delay(GOODBYE_MS, undefined, { ref: false })]);
+    await super.close();
+  }
+}
+
+export async function remoteTransport(
+  session: Session,
+  server: Server,
+  launch: RemoteLaunch,
+  dialect: Dialect,
+  witness: Witness,
+): Promise<Transport> {
+  const url = new URL(launch.url);
+  const headers = new Headers(launch.headers);
+  // fetch refuses a URL that holds credentials.
+  if (url.username || url.password) {
+    const basic = Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString("base64");
+    if (!headers.has("authorization")) headers.set("authorization", `Basic ${basic}`);
+    witness.hide([basic, url.password]);
+    url.username = url.password = "";
+  }
+  const authProvider = await storedLogin(session, server, launch, (secrets) => witness.hide(secrets));
+  const options = { authProvider, fetch: fetchFor(session), requestInit: { headers: Object.fromEntries(headers) } };
+  if (dialect !== "sse") return new HttpTransport(url, options);
+
+  const transport = new SSEClientTransport(url, options);
+  // Left alone, the event source would reconnect into a session that was never initialized.
+  transport.onerror = (error) => {
+    if (error instanceof SseError) setImmediate(() => void transport.close());
+  };
+  return transport;
+}

@@ -1,0 +1,98 @@
+import { once } from "node:events";
+import { type JSONRPCMessage, serializeMessage, type Transport } from "@modelcontextprotocol/client";
+import { lineSplitter } from "./lines.ts";
+import { type ProcessTree, type StdioLaunch, startTree } from "./process-tree.ts";
+import type { Witness } from "./witness.ts";
+
+const MAX_MESSAGE = 64 * 2 ** 20;
+const MAX_STDERR_LINE = 2 ** 20;
+const DRAIN_MS = 200;
+
+function parseMessage(text: string): JSONRPCMessage | undefined {
+  try {
+    const message = JSON.parse(text);
+    return message?.jsonrpc === "2.0" ? message : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Stands in for the SDK's stdio transport, which hides stray output and exit codes and leaves grandchildren running. */
+export class ProcessTransport implements Transport {
+  onclose?: Transport["onclose"];
+  onerror?: Transport["onerror"];
+  onmessage?: Transport["onmessage"];
+  readonly #launch: StdioLaunch;
+  readonly #platform: NodeJS.Platform;
+  readonly #witness: Witness;
+  #tree: ProcessTree | undefined;
+  #ended: Promise<void> | undefined;
+
+  constructor(launch: StdioLaunch, platform: NodeJS.Platform, witness: Witness) {
+    this.#launch = launch;
+    this.#platform = platform;
+    this.#witness = witness;
+  }
+
+  async start(): Promise<void> {
+    const witness = this.#witness;
+    this.#tree = startTree(this.#launch, this.#platform);
+    const { child } = this.#tree;
+    // On Windows, cross-spawn reports a missing command late, in place of the exit.
+    child.on("error", (error) => {
+      witness.spawnError = error;
+      void this.close();
+    });
+    await once(child, "spawn");
+
+    const out = lineSplitter(
+      MAX_MESSAGE,
+      (line) => this.#receive(line),
+      () => {
+        witness.broke(`it sent a message of over ${MAX_MESSAGE / 2 ** 20} MiB`);
+        void this.close();
+      },
+    );
+    const err = lineSplitter(
+      MAX_STDERR_LINE,
+      (line) => witness.stderr(line),
+      () => witness.stderr("(a line of over 1 MiB)"),
+    );
+    child.stdin.on("error", () => {});
+    child.stdout.setEncoding("utf8").on("data", out.push).on("end", out.end);
+    child.stderr.setEncoding("utf8").on("data", err.push).on("end", err.end);
+    child.on("exit", (code, signal) => {
+      witness.exited(code, signal, this.#ended !== undefined);
+      void this.close();
+    });
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.#tree?.child.stdin.write(serializeMessage(message));
+  }
+
+  close(): Promise<void> {
+    this.#ended ??= this.#end();
+    return this.#ended;
+  }
+
+  async #end(): Promise<void> {
+    const tree = this.#tree;
+    if (tree?.child.pid) {
+      await tree.stop();
+      // The last words are the diagnosis, but a process that left the group may hold the pipes for ever.
+      const open = [tree.child.stdout, tree.child.stderr].filter((pipe) => !pipe.destroyed);
+      await Promise.allSettled(open.map((pipe) => once(pipe, "close", { signal: AbortSignal.timeout(DRAIN_MS) })));
+      for (const pipe of open) pipe.destroy();
+    }
+    this.onclose?.();
+  }
+
+  #receive(line: string): void {
+    // Text printed without a line end runs into the next message.
+    const start = line.startsWith("{") ? 0 : line.indexOf('{"');
+    const message = start === -1 ? undefined : parseMessage(line.slice(start));
+    if (!message || start > 0) this.#witness.stray(message ? line.slice(0, start) : line);
+    if (message) this.onmessage?.(message);
+  }
+}

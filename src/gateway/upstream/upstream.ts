@@ -1,0 +1,176 @@
+import { ProtocolError, type RequestOptions } from "@modelcontextprotocol/client";
+import { explain, RoostError } from "../../core/errors.ts";
+import type { Session } from "../../core/session.ts";
+import type { Server } from "../config/server.ts";
+import { type Ask, type Downstream, downstreamOf, type Exchange } from "../downstream.ts";
+import { ServerLog } from "../log.ts";
+import { redactData } from "../redact.ts";
+import { NO_TIMEOUT_MS } from "./connect.ts";
+import { Link, type Owner } from "./link.ts";
+import type { Recorder } from "./recorder.ts";
+
+const CHECK_MS = 5000;
+
+interface Visit {
+  downstream: Downstream;
+  exchange?: Exchange;
+}
+
+/** One server definition over time: it starts on demand, stays while it may hold state, and restarts after a crash. */
+export class Upstream implements Owner {
+  server: Server;
+  readonly log: ServerLog;
+  /** The clients whose config holds this definition. */
+  readonly downstreams = new Set<Downstream>();
+  readonly #recorder: Recorder;
+  readonly #visits: Visit[] = [];
+  #latest!: Downstream;
+  #link: Link | undefined;
+  #live = false;
+  #holdsState = false;
+  #lostBecause: string | undefined;
+  #stopped: Promise<unknown>;
+  #idleTimer: NodeJS.Timeout | undefined;
+
+  /** `earlier` is the definition that this one replaces. Its server must let go of ports and locks first. */
+  constructor(session: Session, server: Server, recorder: Recorder, earlier?: Upstream) {
+    this.server = server;
+    this.log = new ServerLog(session, server);
+    this.#recorder = recorder;
+    this.#stopped = earlier ? earlier.#stopped : Promise.resolve();
+    if (earlier && (earlier.#holdsState || earlier.#lostBecause)) this.#lostBecause = "its config changed";
+  }
+
+  /** The link, if the server is up now. */
+  get running(): Link | undefined {
+    return this.#live ? this.#link : undefined;
+  }
+
+  current(): Downstream {
+    return this.#visits.at(-1)?.downstream ?? this.#latest;
+  }
+
+  /** The protocol does not say which call a server's question belongs to, so it goes with the latest. */
+  readonly ask: Ask = (request, signal) => {
+    const asker = this.#visits.findLast(({ exchange }) => exchange)?.exchange ?? this.current();
+    return asker.ask(request, signal);
+  };
+
+  /**
+   * Runs `work` on the running server. With an `exchange` it is a real use, after which the server stays up;
+   * without one it is only a look, and a server that was started for it stops again.
+   */
+  async visit<T>(session: Session, exchange: Exchange | undefined, work: (link: Link) => Promise<T> | T): Promise<T> {
+    const visit = { downstream: downstreamOf(session), exchange };
+    this.#latest = visit.downstream;
+    this.#visits.push(visit);
+    clearTimeout(this.#idleTimer);
+    try {
+      const link = this.#live && this.#link && !this.#link.suspect ? this.#link : await this.#reach(session);
+      if (exchange) this.#holdsState = true;
+      try {
+        return await work(link);
+      } catch (error) {
+        throw this.#failure(link, error, session);
+      }
+    } finally {
+      this.#visits.splice(this.#visits.indexOf(visit), 1);
+      this.settle();
+    }
+  }
+
+  /** Without a `timeout` in its entry, a request may take as long as the host will wait. */
+  requestOptions({ signal }: Session, { onprogress }: Exchange): RequestOptions {
+    const timeout = Math.min(this.server.timeoutMs || NO_TIMEOUT_MS, NO_TIMEOUT_MS);
+    return { signal, onprogress, timeout, resetTimeoutOnProgress: true };
+  }
+
+  /** Once after each restart, the sentence that tells the agent of it. */
+  takeLoss(): string | undefined {
+    const because = this.#lostBecause;
+    this.#lostBecause = undefined;
+    return (
+      because && `Server ${this.server.name} was restarted because ${because}, so any state that it held was lost.`
+    );
+  }
+
+  /** Stops the server if nobody needs it any more. Calls in flight finish first. */
+  settle(): void {
+    if (this.#visits.length > 0 || !this.#link) return;
+    const { idleTimeoutMs } = this.server;
+    clearTimeout(this.#idleTimer);
+    if (this.downstreams.size === 0) void this.stop("its config changed");
+    else if (!this.#holdsState) void this.stop();
+    else if (idleTimeoutMs) {
+      const rest = () => void this.stop(`it had been idle for ${idleTimeoutMs / 1000} s`);
+      this.#idleTimer = setTimeout(rest, Math.min(idleTimeoutMs, NO_TIMEOUT_MS)).unref();
+    }
+  }
+
+  async stop(because?: string): Promise<void> {
+    const link = this.#forget(because);
+    if (link) this.#stopped = Promise.allSettled([this.#stopped, link.close()]);
+    await this.#stopped;
+    this.log.flush();
+  }
+
+  closed(link: Link): void {
+    if (link !== this.#link) return;
+    const { exit } = link.witness;
+    const fault = link.diagnose(new Error("the connection was lost"), "call").message;
+    this.log.write("fault", fault.split("\n")[0] ?? "");
+    this.#forget(exit ? `it crashed (${exit.signal ?? `exit ${exit.code}`})` : "the connection was lost", fault);
+  }
+
+  #forget(because: string | undefined, fault?: string): Link | undefined {
+    const link = this.#link;
+    if (this.#holdsState) this.#lostBecause = because;
+    if (this.#live || fault) this.#recorder.changed(this.server.key, false, fault);
+    clearTimeout(this.#idleTimer);
+    this.#link = undefined;
+    this.#live = this.#holdsState = false;
+    return link;
+  }
+
+  async #reach(session: Session): Promise<Link> {
+    const doubted = this.running;
+    if (doubted) {
+      doubted.suspect = false;
+      await doubted.relist(["tools"], CHECK_MS).catch(() => {
+        if (doubted === this.#link) void this.stop("the connection was lost");
+      });
+    }
+    this.#link ??= new Link(session, this, this.#stopped);
+    const link = this.#link;
+    try {
+      await link.ready;
+    } catch (error) {
+      if (link === this.#link) {
+        this.log.write("fault", explain(error));
+        this.#forget(undefined, explain(error));
+      }
+      throw error;
+    }
+    if (link === this.#link && !this.#live) {
+      this.#live = true;
+      this.#recorder.changed(this.server.key, true);
+    }
+    return link;
+  }
+
+  #failure(link: Link, error: unknown, session: Session): unknown {
+    if (error instanceof RoostError) return error;
+    if (session.signal?.aborted) return new RoostError("cancelled", "The call was cancelled.");
+    if (error instanceof ProtocolError) {
+      // The server's own answer, which is passed on as it came, less any secret.
+      const { message, data } = redactData({ message: error.message, data: error.data }, link.witness.redact);
+      return Object.assign(error, { message, data });
+    }
+    link.suspect = this.server.launch.type !== "stdio";
+    const { code, message, cure } = link.diagnose(error, "call");
+    const unsure = ["unauthorized", "login-needed"].includes(code)
+      ? ""
+      : "The call may or may not have run, and was not repeated. ";
+    return new RoostError(code, message, unsure + cure);
+  }
+}

@@ -1,0 +1,20 @@
+import type { Session } from "../core/session.ts";
+import { loadServers } from "../gateway/config/load.ts";
+import type { ServerSet } from "../gateway/config/server.ts";
+import { watchServers } from "../gateway/config/watch.ts";
+import { downstreamOf } from "../gateway/downstream.ts";
+import { fillCatalogs } from "../gateway/fill.ts";
+import { startedPool } from "../gateway/upstream/pool-slot.ts";
+
+/** Follows the config and keeps the index filled until the session's scope closes. */
+export function runBehind(session: Session, onChange: (set: ServerSet) => unknown): void {
+  const downstream = downstreamOf(session);
+  const apply = (set: ServerSet) => {
+    startedPool(session)?.keepOnly(downstream, set.servers);
+    onChange(set);
+    // Another process may do the listing, and its results reach this client too.
+    void fillCatalogs(session, set).then(() => downstream.indexed());
+  };
+  session.scope.defer(watchServers(session, apply));
+  apply(loadServers(session));
+}

@@ -1,0 +1,228 @@
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  type ClientCapabilities,
+  type Implementation,
+  type LoggingMessageNotification,
+  type Notification,
+  type Root,
+  type Server as SdkServer,
+  type ServerContext,
+  type Tool,
+} from "@modelcontextprotocol/server";
+import { residentInstructions, residentTools, serversLine } from "../app/calling/resident.ts";
+import { explain } from "../core/errors.ts";
+import { nobody } from "../core/person.ts";
+import { Scope } from "../core/scope.ts";
+import type { Session } from "../core/session.ts";
+import { loadServers } from "../gateway/config/load.ts";
+import type { Server, ServerSet } from "../gateway/config/server.ts";
+import { type Ask, type Downstream, downstreamOf } from "../gateway/downstream.ts";
+import { configNotices } from "../gateway/notices.ts";
+import { startedPool } from "../gateway/upstream/pool-slot.ts";
+import { hostNamed } from "./client-name.ts";
+import { workingFolder } from "./workspace.ts";
+
+export type Era = "legacy" | "modern";
+
+/** A person may take their time over a question. */
+export const ANSWER_MS = 60 * 60_000;
+const ROOTS_MS = 1000;
+/** Background work waits for the tool list to be answered, but not for a client that never asks for it. */
+const BACKGROUND_MS = 200;
+
+/** One MCP client: who it is, where it works, which servers it has, and what it has been told of them. */
+export class Guest implements Downstream {
+  readonly era: Era;
+  /** Replaced, with a new scope, when the client's roots move it to another folder. */
+  session: Session;
+  /** Whether a client of the new era has been asked for its roots, which takes one of its requests. */
+  rootsAsked = false;
+  readonly #given: Session;
+  #sdk!: SdkServer;
+  #capabilities: ClientCapabilities = {};
+  #roots: Root[] = [];
+  #arrived: Promise<void> | undefined;
+  #watched: ServerSet | undefined;
+  #watching: Session | undefined;
+  #closed = false;
+  #toldAtStart = { servers: "", lines: new Set<string>() };
+  #addendum = { servers: "", lines: [] as string[] };
+  #notices = new Set<string>();
+  #news: string[] = [];
+  /** What the client was last given of each list, and how to make that again. */
+  readonly #listed = new Map<string, { text: string; list(): unknown }>();
+
+  constructor(session: Session, era: Era) {
+    this.era = era;
+    this.#given = session;
+    this.session = this.#sessionIn(session.cwd, session.host);
+  }
+
+  get servers(): ServerSet {
+    return this.#watched ?? loadServers(this.session);
+  }
+
+  async instructions(): Promise<string> {
+    const text = await residentInstructions(this.session, this.servers);
+    this.#toldAtStart = { servers: await serversLine(this.session, this.servers), lines: new Set(text.split("\n")) };
+    return text;
+  }
+
+  attach(sdk: SdkServer): void {
+    this.#sdk = sdk;
+    sdk.oninitialized = () => void this.arrive();
+    sdk.setNotificationHandler("notifications/roots/list_changed", () => {
+      this.#arrived = this.arrive().then(() => this.#askRoots());
+    });
+    sdk.onclose = () => {
+      this.#closed = true;
+      startedPool(this.session)?.keepOnly(this, new Map());
+      void this.session.scope.close();
+    };
+  }
+
+  /** Learns who the client is and where it works. Every request waits for this. */
+  arrive(context?: ServerContext): Promise<void> {
+    if (this.#arrived) return this.#arrived;
+    const envelope = context?.mcpReq.envelope as Record<string, unknown> | undefined;
+    const client = (envelope?.[CLIENT_INFO_META_KEY] as Implementation | undefined) ?? this.#sdk.getClientVersion();
+    const declared = envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? this.#sdk.getClientCapabilities() ?? {};
+    const { roots, elicitation, sampling } = declared as ClientCapabilities;
+    this.#capabilities = {
+      ...(roots && { roots: { listChanged: true } }),
+      ...(elicitation && { elicitation }),
+      ...(sampling && { sampling }),
+    };
+    this.session.host ??= hostNamed(client?.name ?? "");
+    this.#arrived = this.#askRoots().then(() => void setTimeout(() => this.wake(), BACKGROUND_MS).unref());
+    return this.#arrived;
+  }
+
+  /** Starts what goes on behind the session: following the config, filling the index, and syncing. */
+  wake(): void {
+    const { session } = this;
+    if (this.#watching === session || this.#closed) return;
+    this.#watching = session;
+    const onChange = (set: ServerSet) => (session === this.session ? this.#configure(set) : undefined);
+    import("./background.ts")
+      .then(({ runBehind }) => (this.#closed || session !== this.session ? undefined : runBehind(session, onChange)))
+      .catch((error) => session.say(explain(error)));
+  }
+
+  listTools(): Tool[] {
+    setTimeout(() => this.wake(), 10).unref();
+    return this.offer("tools", () => {
+      const { servers, lines } = this.#addendum;
+      return residentTools(this.session, this.servers, [servers, ...lines].filter(Boolean).join("\n"));
+    });
+  }
+
+  /** Makes a list for the client, which is told from now on when it changes. */
+  offer<T>(kind: "tools" | "prompts" | "resources", list: () => T): T {
+    const items = list();
+    this.#listed.set(kind, { text: JSON.stringify(items), list });
+    return items;
+  }
+
+  announceChanges(): void {
+    for (const [kind, listed] of this.#listed) {
+      const text = JSON.stringify(listed.list());
+      if (text !== listed.text) this.#send({ method: `notifications/${kind}/list_changed` });
+      listed.text = text;
+    }
+  }
+
+  /** What the agent has not been told of its config. */
+  takeNews(): string[] {
+    return this.#news.splice(0);
+  }
+
+  async takeRoots(roots: Root[]): Promise<void> {
+    const changed = JSON.stringify(roots) !== JSON.stringify(this.#roots);
+    this.#roots = roots;
+    const cwd = workingFolder(roots, this.#given.cwd);
+    if (cwd !== this.session.cwd) await this.#move(cwd);
+    const held = (changed && startedPool(this.session)?.heldBy(this)) || [];
+    for (const { running } of held) running?.client.sendRootsListChanged().catch(() => {});
+  }
+
+  capabilities(): ClientCapabilities {
+    return this.#capabilities;
+  }
+
+  roots(): Root[] {
+    return this.#roots;
+  }
+
+  readonly ask: Ask = async (request, signal) => {
+    if (this.era === "legacy") return this.#sdk.request(request, { signal, timeout: ANSWER_MS });
+    // In the new era a client can be asked only while it waits for a result.
+    if (request.method === "elicitation/create") return { action: "cancel" };
+    throw new Error("The client has no request open in which to ask.");
+  };
+
+  notify(server: Server, { method, params }: Notification): void {
+    if (method === "notifications/message" && this.era === "legacy") {
+      const message = { ...params, logger: params?.logger ?? server.name } as LoggingMessageNotification["params"];
+      this.#sdk.sendLoggingMessage(message, this.#sdk.transport?.sessionId).catch(() => {});
+    } else if (method === "notifications/elicitation/complete") this.#send({ method, params });
+    else if (method === "notifications/resources/updated") {
+      void import("./resources.ts").then(({ outward }) => {
+        this.#send({ method, params: { ...params, uri: outward(this, server, String(params?.uri)) } });
+      });
+    }
+  }
+
+  indexed(): void {
+    this.announceChanges();
+  }
+
+  #send(notification: Notification): void {
+    // The client may have left, or may not speak of this in its era.
+    this.#sdk.notification(notification).catch(() => {});
+  }
+
+  #sessionIn(cwd: string, host: string | undefined): Session {
+    const session = { ...this.#given, cwd, host, person: nobody, scope: new Scope() };
+    downstreamOf(session, this);
+    return session;
+  }
+
+  async #askRoots(): Promise<void> {
+    if (this.era !== "legacy" || !this.#capabilities.roots) return;
+    // An answer that comes late still counts, but nothing waits for it.
+    const answered = this.#sdk.listRoots().then(({ roots }) => this.takeRoots(roots));
+    await Promise.race([answered.catch(() => {}), new Promise((late) => setTimeout(late, ROOTS_MS).unref())]);
+  }
+
+  async #move(cwd: string): Promise<void> {
+    const left = this.session;
+    this.session = this.#sessionIn(cwd, left.host);
+    this.#watched = undefined;
+    await left.scope.close();
+    const lines = (await residentInstructions(this.session, this.servers)).split("\n");
+    const told = [await serversLine(this.session, this.servers), ...configNotices(this.servers)];
+    this.#addendum.lines = lines.filter((line) => !this.#toldAtStart.lines.has(line) && !told.includes(line));
+    this.#news.push(...this.#addendum.lines);
+    await this.#tell(this.servers);
+    if (this.#watching) this.wake();
+  }
+
+  async #configure(set: ServerSet): Promise<void> {
+    this.#watched = set;
+    await this.#tell(set);
+  }
+
+  async #tell(set: ServerSet): Promise<void> {
+    const notices = configNotices(set);
+    const isNew = (notice: string) => !this.#notices.has(notice);
+    const stillTrue = (text: string) => !this.#notices.has(text) || notices.includes(text);
+    this.#news = [...this.#news.filter(stillTrue), ...notices.filter(isNew)];
+    this.#notices = new Set(notices);
+
+    const line = await serversLine(this.session, set);
+    this.#addendum.servers = line === this.#toldAtStart.servers ? "" : `The list has changed. ${line}`;
+    this.announceChanges();
+  }
+}

@@ -1,0 +1,70 @@
+import { Server } from "@modelcontextprotocol/server";
+import { version } from "../../package.json";
+import type { Session } from "../core/session.ts";
+import { type Era, Guest } from "./guest.ts";
+
+const CAPABILITIES = {
+  tools: { listChanged: true },
+  prompts: { listChanged: true },
+  resources: { listChanged: true, subscribe: true },
+  completions: {},
+  logging: {},
+};
+
+/** Imports on first use. A host's start asks only for the tool list, and should pay for nothing else. */
+function lazily<T>(load: () => Promise<T>): () => Promise<T> {
+  let loaded: Promise<T> | undefined;
+  return () => (loaded ??= load());
+}
+
+const tools = lazily(() => import("./tools.ts"));
+const prompts = lazily(() => import("./prompts.ts"));
+const resources = lazily(() => import("./resources.ts"));
+const turns = lazily(() => import("./turn.ts"));
+
+/** An SDK server for one client, on any transport. Closing it lets go of all that the client held. */
+export async function createServer(session: Session, era: Era): Promise<Server> {
+  const guest = new Guest(session, era);
+  const instructions = await guest.instructions();
+  const server = new Server({ name: "roost", title: "Roost", version }, { capabilities: CAPABILITIES, instructions });
+  guest.attach(server);
+
+  server.setRequestHandler("tools/list", async (_, context) => {
+    await guest.arrive(context);
+    return { tools: guest.listTools() };
+  });
+  server.setRequestHandler("prompts/list", async (_, context) => {
+    await guest.arrive(context);
+    return { prompts: (await prompts()).listPrompts(guest) };
+  });
+  server.setRequestHandler("resources/list", async (_, context) => {
+    await guest.arrive(context);
+    return { resources: await (await resources()).listResources(guest) };
+  });
+  server.setRequestHandler("resources/templates/list", async (_, context) => {
+    await guest.arrive(context);
+    return { resourceTemplates: await (await resources()).listTemplates(guest) };
+  });
+
+  server.setRequestHandler("tools/call", async ({ params }, context) =>
+    (await turns()).takeTurn(guest, context, params, async (turn) => (await tools()).callTool(turn, params)),
+  );
+  server.setRequestHandler("prompts/get", async ({ params }, context) =>
+    (await turns()).takeTurn(guest, context, params, async (turn) => (await prompts()).getPrompt(turn, params)),
+  );
+  server.setRequestHandler("resources/read", async ({ params }, context) =>
+    (await turns()).takeTurn(guest, context, params, async (turn) => (await resources()).readResource(turn, params)),
+  );
+
+  for (const method of ["resources/subscribe", "resources/unsubscribe"] as const) {
+    server.setRequestHandler(method, async ({ params }, context) => {
+      await guest.arrive(context);
+      return (await resources()).follow(guest, params.uri, method === "resources/subscribe");
+    });
+  }
+  server.setRequestHandler("completion/complete", async ({ params }, context) => {
+    await guest.arrive(context);
+    return (await import("./completions.ts")).complete(guest, params, context.mcpReq.signal);
+  });
+  return server;
+}

@@ -1,0 +1,154 @@
+import {
+  type CallToolRequestParams,
+  type CallToolResult,
+  ProtocolError,
+  ProtocolErrorCode,
+} from "@modelcontextprotocol/server";
+import { performAsTool } from "../app/calling/builtin.ts";
+import { dispatch, protocolErrorText } from "../app/calling/dispatch.ts";
+import { FIVE_TOOLS } from "../app/calling/five-tools.ts";
+import { actionsOf, features } from "../app/features.ts";
+import { isObject } from "../core/config-file.ts";
+import { explain, RoostError } from "../core/errors.ts";
+import type { Call } from "../gateway/call.ts";
+import { readCatalog } from "../gateway/catalog.ts";
+import { loadServers } from "../gateway/config/load.ts";
+import type { ServerSet } from "../gateway/config/server.ts";
+import { awaitCatalogs } from "../gateway/fill.ts";
+import { eagerTools } from "../gateway/listing.ts";
+import { paged } from "../gateway/results.ts";
+import { noteLinks } from "./links.ts";
+import type { Turn } from "./turn.ts";
+
+const MAX_INSTRUCTIONS = 4000;
+
+type Arguments = Record<string, unknown>;
+
+function withText(result: CallToolResult, lines: (string | undefined)[]): CallToolResult {
+  const text = lines.filter(Boolean).join("\n");
+  return text ? { ...result, content: [...result.content, { type: "text", text }] } : result;
+}
+
+/** Whether this session's agent has yet to hear `what`. Asking counts as telling. */
+function isUntold({ session }: Turn, what: string): boolean {
+  const told = session.scope.once(isUntold, () => new Set<string>());
+  return !told.has(what) && told.add(what).has(what);
+}
+
+/** Models often send an object as a string of JSON. */
+function argumentsIn(value: unknown): Arguments {
+  let parsed = value ?? {};
+  try {
+    if (typeof parsed === "string") parsed = JSON.parse(parsed.trim() || "{}");
+  } catch {
+    // Refused below, like any other string.
+  }
+  if (isObject(parsed)) return parsed;
+  throw new RoostError("usage", 'arguments must be an object, such as {"path": "a.txt"}.');
+}
+
+/** Finds the server and tool in what a model sent, which may be a whole ref. */
+function targetIn(
+  set: ServerSet,
+  { server, tool, arguments: args, ...stray }: Arguments,
+): [server: string, tool: string] {
+  const usage = 'Send {"server": "…", "tool": "…", "arguments": {…}}.';
+  if (typeof server !== "string" || typeof tool !== "string")
+    throw new RoostError("usage", "server and tool are required.", usage);
+  const misplaced = Object.keys(stray);
+  if (args === undefined && misplaced.length > 0) {
+    throw new RoostError("usage", `The tool's own arguments go inside "arguments": ${misplaced.join(", ")}.`, usage);
+  }
+  const name = set.servers.has(server) ? server : server.replace(/^tool:/, "");
+  const prefix = `tool:${name}/`;
+  return [name, tool.startsWith(prefix) ? tool.slice(prefix.length) : tool];
+}
+
+async function callThrough(turn: Turn, name: string, call: Call): Promise<CallToolResult> {
+  const { guest, session } = turn;
+  // A server that was added this instant may be ahead of the watcher.
+  const set = guest.servers.servers.has(name) ? guest.servers : loadServers(session);
+  const { result, structured, redact } = await dispatch(session, set, name, call, turn);
+  noteLinks(session, name, result.content);
+  return paged(session, result, redact, structured && call.via === "eager");
+}
+
+/** A host shows a server's instructions beside its tools. Here they come with the first search that it tops. */
+function instructionsFor(turn: Turn, hits: CallToolResult): string | undefined {
+  const [first] = hits.content;
+  const name = first?.type === "text" ? /^tool:([^/\s]+)\//.exec(first.text)?.[1] : undefined;
+  const server = name && turn.guest.servers.servers.get(name);
+  if (!server || server.policy.eager.length > 0 || !isUntold(turn, `instructions ${server.key}`)) return undefined;
+  const instructions = readCatalog(turn.session, server)?.instructions?.trim();
+  if (!instructions) return undefined;
+  const rest = instructions.length > MAX_INSTRUCTIONS ? `… (read tool:${name} for the rest)` : "";
+  return `Instructions of server ${name}:\n${instructions.slice(0, MAX_INSTRUCTIONS)}${rest}`;
+}
+
+/** `search`, `read` and `remember`. Only the arguments that the tool declares reach the action. */
+async function runAction(turn: Turn, name: string, declared: string[], args: Arguments): Promise<CallToolResult> {
+  const { guest, session } = turn;
+  const input = Object.fromEntries(declared.map((key) => [key, args[key] ?? undefined]));
+  const wantsTools = name === "search" ? (input.kind ?? "tool") === "tool" : String(input.ref).startsWith("tool:");
+  const [action, missing] = await Promise.all([
+    actionsOf("commands")[name]?.(),
+    wantsTools ? awaitCatalogs(session, guest.servers) : [],
+  ]);
+  if (!action) throw new Error(`The action ${name} is not registered.`);
+  const result = await performAsTool(action, input, session);
+  if (name !== "search") return result;
+  return withText(result, [
+    ...missing.filter((line) => isUntold(turn, line)).slice(0, 5),
+    instructionsFor(turn, result),
+  ]);
+}
+
+async function findEager({ guest, session }: Turn, name: string) {
+  const cache = session.scope.once(findEager, (): { set?: ServerSet; tools?: ReturnType<typeof eagerTools> } => ({}));
+  if (cache.set !== guest.servers || !cache.tools?.has(name)) {
+    cache.set = guest.servers;
+    cache.tools = eagerTools(session, cache.set);
+  }
+  const found = cache.tools.get(name);
+  if (found) return { server: found.server.name, tool: found.tool.name };
+  // A host that ignores list_changed still offers a tool that has since become lazy.
+  const server = [...guest.servers.servers.keys()].find((known) => name.startsWith(`${known}__`));
+  if (server) return { server, tool: name.slice(server.length + 2) };
+  throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown tool: ${name}. Use search, then call_mcp_tool.`);
+}
+
+async function route(turn: Turn, name: string, args: Arguments): Promise<CallToolResult> {
+  if (name === "call_mcp_tool" || name === "query_mcp_tool") {
+    const [server, tool] = targetIn(turn.guest.servers, args);
+    return callThrough(turn, server, {
+      tool,
+      args: argumentsIn(args.arguments),
+      via: name === "call_mcp_tool" ? "call" : "query",
+    });
+  }
+  const own = FIVE_TOOLS.find((tool) => tool.name === name);
+  if (own) return runAction(turn, name, Object.keys(own.inputSchema.properties ?? {}), args);
+  const { server, tool } = await findEager(turn, name);
+  return callThrough(turn, server, { tool, args, via: "eager" });
+}
+
+/** A failure is a result that the model can act on. A JSON-RPC error stays one where the host expects it. */
+function asResult({ guest }: Turn, name: string, error: unknown): CallToolResult {
+  const protocolText = protocolErrorText(error);
+  const wrapped = FIVE_TOOLS.some((tool) => tool.name === name);
+  const needsVisit = (error as ProtocolError).code === ProtocolErrorCode.UrlElicitationRequired;
+  const hostTakesIt = needsVisit ? guest.era === "legacy" && guest.capabilities().elicitation?.url : !wrapped;
+  if (protocolText && hostTakesIt) throw error;
+  return { content: [{ type: "text", text: protocolText ?? explain(error) }], isError: true };
+}
+
+export async function callTool(
+  turn: Turn,
+  { name, arguments: args = {} }: CallToolRequestParams,
+): Promise<CallToolResult> {
+  const result = await route(turn, name, args).catch((error) => asResult(turn, name, error));
+  // The result of a cancelled call is never delivered, and news must not go down with it.
+  if (turn.session.signal?.aborted) return result;
+  const news = await Promise.all(features.map((feature) => feature.news?.(turn.session).catch(() => undefined)));
+  return withText(result, [...turn.guest.takeNews(), ...news]);
+}
