@@ -1,6 +1,8 @@
-#!/usr/bin/env node
 import { dirname } from "node:path";
 
 const start = { args: process.argv.slice(2), packageRoot: dirname(import.meta.dirname) };
 
-void import("./cli/main.ts").then(({ main }) => main(start));
+const commandLine = () => import("./cli/main.ts").then(({ main }) => main(start));
+
+if (start.args[0] === "mcp") void import("./mcp/main.ts").then(async ({ main }) => main(start) || commandLine());
+else void commandLine();
