@@ -1,6 +1,9 @@
-import { SYNONYMS } from "./language/synonyms.ts";
+import { EVERYDAY } from "./language/everyday.ts";
+import { SOFTWARE } from "./language/software.ts";
 import { TOPICS } from "./language/topics.ts";
 import { isUnspaced, termOf } from "./words.ts";
+
+const SYNONYMS = SOFTWARE + EVERYDAY;
 
 export type Relation = "translation" | "synonym" | "broader" | "narrower";
 

@@ -1,3 +1,0 @@
-export const SYNONYMS = `
-delete remove 删除
-`;
