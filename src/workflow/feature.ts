@@ -1,3 +1,40 @@
 import type { Feature } from "../core/feature.ts";
 
-export const workflow: Feature = {};
+const plans = () => import("./plans/actions.ts");
+const asking = () => import("./plans/ask.ts");
+const goals = () => import("./goals/actions.ts");
+const github = () => import("./github/actions.ts");
+
+const commands = {
+  "plan new": async () => (await plans()).planNew,
+  "plan ask": async () => (await asking()).askQuestion,
+  "plan answer": async () => (await asking()).planAnswer,
+  "plan check": async () => (await plans()).planCheck,
+  "plan approve": async () => (await plans()).planApprove,
+  "plan list": async () => (await plans()).planList,
+  "goal start": async () => (await goals()).goalStart,
+  "goal check": async () => (await goals()).goalCheck,
+  "goal verdict": async () => (await goals()).goalVerdict,
+  "goal stop": async () => (await goals()).goalStop,
+  "goal report": async () => (await goals()).goalReport,
+  "github preflight": async () => (await github()).githubPreflight,
+  "github guard": async () => (await github()).githubGuard,
+} satisfies Feature["commands"];
+
+export const workflow: Feature = {
+  commands,
+  // `learn` and `github guard` are the person's, and have no tool.
+  tools: {
+    ask_question: commands["plan ask"],
+    plan_new: commands["plan new"],
+    plan_answer: commands["plan answer"],
+    plan_check: commands["plan check"],
+    plan_approve: commands["plan approve"],
+    goal_start: commands["goal start"],
+    goal_check: commands["goal check"],
+    goal_verdict: commands["goal verdict"],
+    goal_stop: commands["goal stop"],
+    goal_report: commands["goal report"],
+    github_preflight: commands["github preflight"],
+  },
+};

@@ -1,3 +1,77 @@
-import type { Hooks } from "../core/hook.ts";
+import { existsSync, rmSync } from "node:fs";
+import { isInside, listFolder } from "../core/files.ts";
+import type { HookHandler, HookInput, Hooks, ToolUse } from "../core/hook.ts";
+import type { Session } from "../core/session.ts";
+import { attemptsFile, guardSwitch, runningFolder, statePath } from "./state.ts";
 
-export const hooks: Hooks = {};
+const PERSONS_OWN = ["learn", "plan approve", "github guard off"];
+
+/** Whether a line may reach GitHub. Most of an agent's commands fail this, and so load nothing. */
+const MAY_REACH_GITHUB =
+  /\bgh(\.exe)?["']?\s|\bgit(\.exe)?["']?\s+(?!(add|branch|checkout|commit|diff|grep|log|show|status)\b)|(api|uploads)\.|\/api\//i;
+
+function guarded({ tool, permissionedGithub }: HookInput, session: Session): string | undefined {
+  const { command = "" } = tool ?? {};
+  return MAY_REACH_GITHUB.test(command) && (permissionedGithub || existsSync(guardSwitch(session)))
+    ? command
+    : undefined;
+}
+
+function mayStartGoal({ command, mcp, input }: ToolUse): boolean {
+  if (command) return /\bgoal\b/.test(command) && /\bstart\b/.test(command);
+  return mcp?.tool === "call_mcp_tool" && input.server === "roost" && input.tool === "goal_start";
+}
+
+/** With no goal anywhere on this machine, a hook lists one empty folder. */
+function whileGoalRuns(name: "claim" | "onStop" | "onSessionStart" | "onSessionEnd"): HookHandler {
+  return async (input, session) => {
+    if (listFolder(runningFolder(session)).length === 0) return undefined;
+    return (await import("./goals/hold.ts"))[name](input, session);
+  };
+}
+
+const forgetAttempts = ({ sessionId }: HookInput, session: Session) =>
+  void rmSync(attemptsFile(session, sessionId), { force: true });
+
+export const hooks: Hooks = {
+  "session-start": whileGoalRuns("onSessionStart"),
+
+  // The person may have granted what was denied.
+  prompt: forgetAttempts,
+
+  async "pre-tool"(input, session) {
+    const { name = "", command = "", writes = [] } = input.tool ?? {};
+    if (writes.some((path) => isInside(statePath(session), path))) {
+      return {
+        deny: "Roost's records of approvals and goals are not for agents to edit. Use its plan and goal tools.",
+      };
+    }
+    if (/roost/i.test(command) && /\b(learn|approve|guard)\b/.test(command)) {
+      const { roostRuns } = await import("../core/shell.ts");
+      const own = PERSONS_OWN.find((subcommand) => roostRuns(command, subcommand, session).length > 0);
+      const instead = { learn: "Suggest the rule with suggest_rule.", "plan approve": "Ask them with plan_approve." }[
+        own ?? ""
+      ];
+      if (own)
+        return { deny: `\`roost ${own}\` is the person's to run, in their own terminal. ${instead ?? "Ask them."}` };
+    }
+    if (input.permissionedGithub && /^ask_(custom_)?permission$/.test(name)) {
+      return (await import("./github/guard.ts")).beforeAsking(input, session);
+    }
+    const line = guarded(input, session);
+    return line ? (await import("./github/guard.ts")).beforeCommand(input, line, session) : undefined;
+  },
+
+  async "post-tool"(input, session) {
+    if (input.tool && mayStartGoal(input.tool)) await whileGoalRuns("claim")(input, session);
+    const line = input.tool?.output && guarded(input, session);
+    return line ? (await import("./github/guard.ts")).afterCommand(input, line, session) : undefined;
+  },
+
+  stop: whileGoalRuns("onStop"),
+
+  "session-end"(input, session) {
+    forgetAttempts(input, session);
+    return whileGoalRuns("onSessionEnd")(input, session);
+  },
+};

@@ -1,0 +1,59 @@
+import { existsSync, rmSync } from "node:fs";
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import { RoostError } from "../../core/errors.ts";
+import { writeAtomic } from "../../core/write.ts";
+import { personAgrees } from "../consent.ts";
+import { dryRun } from "../inputs.ts";
+import { guardSwitch } from "../state.ts";
+import { afterDenial, preflight } from "./preflight.ts";
+
+const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+export const githubPreflight = defineAction({
+  name: "github preflight",
+  description: "Give the GitHub permission target that a git or gh command needs, offline, without running it.",
+  input: z.object({ command: z.array(z.string()).min(1).describe("the command's words, or one whole shell line") }),
+  positionals: ["command"],
+  examples: ["roost github preflight -- git push origin main", "roost github preflight -- gh pr merge 12 -R acme/shop"],
+  readOnly: true,
+  async run({ command }, session) {
+    const line = command.length === 1 ? command.join("") : command.map(quoted).join(" ");
+    const found = await preflight(session, line);
+    if (found.verdict !== "local" || /\b(git|gh)\b/i.test(line)) return found;
+    throw new RoostError("usage", `${line} is not a git or gh command.`, "Give the whole command after --.");
+  },
+  text(found) {
+    if (found.verdict === "refused") return `Refused. ${found.reason}`;
+    if (found.verdict === "local") return found.reason;
+    const advice = `Run it. Only if it is denied: ${afterDenial(found)}`;
+    if (found.verdict === "target") return [...found.targets, found.reason, advice].filter(Boolean).join("\n");
+    const rest = found.targets.map((target) => `Run on its own, the rest would need ${target}`);
+    return [found.reason, ...rest, advice].join("\n");
+  },
+  failed: ({ verdict }) => verdict === "refused",
+});
+
+export const githubGuard = defineAction({
+  name: "github guard",
+  description: "Have the pre-tool hook hold agents to the GitHub rules in every host on this machine.",
+  input: z.object({
+    state: z.enum(["on", "off"]).optional().describe("leave it out to see the present state"),
+    dryRun,
+  }),
+  positionals: ["state"],
+  examples: ["roost github guard on"],
+  async run({ state, dryRun }, session) {
+    const file = guardSwitch(session);
+    const was = existsSync(file);
+    const on = state ? state === "on" : was;
+    if (!dryRun && on && !was) writeAtomic(file, "");
+    if (!dryRun && !on && was) {
+      await personAgrees(session, { question: "Turn the GitHub guard off?", command: "roost github guard off" });
+      rmSync(file, { force: true });
+    }
+    return { on, dryRun };
+  },
+  text: ({ on, dryRun }) =>
+    `The GitHub guard ${dryRun ? "would be" : "is"} ${on ? "on." : "off, except in hosts that have GitHub permissions of their own."}`,
+});

@@ -1,0 +1,142 @@
+import { accessSync, constants } from "node:fs";
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import { RoostError } from "../../core/errors.ts";
+import { ifPresent } from "../../core/files.ts";
+import type { Session } from "../../core/session.ts";
+import { count, indent } from "../../core/text.ts";
+import { dryRun, words } from "../inputs.ts";
+import { planRef, requireWorkspace } from "../plans/file.ts";
+import { ROUND_SECONDS } from "./checks.ts";
+import { end, type Goal, isLive, requireGoal, timestamp, updateGoal } from "./goal.ts";
+import { currentReport, reportOf, reportText } from "./report.ts";
+import { enter, playRound, survey } from "./round.ts";
+import { snapshot } from "./snapshot.ts";
+import { startGoal } from "./start.ts";
+import { findingText, headline, nextStep, roundText } from "./words.ts";
+
+const TEXT_ROOM = 9000;
+
+/** A host's sandbox lets a shell write only in the project. Its MCP servers run outside the sandbox. */
+function requireWritable(session: Session, tool: string): void {
+  try {
+    ifPresent(() => accessSync(session.home, constants.W_OK));
+  } catch (cause) {
+    const cure = `In a host's sandbox, call the tool instead: call_mcp_tool with server "roost" and tool "${tool}". Otherwise make that folder writable.`;
+    throw new RoostError("read-only", `The goal cannot be saved, as ${session.home} is read-only here.`, cure, {
+      cause,
+    });
+  }
+}
+
+function liveGoal(session: Session, tool: string): Goal {
+  const goal = requireGoal(session, requireWorkspace(session));
+  const cure = `See \`roost goal report\`, or begin again with \`roost goal start ${goal.plan.name}\`.`;
+  if (!isLive(goal)) throw new RoostError("goal-ended", headline(goal), cure);
+  requireWritable(session, tool);
+  return goal;
+}
+
+export const goalStart = defineAction({
+  name: "goal start",
+  description: "Start or resume work on an approved plan. The agent is sent back until its acceptance commands pass.",
+  input: z.object({
+    plan: z.string().describe("an approved plan's name"),
+    rounds: z.number().int().min(1).max(200).optional().describe("the most rounds (default 20)"),
+    minutes: z.number().positive().max(10_080).optional().describe("the most minutes (default 240)"),
+    timeout: z.number().positive().max(ROUND_SECONDS).optional().describe("seconds for each check (default 600)"),
+    dryRun,
+  }),
+  positionals: ["plan"],
+  examples: ["roost goal start rate-limit", "roost goal start rate-limit --rounds 40 --timeout 1800"],
+  async run({ plan, ...options }, session) {
+    const ref = planRef(requireWorkspace(session), plan);
+    if (!options.dryRun) requireWritable(session, "goal_start");
+    const { goal, resumed } = await startGoal(session, ref, options);
+    return { ...reportOf(goal), resumed, dryRun: options.dryRun };
+  },
+  text: ({ id, plan, commands, limits, resumed, dryRun }) =>
+    [
+      `Goal ${plan} ${dryRun ? "would start" : `${resumed ? "resumed" : "started"} (${id})`}. It is done when these exit 0:`,
+      indent(commands.join("\n")),
+      `Limits: ${count(limits.rounds, "round")}, ${count(limits.minutes, "minute")}, ${limits.timeout} s for each check.`,
+      "They run whenever the agent stops. In a host with no stop hook, run `roost goal check` until the goal ends.",
+    ].join("\n"),
+});
+
+export const goalCheck = defineAction({
+  name: "goal check",
+  description: "Run the goal's acceptance commands now, and say what comes next.",
+  input: z.object({}),
+  examples: ["roost goal check"],
+  async run(_, session) {
+    const last = requireGoal(session, requireWorkspace(session));
+    const goal = isLive(last) ? await playRound(session, liveGoal(session, "goal_check"), "check") : last;
+    return {
+      ...reportOf(goal),
+      next: goal === last ? `Nothing was run. ${headline(goal)}` : roundText(goal, TEXT_ROOM),
+    };
+  },
+  text: ({ next }) => next,
+  failed: ({ state, phase }) => state === "failed" || state === "abandoned" || phase === "builder",
+});
+
+export const goalVerdict = defineAction({
+  name: "goal verdict",
+  description: "Record the verifier's or reviewer's verdict on the goal. A finding sends the builder back.",
+  input: z.object({
+    result: z.enum(["pass", "fail"]).describe("fail for a finding"),
+    text: words(4000).describe("what was tried, or the finding and how to reproduce it"),
+  }),
+  positionals: ["result", "text"],
+  examples: [
+    'roost goal verdict fail "total([]) throws"',
+    'roost goal verdict pass "Tried empty, huge and negative carts"',
+  ],
+  async run({ result, text }, session) {
+    const known = liveGoal(session, "goal_verdict");
+    const tree = result === "fail" ? await snapshot(session, known.plan.workspace) : undefined;
+    const goal = await updateGoal(session, known, (goal) => {
+      if (result === "pass" && goal.phase === "builder" && !goal.finding) {
+        throw new RoostError("too-early", "The checks have not passed yet.", "Run `roost goal check` first.");
+      }
+      const by = goal.phase === "builder" ? (goal.finding?.by ?? "verifier") : goal.phase;
+      const verdict = { by, result, text, at: timestamp() };
+      goal.verdicts.push(verdict);
+      // A pass while a finding stands withdraws it.
+      goal.finding = result === "fail" ? { ...verdict, tree } : undefined;
+      if (result === "fail") enter(goal, "builder");
+      else goal.asked = "answered";
+    });
+    const next = isLive(goal)
+      ? ["Recorded.", findingText(goal), nextStep(goal)].filter(Boolean).join(" ")
+      : headline(goal);
+    return { ...reportOf(goal), next };
+  },
+  text: ({ next }) => next,
+});
+
+export const goalStop = defineAction({
+  name: "goal stop",
+  description: "Give up the running goal. It is reported as abandoned.",
+  input: z.object({ reason: words(1000).optional().describe("why, for the report"), dryRun }),
+  examples: ['roost goal stop --reason "The staging database is down"'],
+  async run({ reason, dryRun }, session) {
+    const known = liveGoal(session, "goal_stop");
+    const now = dryRun ? {} : await survey(session, known);
+    const why = reason ? `it was stopped (${reason})` : "it was stopped";
+    const stop = (goal: Goal) => end(Object.assign(goal, now), "abandoned", why);
+    return { ...reportOf(dryRun ? known : await updateGoal(session, known, stop)), dryRun };
+  },
+  text: ({ plan, summary, dryRun }) => (dryRun ? `Goal ${plan} would be abandoned.` : summary),
+});
+
+export const goalReport = defineAction({
+  name: "goal report",
+  description: "Report on this project's goal: its changes, flags, each check with its output, and the rounds.",
+  input: z.object({}),
+  examples: ["roost goal report"],
+  readOnly: true,
+  run: (_, session) => currentReport(session, requireGoal(session, requireWorkspace(session))),
+  text: reportText,
+});

@@ -1,0 +1,77 @@
+import { once } from "node:events";
+import { stripVTControlCharacters } from "node:util";
+import { messageOf } from "../../core/errors.ts";
+import type { Session } from "../../core/session.ts";
+import { startTree } from "../../gateway/upstream/process-tree.ts";
+import type { Check, Goal } from "./goal.ts";
+
+const KEPT_CHARACTERS = 12_000;
+/** Hosts give the stop hook an hour. */
+export const ROUND_SECONDS = 55 * 60;
+
+/** The start, where a compiler puts its first error, and more of the end, where a test runner sums up. */
+export function excerpt(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const head = Math.floor(limit / 4);
+  return `${text.slice(0, head)}\n[…]\n${text.slice(text.length - (limit - head))}`;
+}
+
+function shellFor(command: string, { platform, env }: Session) {
+  if (platform !== "win32") return { command: "sh", args: ["-c", `exec 2>&1\n${command}`], env };
+  // Passed as an argument, the line would be quoted by rules that cmd.exe does not follow.
+  const args = ["/d", "/s", "/c", "%ROOST_CHECK%"];
+  return { command: env.ComSpec ?? "cmd.exe", args, env: { ...env, ROOST_CHECK: command } };
+}
+
+async function runCheck(session: Session, cwd: string, command: string, seconds: number): Promise<Check> {
+  const began = performance.now();
+  const shell = shellFor(command, session);
+  const env = shell.env as Record<string, string>;
+  const { child, stop } = startTree({ type: "stdio", ...shell, env, cwd }, session.platform);
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding("utf8").on("data", (text: string) => {
+      output = excerpt(output + text, KEPT_CHARACTERS);
+    });
+  }
+  child.stdin.on("error", () => {}).end();
+  const closed = new Promise((done) => child.on("close", done));
+  const timeout = AbortSignal.timeout(Math.ceil(seconds * 1000));
+  const giveUp = new AbortController();
+  const abort = () => giveUp.abort();
+  for (const signal of [timeout, session.signal]) signal?.addEventListener("abort", abort);
+
+  let exitCode: number | null = null;
+  try {
+    [exitCode] = await once(child, "exit", { signal: giveUp.signal });
+  } catch (error) {
+    if (!giveUp.signal.aborted) output += `It could not be started in ${cwd}: ${messageOf(error)}`;
+  }
+  const result = exitCode === 0 ? "passed" : exitCode === null && timeout.aborted ? "timed out" : "failed";
+  const taken = Math.round((performance.now() - began) / 100) / 10;
+  session.signal?.removeEventListener("abort", abort);
+  await stop();
+  // A process that left the group may hold the pipes open for ever.
+  const cutOff = setTimeout(() => [child.stdout.destroy(), child.stderr.destroy()], 1000);
+  if (child.pid) await closed;
+  clearTimeout(cutOff);
+  session.signal?.throwIfAborted();
+  return { command, result, exitCode, seconds: taken, output: stripVTControlCharacters(output).trim() };
+}
+
+/** Runs the approved commands in order, since later ones often need what earlier ones built. */
+export async function runChecks(session: Session, { approved, plan, limits }: Goal): Promise<Check[]> {
+  const checks: Check[] = [];
+  let left = ROUND_SECONDS;
+  for (const command of approved.commands) {
+    if (left <= 0) {
+      checks.push({ command, result: "timed out", exitCode: null, seconds: 0, output: "No time was left to run it." });
+      continue;
+    }
+    if (session.door !== "hook") session.say(`Running ${command}`);
+    const check = await runCheck(session, plan.workspace, command, Math.min(limits.timeout, left));
+    left -= check.seconds;
+    checks.push(check);
+  }
+  return checks;
+}

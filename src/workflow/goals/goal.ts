@@ -1,0 +1,170 @@
+import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { FileError, RoostError } from "../../core/errors.ts";
+import { listFolder, readState } from "../../core/files.ts";
+import { digest } from "../../core/hash.ts";
+import { withLock } from "../../core/lock.ts";
+import type { Session } from "../../core/session.ts";
+import { count } from "../../core/text.ts";
+import { writeState } from "../../core/write.ts";
+import type { Approval } from "../plans/approval.ts";
+import type { PlanRef } from "../plans/file.ts";
+import { runningFolder, statePath } from "../state.ts";
+
+export type Phase = "builder" | "verifier" | "reviewer";
+export type Judge = Exclude<Phase, "builder">;
+
+export interface Check {
+  command: string;
+  result: "passed" | "failed" | "timed out";
+  exitCode: number | null;
+  seconds: number;
+  output: string;
+}
+
+export interface Change {
+  /** From the workspace, with forward slashes. */
+  path: string;
+  kind: "added" | "changed" | "deleted";
+  /** Both null for a binary file. */
+  added: number | null;
+  removed: number | null;
+}
+
+export interface Round {
+  at: string;
+  by: "stop" | "check";
+  /** Whether it counts toward the limits. */
+  counted: boolean;
+  failed: string[];
+  outcome: string;
+}
+
+export interface Verdict {
+  by: Judge;
+  result: "pass" | "fail";
+  text: string;
+  at: string;
+}
+
+export interface Goal {
+  id: string;
+  plan: PlanRef;
+  approved: Approval;
+  /** `interrupted`: its session ended or may have changed its id. It can go on until its time is up. */
+  state: "running" | "interrupted" | "passed" | "failed" | "abandoned";
+  reason?: string;
+  phase: Phase;
+  /** How often this phase's judge has been asked for a verdict, or `answered`. */
+  asked: number | "answered";
+  limits: { rounds: number; minutes: number; timeout: number };
+  startedAt: string;
+  endedAt?: string;
+  /** `goal start` has run, and no post-tool hook has seen it yet. */
+  unclaimed: boolean;
+  holder?: { sessionId: string; host?: string; heardAt: string };
+  /** Other sessions that have been told that it does not hold them. */
+  told: string[];
+  /** Git trees of the workspace: at the start, and after the last round. */
+  baseline?: string;
+  tree?: string;
+  /** Rounds in a row that sent the agent back with nothing changed. */
+  stalled: number;
+  /** The finding that the builder has yet to act on, with the tree that it was made on. */
+  finding?: Verdict & { tree?: string };
+  verdicts: Verdict[];
+  rounds: Round[];
+  checks: Check[];
+  /** Undefined where git could not tell. */
+  changes?: Change[];
+  planEdited?: boolean;
+}
+
+export const isLive = ({ state }: Goal): boolean => state === "running" || state === "interrupted";
+
+export const timestamp = (): string => new Date().toISOString();
+
+const fileName = (workspace: string) => `${digest(workspace, 32)}.json`;
+const liveFile = (session: Session, workspace: string) => join(runningFolder(session), fileName(workspace));
+const endedFile = (session: Session, workspace: string) => statePath(session, "goals", "ended", fileName(workspace));
+
+/** Where the goal's snapshots of the workspace are kept. */
+export function snapshotFolder(session: Session, workspace: string): string {
+  return statePath(session, "goals", "snapshots", digest(workspace, 32));
+}
+
+export function end(goal: Goal, state: "passed" | "failed" | "abandoned", reason: string): void {
+  Object.assign(goal, { state, reason, endedAt: timestamp() });
+}
+
+export const isOverdue = (goal: Goal): boolean =>
+  Date.now() - Date.parse(goal.startedAt) > goal.limits.minutes * 60_000;
+
+export const timeLimit = (goal: Goal): string => `it reached its limit of ${count(goal.limits.minutes, "minute")}`;
+
+/** A goal whose time ran out while no round was running. */
+export function lapse(goal: Goal): Goal {
+  if (isLive(goal) && isOverdue(goal))
+    end(goal, "abandoned", [goal.reason, timeLimit(goal)].filter(Boolean).join(", and "));
+  return goal;
+}
+
+function parseGoal(file: string): Goal | undefined {
+  const goal = readState<Goal>(file);
+  return goal?.plan && goal.approved && goal.limits && Array.isArray(goal.rounds) ? goal : undefined;
+}
+
+/** A workspace has one goal at a time: the live one, or else the last. */
+export function readGoal(session: Session, workspace: string): Goal | undefined {
+  const file = liveFile(session, workspace);
+  const live = parseGoal(file);
+  if (live || !existsSync(file)) return live ?? parseGoal(endedFile(session, workspace));
+  const cure = "Start it again with `roost goal start <plan>`.";
+  throw new FileError("goal-damaged", {
+    file,
+    message: "the goal's record is damaged, so the goal has stopped.",
+    cure,
+  });
+}
+
+export function requireGoal(session: Session, workspace: string): Goal {
+  const goal = readGoal(session, workspace);
+  if (goal) return goal;
+  throw new RoostError("no-goal", `No goal has been started in ${workspace}.`, "Run `roost goal start <plan>`.");
+}
+
+/** In every workspace. Some may be overdue. */
+export function liveGoals(session: Session): Goal[] {
+  const folder = runningFolder(session);
+  const files = listFolder(folder).filter(({ name }) => name.endsWith(".json"));
+  return files.flatMap(({ name }) => parseGoal(join(folder, name)) ?? []).filter(isLive);
+}
+
+/** An ended goal leaves the folder that hooks look in, so that they cost nothing again. */
+export function saveGoal(session: Session, goal: Goal): void {
+  const { workspace } = goal.plan;
+  writeState(liveFile(session, workspace), goal);
+  if (isLive(goal)) return;
+  mkdirSync(dirname(endedFile(session, workspace)), { recursive: true });
+  renameSync(liveFile(session, workspace), endedFile(session, workspace));
+  if (goal.state === "passed") rmSync(snapshotFolder(session, workspace), { recursive: true, force: true });
+}
+
+export function withGoalLock<T>(session: Session, workspace: string, work: () => T): Promise<T> {
+  return withLock(endedFile(session, workspace), work);
+}
+
+/** Changes the goal as it now stands on disk, unless it has ended or been replaced meanwhile. */
+export function updateGoal(session: Session, known: Goal, change: (goal: Goal) => void): Promise<Goal> {
+  return withGoalLock(session, known.plan.workspace, () => {
+    const goal = requireGoal(session, known.plan.workspace);
+    if (goal.id !== known.id) {
+      end(known, "abandoned", "another goal took its place");
+      return known;
+    }
+    if (!isLive(goal)) return goal;
+    change(goal);
+    saveGoal(session, goal);
+    return goal;
+  });
+}

@@ -1,0 +1,115 @@
+import { explain } from "../../core/errors.ts";
+import type { HookInput, HookOutcome } from "../../core/hook.ts";
+import type { Session } from "../../core/session.ts";
+import { findWorkspace, planName } from "../plans/file.ts";
+import { type Goal, isLive, isOverdue, lapse, liveGoals, readGoal, timestamp, updateGoal } from "./goal.ts";
+
+const REMEMBERED_SESSIONS = 50;
+
+const heldBy = (session: Session, { sessionId }: HookInput) =>
+  liveGoals(session).filter(({ holder }) => holder?.sessionId === sessionId);
+
+function hold(goal: Goal, { sessionId }: HookInput, { host }: Session): void {
+  Object.assign(goal, { state: "running", reason: undefined, holder: { sessionId, host, heardAt: timestamp() } });
+}
+
+/** The live goal of the workspace that the session is in. One whose time is up is ended on the way. */
+async function goalHere(session: Session): Promise<Goal | undefined> {
+  for (const goal of liveGoals(session)) {
+    if (goal.state === "interrupted" && isOverdue(goal)) await updateGoal(session, goal, lapse);
+  }
+  const workspace = findWorkspace(session);
+  const goal = workspace ? readGoal(session, workspace) : undefined;
+  return goal && isLive(lapse({ ...goal })) ? goal : undefined;
+}
+
+/** The plans and folders that a tool call ran `goal start` for. */
+async function startsIn({ tool }: HookInput, session: Session): Promise<{ words: string[]; cwd: string }[]> {
+  if (!tool?.command) {
+    const given = tool?.input.arguments ?? tool?.input;
+    const { plan } = (typeof given === "string" ? JSON.parse(given) : given) as { plan?: unknown };
+    return [{ words: [String(plan)], cwd: session.cwd }];
+  }
+  const { roostRuns } = await import("../../core/shell.ts");
+  const runs = roostRuns(tool.command, "goal start", session).filter(({ args }) => !args.includes("--dry-run"));
+  return runs.map(({ args, cwd }) => ({ words: args, cwd }));
+}
+
+/** After a tool call that looks like `goal start`: if it did start a goal, that goal now holds this session. */
+export async function claim(input: HookInput, session: Session): Promise<HookOutcome | undefined> {
+  const starts = await startsIn(input, session);
+  const started = (goal: Goal) =>
+    starts.some(({ words, cwd }) => {
+      // An MCP server stays in the folder that the host was launched in, so the id in the result counts too.
+      if (input.tool?.output?.includes(goal.id)) return true;
+      return words.map(planName).includes(goal.plan.name) && findWorkspace({ ...session, cwd }) === goal.plan.workspace;
+    });
+  const goal = liveGoals(session).find((candidate) => candidate.unclaimed && started(candidate));
+  if (!goal) return undefined;
+  await updateGoal(session, goal, (current) => hold(Object.assign(current, { unclaimed: false }), input, session));
+  return undefined;
+}
+
+/** The person may think that this session is held, as when a host changes its id without a word. */
+async function tellOnce({ sessionId }: HookInput, session: Session): Promise<HookOutcome | undefined> {
+  const goal = await goalHere(session);
+  if (!goal || goal.told.includes(sessionId)) return undefined;
+  await updateGoal(session, goal, (current) => {
+    current.told = [...current.told.slice(-REMEMBERED_SESSIONS), sessionId];
+  });
+  const { name } = goal.plan;
+  return { notice: `Goal ${name} does not hold this session. To go on with it here, have the agent start it again.` };
+}
+
+export async function onStop(input: HookInput, session: Session): Promise<HookOutcome | undefined> {
+  const held = heldBy(session, input);
+  try {
+    if (held.length === 0) return await tellOnce(input, session);
+    const [{ playRound }, { endNotice, roundText }] = await Promise.all([import("./round.ts"), import("./words.ts")]);
+    const goals: Goal[] = [];
+    for (const known of held) {
+      const heard = await updateGoal(session, known, (goal) => hold(goal, input, session));
+      goals.push(isLive(heard) ? await playRound(session, heard, "stop") : heard);
+    }
+    // A goal that failed sends the agent back one last time, so that it cannot close on a claim of success.
+    const back = goals.filter((goal) => isLive(goal) || goal.state === "failed");
+    return {
+      sendBack:
+        back.map((goal) => roundText(goal, Math.min(input.contextLimit, 9000) / back.length)).join("\n\n") || undefined,
+      notice: goals.flatMap((goal) => (isLive(goal) ? [] : endNotice(goal))).join("\n") || undefined,
+    };
+  } catch (error) {
+    return { notice: `The goal was not checked, so the work may not be done. ${explain(error)}` };
+  }
+}
+
+export async function onSessionEnd(input: HookInput, session: Session): Promise<undefined> {
+  for (const goal of heldBy(session, input)) {
+    await updateGoal(session, goal, (current) => {
+      Object.assign(current, { state: "interrupted", reason: "its session ended" });
+    });
+  }
+  return undefined;
+}
+
+export async function onSessionStart(input: HookInput, session: Session): Promise<HookOutcome | undefined> {
+  const [own] = heldBy(session, input).filter((goal) => !isOverdue(goal));
+  if (own) {
+    await updateGoal(session, own, (goal) => hold(goal, input, session));
+    return {
+      context: `Goal ${own.plan.name} holds this session. Its plan is ${own.plan.file}; \`roost goal report\` shows where it stands.`,
+    };
+  }
+  let goal = await goalHere(session);
+  // This may be the holder under a new id, or another session. If the holder is heard from again, it is held again.
+  const continues = input.source !== undefined && input.source !== "startup" && goal?.holder?.host === session.host;
+  if (goal?.state === "running" && goal.holder && continues) {
+    goal = await updateGoal(session, goal, (current) => {
+      Object.assign(current, { state: "interrupted", reason: "its session seems to have changed its id" });
+    });
+  }
+  if (goal?.state !== "interrupted") return undefined;
+  const stopped = `Goal ${goal.plan.name} has stopped: ${goal.reason}.`;
+  const context = `${stopped} If this session carries on that work, resume it with \`roost goal start ${goal.plan.name}\`.`;
+  return { context, notice: stopped };
+}

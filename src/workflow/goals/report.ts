@@ -1,0 +1,53 @@
+import type { Session } from "../../core/session.ts";
+import { indent, table } from "../../core/text.ts";
+import { type Flag, flagsOf } from "./flags.ts";
+import { type Goal, isLive, lapse } from "./goal.ts";
+import { survey } from "./round.ts";
+import { checkText, headline, listed } from "./words.ts";
+
+export type Report = Pick<
+  Goal,
+  "id" | "state" | "reason" | "phase" | "limits" | "startedAt" | "endedAt" | "checks" | "verdicts" | "rounds"
+> & {
+  plan: string;
+  workspace: string;
+  summary: string;
+  /** Whether a stop hook holds a session to it. */
+  held: boolean;
+  commands: string[];
+  changes: NonNullable<Goal["changes"]>;
+  flags: Flag[];
+};
+
+export function reportOf(goal: Goal): Report {
+  const { id, state, reason, phase, limits, startedAt, endedAt, checks, verdicts, rounds, changes = [] } = goal;
+  return {
+    ...{ id, plan: goal.plan.name, workspace: goal.plan.workspace, state, reason, summary: headline(goal), phase },
+    ...{ held: state === "running" && goal.holder !== undefined, limits, startedAt, endedAt },
+    ...{ commands: goal.approved.commands, changes, flags: flagsOf(goal), checks, verdicts, rounds },
+  };
+}
+
+/** With the changes as they are now. In a host's sandbox no snapshot can be saved, so there the last round's stand. */
+export async function currentReport(session: Session, goal: Goal): Promise<Report> {
+  const now = isLive(goal) ? await survey(session, goal).catch(() => undefined) : undefined;
+  return reportOf(lapse({ ...goal, ...(now?.changes && now) }));
+}
+
+export function reportText({ summary, flags, changes, checks, commands, verdicts, rounds }: Report): string {
+  const sizes = changes.map(({ kind, path, added, removed }) => [
+    kind,
+    path,
+    added === null ? "binary" : `+${added} -${removed}`,
+  ]);
+  const unrun = commands.map((command) => `\`${command}\` has not been run`);
+  const parts = {
+    Flagged: listed(flags.map(({ message }) => message)),
+    Changes: table(sizes) || "none",
+    Checks: (checks.length > 0 ? checks.map((check) => checkText(check)) : unrun).join("\n"),
+    Verdicts: listed(verdicts.map(({ by, result, text }) => `${by}, ${result}: ${text}`)),
+    Rounds: table(rounds.map(({ at, outcome }, index) => [`${index + 1}`, at, outcome])) || "none",
+  };
+  const shown = Object.entries(parts).filter(([, body]) => body);
+  return [summary, ...shown.map(([title, body]) => `${title}\n${indent(body)}`)].join("\n\n");
+}

@@ -1,0 +1,76 @@
+import type { Session } from "../../core/session.ts";
+import { count } from "../../core/text.ts";
+import { runChecks } from "./checks.ts";
+import { planWasEdited } from "./flags.ts";
+import { end, type Goal, isLive, isOverdue, type Phase, type Round, timeLimit, timestamp, updateGoal } from "./goal.ts";
+import { changesBetween, snapshot } from "./snapshot.ts";
+
+const STALLED_ROUNDS = 3;
+/** A judge is asked and then reminded. After that the goal moves on, and the report says that no verdict came. */
+const TIMES_ASKED = 2;
+
+export function enter(goal: Goal, phase: Phase): void {
+  goal.phase = phase;
+  goal.asked = phase === "builder" ? 0 : 1;
+}
+
+/** Moves the goal on by what its checks said, and names the outcome. `tree` is the work that they ran on. */
+function advance(goal: Goal, failed: string[], tree: string | undefined): string {
+  if (failed.length > 0) {
+    enter(goal, "builder");
+    return `${failed.length} of ${count(goal.checks.length, "check")} failed`;
+  }
+  if (goal.finding && tree && goal.finding.tree === tree)
+    return `checks passed, but the ${goal.finding.by}'s finding stands`;
+  goal.finding = undefined;
+  if (goal.phase !== "builder" && goal.asked !== "answered" && goal.asked < TIMES_ASKED) {
+    goal.asked++;
+    return `checks passed, and the ${goal.phase} was reminded`;
+  }
+  if (goal.phase === "reviewer") {
+    end(goal, "passed", "every acceptance command passed");
+    return "checks passed, and the goal ended";
+  }
+  enter(goal, goal.phase === "builder" ? "verifier" : "reviewer");
+  return `checks passed, and the ${goal.phase} was called`;
+}
+
+function applyLimits(goal: Goal): void {
+  const { rounds } = goal.limits;
+  // Work that passes is never failed for the rounds that its review takes.
+  if (goal.phase !== "builder") return;
+  if (goal.stalled >= STALLED_ROUNDS) end(goal, "failed", `it made no progress in ${STALLED_ROUNDS} rounds`);
+  else if (isOverdue(goal)) end(goal, "failed", timeLimit(goal));
+  else if (goal.rounds.filter(({ counted }) => counted).length >= rounds) {
+    end(goal, "failed", `it reached its limit of ${count(rounds, "round")}`);
+  }
+}
+
+/** What has changed in the workspace and the plan since the goal began. */
+export async function survey(session: Session, goal: Goal): Promise<Pick<Goal, "tree" | "changes" | "planEdited">> {
+  const { workspace } = goal.plan;
+  const tree = await snapshot(session, workspace);
+  const changes = await changesBetween(session, workspace, goal.baseline, tree);
+  return { tree, changes, planEdited: planWasEdited(goal) };
+}
+
+/** Runs the approved commands, and decides who goes next. */
+export async function playRound(session: Session, known: Goal, by: Round["by"]): Promise<Goal> {
+  const before = await snapshot(session, known.plan.workspace);
+  const checks = await runChecks(session, known);
+  // Taken again, so that files which the checks write do not pass for the agent's progress.
+  const after = await survey(session, known);
+  return updateGoal(session, known, (goal) => {
+    const failed = checks.filter(({ result }) => result !== "passed").map(({ command }) => command);
+    const idle =
+      before !== undefined && before === goal.tree && failed.length >= (goal.rounds.at(-1)?.failed.length ?? 0);
+    // Where a stop hook holds the goal, looking with `goal check` uses up nothing.
+    const counted = by === "stop" || !goal.holder;
+    Object.assign(goal, after, { checks });
+    const outcome = advance(goal, failed, before);
+    if (goal.finding && goal.finding.tree === before) goal.finding.tree = after.tree;
+    goal.stalled = idle && goal.phase === "builder" ? goal.stalled + Number(counted) : 0;
+    goal.rounds.push({ at: timestamp(), by, counted, failed, outcome });
+    if (isLive(goal)) applyLimits(goal);
+  });
+}

@@ -1,0 +1,86 @@
+import { count, indent } from "../../core/text.ts";
+import { excerpt } from "./checks.ts";
+import { flagsOf } from "./flags.ts";
+import { type Check, type Goal, isLive, type Judge } from "./goal.ts";
+
+const SHOWN_FAILURES = 5;
+const SHOWN_FLAGS = 12;
+
+const BRIEFS: Record<Judge, string> = {
+  verifier:
+    "Now follow the verifier skill: read the changed code and try to break it, with inputs that the checks do not cover.",
+  reviewer:
+    "Now follow the reviewer skill: judge the whole delivery against the plan and the request. `roost goal report` has the evidence.",
+};
+
+export const listed = (lines: string[]): string => lines.map((line) => `- ${line}`).join("\n");
+
+export function checkText({ command, result, exitCode, seconds, output }: Check, limit = output.length): string {
+  const how = result === "failed" && exitCode !== null ? `failed with exit code ${exitCode}` : result;
+  return [`\`${command}\` ${how} (${seconds} s)`, indent(excerpt(output, limit))].filter(Boolean).join("\n");
+}
+
+/** Where the goal stands, in one sentence. */
+export function headline({ plan, state, reason, phase, holder }: Goal): string {
+  const goal = `Goal ${plan.name}`;
+  if (state === "passed" || state === "failed") return `${goal} ${state}: ${reason}.`;
+  if (state === "abandoned") return `${goal} was abandoned: ${reason}.`;
+  if (state === "interrupted") return `${goal} has stopped: ${reason}. \`roost goal start ${plan.name}\` resumes it.`;
+  if (!holder) return `${goal} is with the ${phase}, but holds no session: it moves only on \`roost goal check\`.`;
+  return `${goal} is with the ${phase}, and holds a ${holder.host ?? "host"} session, last heard from at ${holder.heardAt}.`;
+}
+
+function flagText(goal: Goal): string {
+  const flags = flagsOf(goal).map(({ message }) => message);
+  const more = flags.length > SHOWN_FLAGS ? [`and ${flags.length - SHOWN_FLAGS} more, in the report`] : [];
+  return flags.length > 0 ? `Flagged:\n${listed([...flags.slice(0, SHOWN_FLAGS), ...more])}` : "";
+}
+
+function failureText({ checks }: Goal, room: number): string {
+  const failures = checks.filter(({ result }) => result !== "passed");
+  const each = Math.floor(room / 2 / Math.min(failures.length, SHOWN_FAILURES));
+  return failures
+    .map((check, at) => checkText(at < SHOWN_FAILURES ? check : { ...check, output: "" }, each))
+    .join("\n");
+}
+
+export function findingText({ finding }: Goal): string {
+  if (!finding) return "";
+  return `The ${finding.by} found: ${finding.text}\nAs the builder, reproduce it with a test, and fix its cause.`;
+}
+
+function taskOf(goal: Goal, room: number): string[] {
+  const { plan, phase, rounds, limits, verdicts } = goal;
+  if (phase === "builder") {
+    const used = rounds.filter(({ counted }) => counted).length;
+    return [
+      `Goal ${plan.name} is not done: ${rounds.at(-1)?.outcome} (${used} of ${count(limits.rounds, "round")} used).`,
+      failureText(goal, room),
+      findingText(goal),
+      'Find the cause, patch it, and verify again. Editing the plan releases nothing, and a weakened test is reported. If you are truly blocked, run `roost goal stop --reason "<why>"` and tell the person.',
+    ];
+  }
+  const last = verdicts.at(-1);
+  return [
+    `Goal ${plan.name}: all acceptance commands pass.`,
+    goal.asked === 1 ? BRIEFS[phase] : `The ${phase} has recorded no verdict yet. ${BRIEFS[phase]}`,
+    last?.result === "fail" ? `Begin with the last finding: ${last.text}` : "",
+    `Record the outcome with the goal_verdict tool, or \`roost goal verdict pass "<what you tried>"\` or \`roost goal verdict fail "<the finding>"\`. ${nextStep(goal)}`,
+  ];
+}
+
+export function nextStep({ holder }: Goal): string {
+  return holder ? "Then end your turn, or run `roost goal check`." : "Then run `roost goal check`.";
+}
+
+/** What the agent is told after a round, within about `room` characters. */
+export function roundText(goal: Goal, room: number): string {
+  const closing = goal.state === "passed" ? "" : "Tell the person that it is not done, and why. ";
+  const parts = isLive(goal)
+    ? taskOf(goal, room)
+    : [headline(goal), failureText(goal, room), `${closing}\`roost goal report\` has the whole account.`];
+  return excerpt([...parts, flagText(goal)].filter(Boolean).join("\n\n"), room - 10);
+}
+
+export const endNotice = (goal: Goal): string =>
+  [`${headline(goal)} See \`roost goal report\`.`, flagText(goal)].filter(Boolean).join("\n");

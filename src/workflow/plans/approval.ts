@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type Diagnostic, formatDiagnostic, RoostError, toDiagnostic } from "../../core/errors.ts";
+import { listFolder, readState } from "../../core/files.ts";
+import { digest } from "../../core/hash.ts";
+import type { Session } from "../../core/session.ts";
+import { indent } from "../../core/text.ts";
+import { writeState } from "../../core/write.ts";
+import { personAgrees } from "../consent.ts";
+import { statePath } from "../state.ts";
+import { fingerprint, type PlanRef, planText, requirePlanText } from "./file.ts";
+import { type Plan, parsePlan, type Scope } from "./parse.ts";
+
+/** The copy that the person saw. A goal runs against this, whatever becomes of the file. */
+export interface Approval {
+  fingerprint: string;
+  text: string;
+  commands: string[];
+  scope: Scope;
+  at: string;
+}
+
+/** `changed` was approved, and then edited. */
+export type PlanState = "draft" | "waiting" | "changed" | "approved";
+
+export interface PlanView extends PlanRef, Plan {
+  state: PlanState;
+  text: string;
+}
+
+const recordFile = (session: Session, kind: "plans" | "approvals", { file }: PlanRef) =>
+  statePath(session, kind, `${digest(file, 32)}.json`);
+
+export function approvalOf(session: Session, ref: PlanRef): Approval | undefined {
+  const approval = readState<Approval>(recordFile(session, "approvals", ref));
+  return Array.isArray(approval?.commands) && approval.scope ? approval : undefined;
+}
+
+/** Only a plan that was worked on here can wait for the person: not each one that came with a clone. */
+export function notePlan(session: Session, { name, workspace, file }: PlanRef): void {
+  const record = recordFile(session, "plans", { name, workspace, file });
+  try {
+    if (!readState(record)) writeState(record, { name, workspace, file });
+  } catch {
+    // A host's sandbox lets an agent write only in the project, and planning must work there.
+  }
+}
+
+export function viewPlan(session: Session, ref: PlanRef, text = requirePlanText(ref)): PlanView {
+  const plan = parsePlan(text, ref.file);
+  const approved = approvalOf(session, ref)?.fingerprint;
+  const pending = plan.faults.length > 0 ? "draft" : approved ? "changed" : "waiting";
+  return { ...ref, ...plan, text, state: approved === fingerprint(text) ? "approved" : pending };
+}
+
+/** A plan that cannot be read is a draft with that fault, so that it never hides the others. */
+export function viewPlans(session: Session, refs: PlanRef[]): PlanView[] {
+  return refs.map((ref) => {
+    try {
+      return viewPlan(session, ref, planText(ref) ?? "");
+    } catch (error) {
+      return { ...viewPlan(session, ref, ""), faults: [toDiagnostic(ref.file, error)] };
+    }
+  });
+}
+
+/** The plans that were worked on from this machine, in every workspace. */
+export function knownPlans(session: Session): PlanView[] {
+  const folder = statePath(session, "plans");
+  const refs = listFolder(folder).flatMap(({ name }) => readState<PlanRef>(join(folder, name)) ?? []);
+  const present = refs.filter(({ file }) => typeof file === "string" && existsSync(file));
+  return viewPlans(session, present).sort((a, b) => a.file.localeCompare(b.file));
+}
+
+export function plansAwaitingApproval(session: Session): PlanView[] {
+  return knownPlans(session).filter(({ state }) => state === "waiting" || state === "changed");
+}
+
+export const listFaults = (faults: Diagnostic[]): string => faults.map(formatDiagnostic).join("\n");
+
+/** What the person is shown before they answer. */
+export function approvalDetail({ name, file, workspace, scope, decisions, commands, state }: PlanView): string {
+  const part = (title: string, lines: string[]) => (lines.length > 0 ? `${title}\n${indent(lines.join("\n"))}` : []);
+  return [
+    `Plan ${name} (${file})${state === "changed" ? "\nIt has been edited since you approved it." : ""}`,
+    part("Scope:", [...scope.include, ...scope.exclude.map((path) => `not ${path}`)]),
+    part("Decisions:", decisions),
+    part(`These commands will run in ${workspace}, as you, outside the host's sandbox:`, commands),
+    "They run each time the agent stops, together with any code that it has written by then.",
+  ]
+    .flat()
+    .join("\n\n");
+}
+
+export async function approve(session: Session, view: PlanView): Promise<void> {
+  const { name, text, commands, scope, faults } = view;
+  if (faults.length > 0) throw new RoostError("plan-not-ready", `Plan ${name} cannot be approved.`, listFaults(faults));
+  const command = `roost plan approve ${name}`;
+  await personAgrees(session, { question: `Approve plan ${name}?`, detail: approvalDetail(view), command });
+  const approval: Approval = { fingerprint: fingerprint(text), text, commands, scope, at: new Date().toISOString() };
+  writeState(recordFile(session, "approvals", view), approval);
+}

@@ -1,0 +1,83 @@
+import { withLock } from "../../core/lock.ts";
+import type { Session } from "../../core/session.ts";
+import { oneLine } from "../../core/text.ts";
+import { writeAtomic } from "../../core/write.ts";
+import { notePlan } from "./approval.ts";
+import { type PlanRef, planText } from "./file.ts";
+import { type Entry, isOpen, type SectionName, sectionsOf } from "./parse.ts";
+
+export function blankPlan(name: string): string {
+  return `# ${name}
+
+<!-- The outcome, in a sentence or two. -->
+
+## Scope
+
+<!-- One item for each path or glob that may change, in backticks. Start an item with "Not" to leave one out. -->
+
+## Decisions
+
+<!-- What was chosen, and why. -->
+
+## Open questions
+
+<!-- One item each. The plan cannot be approved while any is left. -->
+
+## Acceptance
+
+<!-- One item for each command, in backticks. It exits 0 when that part is done. -->
+`;
+}
+
+/** One line that stays text: it can open no comment, heading or fence that would hide the rest of the plan. */
+const asText = (text: string) =>
+  oneLine(text)
+    .replace(/<!--/g, "&lt;!--")
+    .replace(/^(?=[#<>[~*+-]|```)/, "\\");
+
+const gist = (text: string) =>
+  text
+    .toLowerCase()
+    .replace(/^\[ \]|&lt;/g, "")
+    .replace(/[^\p{L}\p{N}]+/gu, "");
+
+const lineEnd = (text: string) => (text.includes("\r\n") ? "\r\n" : "\n");
+const linesOf = (text: string) => text.split(/\r\n?|\n/);
+
+function addItem(text: string, name: SectionName, heading: string, item: string): string {
+  const lines = linesOf(text.trimEnd());
+  const section = sectionsOf(text)[name];
+  if (!section) return [...lines, "", `## ${heading}`, "", `- ${item}`, ""].join(lineEnd(text));
+  const last = section.entries.findLast(({ parent }) => parent?.kind !== "item");
+  let at = last?.end ?? section.start;
+  if (!last && /^<!--.*-->$/.test(lines[at + 1] ?? "")) at += 2;
+  while (!lines[at - 1]?.trim()) at--;
+  lines.splice(at, 0, ...(last?.kind === "item" ? [] : [""]), `- ${item}`, ...(lines[at]?.trim() ? [""] : []));
+  return [...lines, ""].join(lineEnd(text));
+}
+
+function findQuestion(text: string, question: string): Entry | undefined {
+  return sectionsOf(text).questions?.entries.find((entry) => isOpen(entry) && gist(entry.text) === gist(question));
+}
+
+export function withQuestion(text: string, question: string): string {
+  return findQuestion(text, question) ? text : addItem(text, "questions", "Open questions", asText(question));
+}
+
+export function withAnswer(text: string, question: string, answer: string): string {
+  const lines = linesOf(text);
+  const asked = findQuestion(text, question);
+  if (asked) {
+    let { end } = asked;
+    while (!lines[end - 1]?.trim()) end--;
+    const alone = !lines[asked.start - 1]?.trim() && !lines[end]?.trim();
+    lines.splice(asked.start, end - asked.start + Number(alone));
+  }
+  return addItem(lines.join(lineEnd(text)), "decisions", "Decisions", asText(`${question} → ${answer}`));
+}
+
+/** Changes a plan, starting it if there is none. Agents ask several questions at once, hence the lock. */
+export async function editPlan(session: Session, ref: PlanRef, change: (text: string) => string): Promise<void> {
+  await withLock(ref.file, () => writeAtomic(ref.file, change(planText(ref) ?? blankPlan(ref.name))));
+  notePlan(session, ref);
+}

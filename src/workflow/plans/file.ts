@@ -1,0 +1,60 @@
+import { realpathSync } from "node:fs";
+import { basename, join } from "node:path";
+import { RoostError } from "../../core/errors.ts";
+import { listFolder, readText } from "../../core/files.ts";
+import { digest } from "../../core/hash.ts";
+import type { Session } from "../../core/session.ts";
+import { workspaceOf } from "../../nest/project.ts";
+
+const MAX_PLAN_BYTES = 256 * 1024;
+
+export interface PlanRef {
+  name: string;
+  workspace: string;
+  file: string;
+}
+
+/** Links are resolved, so that each spelling of a folder meets the same approvals and goal. */
+export function findWorkspace(session: Session): string | undefined {
+  const workspace = workspaceOf(session);
+  return workspace && realpathSync.native(workspace);
+}
+
+export function requireWorkspace(session: Session): string {
+  const workspace = findWorkspace(session);
+  if (workspace) return workspace;
+  throw new RoostError("no-project", `${session.cwd} is not in a project.`, "Change to the project's folder first.");
+}
+
+/** A plan may be given by its name or by its file's path. */
+export function planName(given: string): string {
+  return basename(given.replaceAll("\\", "/")).replace(/\.md$/i, "");
+}
+
+export function planRef(workspace: string, given: string): PlanRef {
+  const name = planName(given);
+  const elsewhere = /[\\/]/.test(given) && !/(^|[\\/])\.roost[\\/]plans[\\/][^\\/]+$/.test(given);
+  if (elsewhere || !/^[\p{L}\p{N}][\p{L}\p{N}._ -]{0,63}$/u.test(name)) {
+    const cure = "Plans live in .roost/plans/. Use a name of at most 64 letters, digits, spaces, dots and hyphens.";
+    throw new RoostError("usage", `${JSON.stringify(given)} cannot name a plan.`, cure);
+  }
+  return { name, workspace, file: join(workspace, ".roost", "plans", `${name}.md`) };
+}
+
+export function planNames(workspace: string): string[] {
+  const files = listFolder(join(workspace, ".roost", "plans")).map(({ name }) => name);
+  return files.filter((name) => /^[\p{L}\p{N}].*\.md$/u.test(name)).map(planName);
+}
+
+export const planText = ({ file }: PlanRef): string | undefined => readText(file, MAX_PLAN_BYTES);
+
+export function requirePlanText(ref: PlanRef): string {
+  const text = planText(ref);
+  if (text !== undefined) return text;
+  const others = planNames(ref.workspace);
+  const cure = `Start it with \`roost plan new ${ref.name}\`.${others.length > 0 ? ` Plans here: ${others.join(", ")}.` : ""}`;
+  throw new RoostError("no-plan", `There is no plan ${ref.file}.`, cure);
+}
+
+/** What an approval is pinned to. Git may change line ends, so they do not count. */
+export const fingerprint = (text: string): string => digest(text.replace(/\r\n?/g, "\n").trimEnd());

@@ -1,0 +1,17 @@
+import { join } from "node:path";
+import type { Session } from "../core/session.ts";
+
+/** Approvals, goals and suggestions are local and outside every project, so that no clone can arrive with them. */
+export function statePath(session: Session, ...parts: string[]): string {
+  return join(session.home, "workflow", ...parts);
+}
+
+export const runningFolder = (session: Session): string => statePath(session, "goals", "running");
+
+/** Exists while the person has the GitHub guard on. */
+export const guardSwitch = (session: Session): string => statePath(session, "github", "on");
+
+/** What one session has tried on GitHub since the person last spoke. */
+export function attemptsFile(session: Session, sessionId: string): string {
+  return statePath(session, "github", `${Buffer.from(sessionId).toString("hex").slice(-200)}.json`);
+}
