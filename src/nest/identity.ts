@@ -7,6 +7,8 @@ import type { Session } from "../core/session.ts";
 /** Chosen once and kept outside the nest, since hostnames change and repeat. */
 export interface StoredIdentity {
   machine?: string;
+  /** The name has not been checked against a remote's machines yet. */
+  provisional?: boolean;
   /** Agent ids by host, where they differ from the host's name. */
   agents?: Record<string, string>;
 }

@@ -1,0 +1,162 @@
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { errorCode, RoostError } from "../core/errors.ts";
+import type { Env, Session } from "../core/session.ts";
+import { gitPath } from "./layout.ts";
+
+export interface GitPlace {
+  cwd: string;
+  env: Env;
+  /** Without it, git finds the repository from `cwd`. */
+  gitDir?: string;
+  signal?: AbortSignal;
+}
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  /** Milliseconds without any output after which git is ended. */
+  timeout?: number;
+  /** Exit codes besides 0 that are answers. */
+  ok?: number[];
+}
+
+export class GitError extends RoostError {
+  readonly stdout: string;
+  readonly stderr: string;
+
+  constructor(command: string, stdout: string, stderr: string) {
+    const lines = stderr
+      .split(/[\r\n]+/)
+      .filter((line) => line.trim() && !/^hint:|\d+% \(|objects: \d|Total \d/.test(line));
+    super("git", `git ${command} failed: ${withoutCredentials(lines.slice(0, 6).join("\n"))}`);
+    this.stdout = stdout;
+    this.stderr = stderr;
+  }
+}
+
+const SETTINGS = [
+  "core.symlinks=false",
+  "core.fsmonitor=false",
+  "core.longpaths=true",
+  "core.fsync=committed",
+  "maintenance.auto=false",
+  "credential.interactive=false",
+  "protocol.ext.allow=never",
+].flatMap((setting) => ["-c", setting]);
+
+/** Set when Roost is started from a git hook, where they would point git at that other repository. */
+const FOREIGN =
+  /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_\w+|NAMESPACE|PREFIX|\w+_PATHSPECS)$/;
+
+function envOf({ env, gitDir, cwd }: GitPlace): Env {
+  return {
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => !FOREIGN.test(name))),
+    ...(gitDir && { GIT_DIR: gitDir, GIT_WORK_TREE: cwd }),
+    // VS Code's helper opens a dialog.
+    ...(env.VSCODE_GIT_ASKPASS_MAIN && { GIT_ASKPASS: "" }),
+    GIT_TERMINAL_PROMPT: "0",
+    GIT_LITERAL_PATHSPECS: "1",
+    GCM_INTERACTIVE: "never",
+    SSH_ASKPASS: undefined,
+    SSH_ASKPASS_REQUIRE: "never",
+    LC_ALL: "C",
+  };
+}
+
+export function withoutCredentials(text: string): string {
+  return text.replace(/\b(https?:\/\/)[^\s/]*@/gi, "$1");
+}
+
+/** Naming `.git` keeps git from falling back on a repository around the nest, such as the person's dotfiles. */
+export function nestGit(session: Session): GitPlace {
+  return { cwd: session.nest, env: session.env, gitDir: gitPath(session) };
+}
+
+const running = new Set<ChildProcess>();
+const ENDINGS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** Ends git with its helpers (ssh, git-remote-https). On SIGTERM git removes its own lock files. */
+function end(child: ChildProcess): void {
+  if (!child.pid) return;
+  try {
+    if (process.platform === "win32") spawnSync("taskkill", ["/pid", String(child.pid), "/t", "/f"]);
+    else for (const signal of ["SIGTERM", "SIGCONT"]) process.kill(-child.pid, signal);
+  } catch {
+    // It has ended already.
+  }
+}
+
+function endAll(): void {
+  for (const child of running) end(child);
+}
+
+function endAllAndGo(signal: NodeJS.Signals): void {
+  endAll();
+  process.off(signal, endAllAndGo);
+  if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+}
+
+function track(child: ChildProcess, change: "add" | "delete"): void {
+  const wasIdle = running.size === 0;
+  running[change](child);
+  if (wasIdle === (running.size === 0)) return;
+  const listen = wasIdle ? "on" : "off";
+  process[listen]("exit", endAll);
+  for (const signal of ENDINGS) process[listen](signal, endAllAndGo);
+}
+
+/** Runs git and gives its stdout. It has no terminal, so neither it nor ssh can prompt. */
+export function git(place: GitPlace, args: string[], options: GitOptions = {}): Promise<Buffer> {
+  const { input, timeout = 120_000, ok = [] } = options;
+  const command = args.find((arg) => /^[a-z-]+$/.test(arg) && !arg.startsWith("-")) ?? "";
+  return new Promise((resolve, reject) => {
+    place.signal?.throwIfAborted();
+    const child = spawn("git", [...SETTINGS, ...args], {
+      cwd: place.cwd,
+      env: envOf(place),
+      detached: process.platform !== "win32",
+      windowsHide: true,
+    });
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    const settle = (error?: unknown) => {
+      clearTimeout(silence);
+      place.signal?.removeEventListener("abort", abort);
+      track(child, "delete");
+      if (error) reject(error);
+      else resolve(Buffer.concat(stdout));
+    };
+    const stop = (reason: unknown) => {
+      end(child);
+      child.stdout.destroy();
+      child.stderr.destroy();
+      settle(reason);
+    };
+    const abort = () => stop(place.signal?.reason);
+    const silence = setTimeout(
+      () => stop(new RoostError("git-timeout", `git ${command} got no answer for ${timeout / 1000} s.`)),
+      timeout,
+    );
+    track(child, "add");
+    place.signal?.addEventListener("abort", abort);
+    child.stdout.on("data", (chunk) => stdout.push(chunk) && silence.refresh());
+    child.stderr.on("data", (chunk) => stderr.push(chunk) && silence.refresh());
+    child.stdin.on("error", () => {}).end(input);
+    child.on("error", (error) => {
+      const missing = new RoostError("no-git", "git is not installed.", "Install git, and put it on the PATH.");
+      settle(errorCode(error) === "ENOENT" ? missing : error);
+    });
+    child.on("close", (code, signal) => {
+      if (code !== null && [0, ...ok].includes(code)) return settle();
+      settle(
+        new GitError(command, String(Buffer.concat(stdout)), String(Buffer.concat(stderr)) || `${signal ?? code}`),
+      );
+    });
+  });
+}
+
+/** For a quick local question from synchronous code. Undefined if git says no. */
+export function gitSync(place: GitPlace, args: string[]): string | undefined {
+  const options = { cwd: place.cwd, env: envOf(place), timeout: 10_000, maxBuffer: 2 ** 26, windowsHide: true };
+  const { status, stdout } = spawnSync("git", [...SETTINGS, ...args], { ...options, encoding: "utf8" });
+  return status === 0 ? stdout : undefined;
+}

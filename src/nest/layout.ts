@@ -1,0 +1,35 @@
+import { join } from "node:path";
+import type { Session } from "../core/session.ts";
+
+export const FORMAT = 1;
+/** Holds the format version. A nest without it, as nestwork makes them, is of version 1. */
+export const FORMAT_FILE = "roost.json";
+
+/** A path inside the nest's `.git`. */
+export function gitPath(session: Session, ...parts: string[]): string {
+  return join(session.nest, ".git", ...parts);
+}
+
+/** Sync's own files live in `.git`: they are on the nest's disk, and they go when the clone goes. */
+export function syncPath(session: Session, ...parts: string[]): string {
+  return gitPath(session, "roost", ...parts);
+}
+
+/** Its stamp changes whenever something new for agents has arrived. */
+export function arrivalsFile(session: Session): string {
+  return join(session.home, "arrivals");
+}
+
+/** Local versions that lost a clash wait here for the person. */
+export function conflictsFolder(session: Session): string {
+  return join(session.home, "conflicts");
+}
+
+export function keyFile(session: Session): string {
+  return gitPath(session, "git-crypt", "keys", "default");
+}
+
+/** The agent folder (`agents/<machine>/<agent>`) whose notes a nest path holds, if it is a memory file. */
+export function memoryFolderOf(path: string): string | undefined {
+  return /^(agents\/[^/]+\/[^/]+)\/(?!outbox\/).+\.md$/i.exec(path)?.[1];
+}

@@ -1,0 +1,138 @@
+import { digest } from "../core/hash.ts";
+
+export interface Note {
+  /** From its comment, or else a hash of its text. */
+  id: string;
+  /** Less the bullet, date, comment and indentation. */
+  text: string;
+  date?: string;
+  /** All that its `<!-- roost … -->` comment holds. */
+  attrs: Record<string, string>;
+  /** The nearest heading above it. */
+  heading?: string;
+  start: number;
+  /** Just past its last line end. */
+  end: number;
+}
+
+/** A run of whole lines. `frame` is whatever is not a note: a rule, a comment, a placeholder, a conflict marker. */
+export interface Block {
+  kind: "item" | "paragraph" | "code" | "heading" | "front-matter" | "index-row" | "frame";
+  start: number;
+  end: number;
+}
+
+export const CONFLICT_MARKER = /^(?:[<|>]{7}(?: .*)?|={7})\s*$/;
+const BULLET = /^ {0,3}(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|\r?$)/;
+const HEADING = /^#{1,6}(?:\s|$)/;
+const FENCE = /^(?:`{3,}|~{3,})/;
+const FRAME = /^(?:[-*_][-*_ ]{2,}|_No [^\n]* yet\._)\s*$/;
+const FRONT_MATTER = /^\ufeff?---[ \t]*\r?\n(?:[\w"' \t#][^\n]*\n|\r?\n){0,200}?---[ \t]*(?:\r?\n|$)/;
+const COMMENT = /<!-- roost ([^<>\n]*)-->[ \t]*$/m;
+
+const isBlank = (line: string) => line.trim() === "";
+const isRoostNote = (line: string) => line.startsWith("- ") && line.includes("<!-- roost ");
+
+/** The kind of block that a line opens, given that it is not inside another. */
+function kindOf(line: string): Block["kind"] {
+  if (line.startsWith("<!--") || FRAME.test(line) || CONFLICT_MARKER.test(line)) return "frame";
+  if (BULLET.test(line)) return "item";
+  if (HEADING.test(line)) return "heading";
+  return FENCE.test(line) ? "code" : "paragraph";
+}
+
+/** The index just past the block that opens at `lines[first]`. */
+function endOfBlock(lines: string[], first: number, kind: Block["kind"]): number {
+  const opening = lines[first] ?? "";
+  const closer = kind === "code" ? FENCE.exec(opening)?.[0] : /^<!--(?![\s\S]*-->)/.test(opening) && "-->";
+  const depth = opening.search(/\S/);
+  let end = first + 1;
+  for (let at = end; at < lines.length; at++) {
+    const line = lines[at] ?? "";
+    if (closer) {
+      // A fence or comment that was never closed must not swallow the notes appended after it.
+      if (isRoostNote(line)) break;
+      if (kind === "code" ? line.startsWith(closer) : line.includes(closer)) return at + 1;
+    } else if (kind === "item") {
+      if (isBlank(line)) continue;
+      const wrapped = at === end && kindOf(line) === "paragraph" && !isRoostNote(opening);
+      if (line.search(/\S/) <= depth && !wrapped) break;
+    } else if (kind !== "paragraph" || isBlank(line) || kindOf(line) !== "paragraph") break;
+    end = at + 1;
+  }
+  return end;
+}
+
+/** Every line of a memory file that is not blank lies in exactly one of these. */
+export function splitBlocks(text: string): Block[] {
+  const frontMatter = FRONT_MATTER.exec(text)?.[0].length;
+  const blocks: Block[] = frontMatter ? [{ kind: "front-matter", start: 0, end: frontMatter }] : [];
+  let offset = frontMatter ?? (text.startsWith("\ufeff") ? 1 : 0);
+  const lines = text.slice(offset).match(/[^\n]*\n|[^\n]+/g) ?? [];
+  let inIndex = false;
+  let inHeader = false;
+  for (let at = 0; at < lines.length; ) {
+    const line = lines[at] ?? "";
+    let kind = kindOf(line);
+    const end = isBlank(line) ? at + 1 : endOfBlock(lines, at, kind);
+    const start = offset;
+    for (; at < end; at++) offset += lines[at]?.length ?? 0;
+    if (isBlank(line)) continue;
+    if (line.startsWith("<!-- nestwork:topic-index:")) inIndex = line.includes(":begin");
+    if (inIndex && line.startsWith("- [`")) kind = "index-row";
+    // nestwork opens each memory file with a title and a quote about the file itself.
+    if (inHeader && line.startsWith(">")) kind = "frame";
+    else inHeader = /^# (?:SHARED )?MEMORY\b/.test(line);
+    blocks.push({ kind, start, end: offset });
+  }
+  return blocks;
+}
+
+function attrsOf(comment: string): Record<string, string> {
+  const attrs: Record<string, string> = {};
+  for (const [, name = "", value = ""] of comment.matchAll(/(?:^| )(\w+)=(\S*)/g)) {
+    attrs[name] = value.includes("%")
+      ? (new URLSearchParams(`v=${value.replace(/[+&]/g, encodeURIComponent)}`).get("v") ?? "")
+      : value;
+  }
+  return attrs;
+}
+
+/** The note that a block holds, if it is one. */
+export function noteIn(file: string, { kind, start, end }: Block): Note | undefined {
+  if (kind !== "item" && kind !== "paragraph" && kind !== "code") return undefined;
+  let text = file.slice(start, end).replaceAll("\r\n", "\n");
+  const comment = kind === "code" ? null : COMMENT.exec(text);
+  if (comment) text = text.slice(0, comment.index).trimEnd() + text.slice(comment.index + comment[0].length);
+  let date: string | undefined;
+  if (kind === "item") {
+    text = text.replace(BULLET, "").replace(/\n(?: {1,2}|\t)/g, "\n");
+    date = /^\d{4}-\d\d-\d\d(?=\s)/.exec(text)?.[0];
+  }
+  text = text.slice(date?.length).trim();
+  const attrs = attrsOf(comment?.[1] ?? "");
+  if (!text && !attrs.id) return undefined;
+  return { id: attrs.id || digest(`${date ?? ""}${text}`, 12), text, date, attrs, start, end };
+}
+
+/** The notes of a memory file: its list items and paragraphs, whoever wrote them. */
+export function splitNotes(text: string): Note[] {
+  const notes: Note[] = [];
+  let heading: string | undefined;
+  for (const block of splitBlocks(text)) {
+    if (block.kind === "heading") heading = text.slice(block.start, block.end).replace(/^#+/, "").trim();
+    const note = noteIn(text, block);
+    if (note) notes.push(Object.assign(note, { heading }));
+  }
+  return notes;
+}
+
+/** A note as Roost writes it, with its line end. Whatever the text holds, `splitNotes` reads it back as one note. */
+export function formatNote(note: { date?: string; text: string; attrs: Record<string, string | undefined> }): string {
+  const [first, ...rest] = note.text.trim().split(/\r\n|[\n\r\u2028\u2029]/);
+  const attrs = Object.entries(note.attrs)
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => `${name}=${value?.replace(/[\s%<>\p{Cc}]/gu, encodeURIComponent)}`);
+  const head = `- ${note.date ? `${note.date} ` : ""}${first} <!-- roost ${attrs.join(" ")} -->`;
+  return `${[head, ...rest.map((line) => line && `  ${line}`)].join("\n")}\n`;
+}

@@ -1,0 +1,137 @@
+// Asks for syncs. Nothing here runs git or waits for the syncer, so it is cheap enough for hooks and replies.
+import { spawn } from "node:child_process";
+import { existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { listFolder } from "../core/files.ts";
+import type { Session } from "../core/session.ts";
+import { syncPath } from "./layout.ts";
+import { ageOf, holderOf } from "./lease.ts";
+import { readSyncState } from "./state.ts";
+import { readBytes } from "./swap.ts";
+
+/** `edits` reaches the remote only if there is something to push. */
+type Request = "edits" | "fetch" | `waiter-${string}`;
+
+const STARTING_MS = 5000;
+const FETCH_EVERY_SECONDS = 30;
+const ENTRIES_PER_COMMAND = 400;
+
+/** `ROOST_SYNC=manual` leaves all syncing to `roost sync`. */
+function isAutomatic(session: Session): boolean {
+  return session.env.ROOST_SYNC !== "manual" && existsSync(join(session.nest, ".git"));
+}
+
+function startSyncer(session: Session): void {
+  const starting = syncPath(session, "starting");
+  if (holderOf(syncPath(session, "syncer")) !== undefined || (ageOf(starting) ?? STARTING_MS) < STARTING_MS) return;
+  writeFileSync(starting, "");
+  const args = [join(session.packageRoot, "dist/roost.cjs"), "syncer", session.home];
+  const options = { cwd: session.home, env: session.env, detached: true, stdio: "ignore", windowsHide: true } as const;
+  spawn(process.execPath, args, options)
+    .on("error", () => rmSync(starting, { force: true }))
+    .unref();
+}
+
+/** The write itself is safe, so trouble in asking is left for the next sync or `roost status` to name. */
+function quietly(work: () => void): void {
+  try {
+    work();
+  } catch {}
+}
+
+function ask(session: Session, request: Request): void {
+  if (!isAutomatic(session)) return;
+  quietly(() => {
+    mkdirSync(syncPath(session, "requests"), { recursive: true });
+    writeFileSync(syncPath(session, "requests", request), "");
+    if (session.door === "cli" || session.door === "hook" || request !== "edits") return startSyncer(session);
+    // Starting a process takes longer than the write, so the reply goes first.
+    setTimeout(() => quietly(() => startSyncer(session)), 5);
+  });
+}
+
+/** Call after writing to the nest. */
+export function requestSync(session: Session): void {
+  ask(session, "edits");
+}
+
+export function hasRemote(session: Session): boolean {
+  return /^\s*\[remote "/m.test(String(readBytes(join(session.nest, ".git", "config")) ?? ""));
+}
+
+/** Asks for a fetch, unless one was asked for in the last `ms`. */
+export function fetchIfOlder(session: Session, ms: number): void {
+  const asked = syncPath(session, "asked");
+  if ((ageOf(asked) ?? ms) < ms || !isAutomatic(session) || !hasRemote(session)) return;
+  ask(session, "fetch");
+  quietly(() => writeFileSync(asked, String(Date.now())));
+}
+
+/** Waits at most `ms` for the remote's news to be in the files. False if the fetch is still going on. */
+export async function fetchWithin(session: Session, ms: number): Promise<boolean> {
+  if (!isAutomatic(session) || !hasRemote(session)) return true;
+  const request: Request = `waiter-${process.pid}-${Math.random()}`;
+  const deadline = performance.now() + ms;
+  ask(session, request);
+  while (existsSync(syncPath(session, "requests", request))) {
+    const left = deadline - performance.now();
+    if (left <= 0) return false;
+    await new Promise((resolve) => setTimeout(resolve, Math.min(left, 5)));
+  }
+  return true;
+}
+
+/** Changes whenever a file in the nest does. Undefined if there are more than `limit` entries to look at. */
+function fingerprint(session: Session, limit: number): string | undefined {
+  const folders = [session.nest];
+  let entries = 0;
+  let sum = 0n;
+  for (const folder of folders) {
+    for (const entry of listFolder(folder)) {
+      if (entry.name === ".git" || entry.name === "node_modules") continue;
+      if (++entries > limit) return undefined;
+      const path = join(folder, entry.name);
+      if (entry.isDirectory()) folders.push(path);
+      const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
+      if (stats) sum += stats.ctimeNs + stats.size;
+    }
+  }
+  return `${entries} ${sum}`;
+}
+
+function askIfEdited(session: Session, limit: number): void {
+  quietly(() => {
+    const file = syncPath(session, "fingerprint");
+    const now = fingerprint(session, limit);
+    if (now !== undefined && now === String(readBytes(file))) return;
+    ask(session, "edits");
+    if (now) writeFileSync(file, now);
+  });
+}
+
+/** Picks up edits made while nothing ran, and work that a syncer left. A large nest is left to git to look over. */
+export function noticeEdits(session: Session): void {
+  if (!isAutomatic(session)) return;
+  quietly(() => {
+    const left = existsSync(syncPath(session, "syncer")) || listFolder(syncPath(session, "requests")).length > 0;
+    if (left || readSyncState(session).failure?.unpushed) ask(session, "edits");
+    else askIfEdited(session, ENTRIES_PER_COMMAND);
+  });
+}
+
+/** For a door that stays open: syncs direct edits, and fetches now and then. All sessions share the one clock. */
+export function keepInSync(session: Session): void {
+  session.shared.once(keepInSync, () => {
+    const every = 1000 * (Number(session.env.ROOST_FETCH_SECONDS) || FETCH_EVERY_SECONDS);
+    const look = () => {
+      const start = performance.now();
+      if (isAutomatic(session)) askIfEdited(session, Number.POSITIVE_INFINITY);
+      // Looking takes at most half a percent of the time, however large the nest is.
+      const pause = Math.min(Math.max(1000, 200 * (performance.now() - start)), 15_000);
+      quietly(() => fetchIfOlder(session, every));
+      timer = setTimeout(look, pause).unref();
+    };
+    let timer = setTimeout(look, 1000).unref();
+    session.shared.defer(() => clearTimeout(timer));
+  });
+}

@@ -1,0 +1,31 @@
+import { readState } from "../core/files.ts";
+import type { Session } from "../core/session.ts";
+import { syncPath } from "./layout.ts";
+
+/** A change that is not committed, and why. */
+export interface Held {
+  path: string;
+  why: "secret" | "size" | "markers" | "link" | "repository" | "unreadable" | "deletion";
+  message: string;
+  cure: string;
+}
+
+export interface SyncState {
+  /** The remote's last commit that this clone has merged. */
+  agreed?: string;
+  /** The last round's failure, and when the failures began. */
+  failure?: { message: string; cure?: string; since: number; unpushed: boolean };
+  /** When the remote's history was found rewritten. */
+  rewrittenAt?: number;
+  /** The remote refuses refs outside its branches. */
+  noQueue?: boolean;
+}
+
+export function stateFile(session: Session): string {
+  return syncPath(session, "state.json");
+}
+
+export function readSyncState(session: Session): SyncState {
+  const state = readState<SyncState>(stateFile(session));
+  return typeof state === "object" ? state : {};
+}
