@@ -31,7 +31,7 @@ const SYLLABLES = "ba ko zen li mar tu vex dor ny qua sil fen ra pol gri mo tal 
 const CHINESE = "数据库 迁移 索引 部署 监控 报表 字幕 合同 发票 测试 安全 审计 图表 翻译 预算 备份".split(" ");
 
 /** Mulberry32, so that every run makes the same library. */
-function randomFrom(seed: number): () => number {
+export function randomFrom(seed: number): () => number {
   let state = seed;
   return () => {
     state = (state + 0x6d2b79f5) | 0;
