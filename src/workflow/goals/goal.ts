@@ -97,15 +97,16 @@ export function end(goal: Goal, state: "passed" | "failed" | "abandoned", reason
   Object.assign(goal, { state, reason, endedAt: timestamp() });
 }
 
-export const isOverdue = (goal: Goal): boolean =>
-  Date.now() - Date.parse(goal.startedAt) > goal.limits.minutes * 60_000;
+export function isOverdue({ startedAt, limits }: Goal, graceMinutes = 0): boolean {
+  return Date.now() - Date.parse(startedAt) > (limits.minutes + graceMinutes) * 60_000;
+}
 
-export const timeLimit = (goal: Goal): string => `it reached its limit of ${count(goal.limits.minutes, "minute")}`;
-
-/** A goal whose time ran out while no round was running. */
+/** Ends a goal whose time has run out. */
 export function lapse(goal: Goal): Goal {
-  if (isLive(goal) && isOverdue(goal))
-    end(goal, "abandoned", [goal.reason, timeLimit(goal)].filter(Boolean).join(", and "));
+  if (!isLive(goal) || !isOverdue(goal)) return goal;
+  const limit = `it reached its limit of ${count(goal.limits.minutes, "minute")}`;
+  if (goal.state === "running") end(goal, "failed", limit);
+  else end(goal, "abandoned", `${goal.reason}, and ${limit}`);
   return goal;
 }
 

@@ -16,7 +16,8 @@ function hold(goal: Goal, { sessionId }: HookInput, { host }: Session): void {
 /** The live goal of the workspace that the session is in. One whose time is up is ended on the way. */
 async function goalHere(session: Session): Promise<Goal | undefined> {
   for (const goal of liveGoals(session)) {
-    if (goal.state === "interrupted" && isOverdue(goal)) await updateGoal(session, goal, lapse);
+    // A holder that is still at work should learn from its own stop hook that the time is up.
+    if (isOverdue(goal, goal.state === "running" ? 24 * 60 : 0)) await updateGoal(session, goal, lapse);
   }
   const workspace = findWorkspace(session);
   const goal = workspace ? readGoal(session, workspace) : undefined;

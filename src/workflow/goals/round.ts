@@ -2,7 +2,7 @@ import type { Session } from "../../core/session.ts";
 import { count } from "../../core/text.ts";
 import { runChecks } from "./checks.ts";
 import { planWasEdited } from "./flags.ts";
-import { end, type Goal, isLive, isOverdue, type Phase, type Round, timeLimit, timestamp, updateGoal } from "./goal.ts";
+import { end, type Goal, isLive, lapse, type Phase, type Round, timestamp, updateGoal } from "./goal.ts";
 import { changesBetween, snapshot } from "./snapshot.ts";
 
 const STALLED_ROUNDS = 3;
@@ -40,7 +40,6 @@ function applyLimits(goal: Goal): void {
   // Work that passes is never failed for the rounds that its review takes.
   if (goal.phase !== "builder") return;
   if (goal.stalled >= STALLED_ROUNDS) end(goal, "failed", `it made no progress in ${STALLED_ROUNDS} rounds`);
-  else if (isOverdue(goal)) end(goal, "failed", timeLimit(goal));
   else if (goal.rounds.filter(({ counted }) => counted).length >= rounds) {
     end(goal, "failed", `it reached its limit of ${count(rounds, "round")}`);
   }
@@ -67,7 +66,7 @@ export async function playRound(session: Session, known: Goal, by: Round["by"]):
     // Where a stop hook holds the goal, looking with `goal check` uses up nothing.
     const counted = by === "stop" || !goal.holder;
     Object.assign(goal, after, { checks });
-    const outcome = advance(goal, failed, before);
+    const outcome = isLive(lapse(goal)) ? advance(goal, failed, before) : "its time was up";
     if (goal.finding && goal.finding.tree === before) goal.finding.tree = after.tree;
     goal.stalled = idle && goal.phase === "builder" ? goal.stalled + Number(counted) : 0;
     goal.rounds.push({ at: timestamp(), by, counted, failed, outcome });

@@ -33,12 +33,12 @@ export function blankPlan(name: string): string {
 const asText = (text: string) =>
   oneLine(text)
     .replace(/<!--/g, "&lt;!--")
-    .replace(/^(?=[#<>[~*+-]|```)/, "\\");
+    .replace(/^(?=[#<>[~*+-]|```)|(?<=^\d+)(?=[.)] )/, "\\");
 
 const gist = (text: string) =>
   text
     .toLowerCase()
-    .replace(/^\[ \]|&lt;/g, "")
+    .replaceAll("&lt;", "")
     .replace(/[^\p{L}\p{N}]+/gu, "");
 
 const lineEnd = (text: string) => (text.includes("\r\n") ? "\r\n" : "\n");

@@ -71,8 +71,10 @@ export function sectionsOf(text: string): Sections {
       if (name && token.tag !== "h1" && (!open || token.tag <= open.tag)) {
         sections[name] ??= { start: end, entries: [] };
         open = { section: sections[name], tag: token.tag };
-      } else if (open && token.tag > open.tag) open.subheading = { ...entry("block", title), parent: undefined };
-      else open = undefined;
+      } else if (open && token.tag > open.tag) {
+        open.subheading = { ...entry("paragraph", title), parent: undefined };
+        if (/[?？]$/.test(title)) open.section.entries.push(open.subheading);
+      } else open = undefined;
     } else if (token.type === "list_item_open") {
       const item = entry("item");
       items.push(item);
@@ -132,7 +134,8 @@ function flawOf(entry: Entry, leads: boolean): [message: string, cure: string] |
 }
 
 export function isOpen({ text, parent }: Entry): boolean {
-  return parent?.kind !== "item" && !NOTHING_OPEN.test(text);
+  const detail = parent?.kind === "item" && parent.text !== "";
+  return !detail && !NOTHING_OPEN.test(text);
 }
 
 export function parsePlan(text: string, file: string): Plan {
