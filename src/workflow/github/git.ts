@@ -39,7 +39,8 @@ function usualDestination(clone: Clone, remote: string, ref: string): string {
     if (mapped) return mapped;
   }
   const branch = /^refs\/heads\/(.*)/.exec(ref)?.[1];
-  const follows = branch && /^(upstream|tracking)$/.test(clone.setting("push.default") ?? "");
+  const follows =
+    clone.setting(`branch.${branch}.remote`) && /^(upstream|tracking)$/.test(clone.setting("push.default") ?? "");
   return (follows && clone.setting(`branch.${branch}.merge`)) || ref;
 }
 

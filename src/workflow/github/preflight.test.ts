@@ -52,6 +52,7 @@ describe("in a checkout", () => {
     "-c remote.origin.push=refs/heads/main:refs/heads/review push",
     "-c remote.origin.push=refs/heads/*:refs/heads/me/* push origin fresh",
     "-c push.default=upstream -c branch.fresh.merge=refs/heads/old push origin fresh",
+    "-c push.default=upstream -c branch.fresh.remote=origin -c branch.fresh.merge=refs/heads/old push origin fresh",
     "-c push.default=matching push",
     "up fresh",
   ])("git %s needs what git itself would do", async (line) => {
