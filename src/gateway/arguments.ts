@@ -14,6 +14,11 @@ function lenient(schema: unknown): unknown {
   if (!schema || typeof schema !== "object") return schema;
   const copy: Schema = {};
   for (const [key, value] of Object.entries(schema)) {
+    // Loosening what must not match would tighten the whole.
+    if (key === "not" || key === "if") {
+      copy[key] = structuredClone(value);
+      continue;
+    }
     if (key === "format" || value === null || (key.startsWith("exclusiveM") && typeof value === "boolean")) continue;
     if (SCHEMA_MAPS.includes(key)) {
       copy[key] = Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, lenient(inner)]));

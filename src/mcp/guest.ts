@@ -7,7 +7,6 @@ import {
   type Notification,
   type Root,
   type Server as SdkServer,
-  type ServerContext,
   type Tool,
 } from "@modelcontextprotocol/server";
 import { residentInstructions, residentTools, serversLine } from "../app/calling/resident.ts";
@@ -82,10 +81,9 @@ export class Guest implements Downstream {
     };
   }
 
-  /** Learns who the client is and where it works. Every request waits for this. */
-  arrive(context?: ServerContext): Promise<void> {
+  /** Learns who the client is and where it works. Every request waits for this, and in the new era says so itself. */
+  arrive(envelope?: Record<string, unknown>): Promise<void> {
     if (this.#arrived) return this.#arrived;
-    const envelope = context?.mcpReq.envelope as Record<string, unknown> | undefined;
     const client = (envelope?.[CLIENT_INFO_META_KEY] as Implementation | undefined) ?? this.#sdk.getClientVersion();
     const declared = envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? this.#sdk.getClientCapabilities() ?? {};
     const { roots, elicitation, sampling } = declared as ClientCapabilities;

@@ -1,7 +1,8 @@
 import { parseArgs } from "node:util";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { createSession, type Session } from "../core/session.ts";
-import { createServer } from "./server.ts";
+import { type Era, Guest } from "./guest.ts";
+import { createServer, overhear } from "./server.ts";
 
 const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
 /** Past this the process ends anyway, and each server's watchdog finishes the job. */
@@ -14,13 +15,22 @@ export async function serveOnStdio(given: Session): Promise<never> {
   const say = (message: string) => void process.stderr.write(`roost: ${message}\n`);
   const session: Session = { ...given, door: "mcp", yes: false, say };
   const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES });
-  const served = serveStdio(({ era }) => createServer(session, era), { transport });
+  let guest: Guest | undefined;
+  const admit = ({ era }: { era: Era }) => {
+    guest = new Guest(session, era);
+    return createServer(guest);
+  };
+  const served = serveStdio(admit, { transport });
+  const { onmessage, onclose } = transport;
+  transport.onmessage = (message) => {
+    onmessage?.(message);
+    if (guest?.era === "modern") void overhear(guest, message);
+  };
   // A fault in background work must not take the session's servers and their state with it.
   process.on("unhandledRejection", (error) => say(String((error as Error)?.stack ?? error)));
   process.stderr.on("error", () => {});
 
   await new Promise((leave) => {
-    const { onclose } = transport;
     transport.onclose = () => leave(onclose?.());
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, leave);
   });

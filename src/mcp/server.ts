@@ -1,7 +1,6 @@
-import { Server } from "@modelcontextprotocol/server";
+import { type JSONRPCMessage, Server, type SubscriptionsListenRequestParams } from "@modelcontextprotocol/server";
 import { version } from "../../package.json";
-import type { Session } from "../core/session.ts";
-import { type Era, Guest } from "./guest.ts";
+import type { Guest } from "./guest.ts";
 
 const CAPABILITIES = {
   tools: { listChanged: true },
@@ -23,26 +22,25 @@ const resources = lazily(() => import("./resources.ts"));
 const turns = lazily(() => import("./turn.ts"));
 
 /** An SDK server for one client, on any transport. Closing it lets go of all that the client held. */
-export async function createServer(session: Session, era: Era): Promise<Server> {
-  const guest = new Guest(session, era);
+export async function createServer(guest: Guest): Promise<Server> {
   const instructions = await guest.instructions();
   const server = new Server({ name: "roost", title: "Roost", version }, { capabilities: CAPABILITIES, instructions });
   guest.attach(server);
 
   server.setRequestHandler("tools/list", async (_, context) => {
-    await guest.arrive(context);
+    await guest.arrive(context.mcpReq.envelope);
     return { tools: guest.listTools() };
   });
   server.setRequestHandler("prompts/list", async (_, context) => {
-    await guest.arrive(context);
+    await guest.arrive(context.mcpReq.envelope);
     return { prompts: (await prompts()).listPrompts(guest) };
   });
   server.setRequestHandler("resources/list", async (_, context) => {
-    await guest.arrive(context);
+    await guest.arrive(context.mcpReq.envelope);
     return { resources: await (await resources()).listResources(guest) };
   });
   server.setRequestHandler("resources/templates/list", async (_, context) => {
-    await guest.arrive(context);
+    await guest.arrive(context.mcpReq.envelope);
     return { resourceTemplates: await (await resources()).listTemplates(guest) };
   });
 
@@ -58,13 +56,27 @@ export async function createServer(session: Session, era: Era): Promise<Server> 
 
   for (const method of ["resources/subscribe", "resources/unsubscribe"] as const) {
     server.setRequestHandler(method, async ({ params }, context) => {
-      await guest.arrive(context);
+      await guest.arrive(context.mcpReq.envelope);
       return (await resources()).follow(guest, params.uri, method === "resources/subscribe");
     });
   }
   server.setRequestHandler("completion/complete", async ({ params }, context) => {
-    await guest.arrive(context);
+    await guest.arrive(context.mcpReq.envelope);
     return (await import("./completions.ts")).complete(guest, params, context.mcpReq.signal);
   });
   return server;
+}
+
+/**
+ * The SDK's entry points answer `subscriptions/listen` themselves, and no handler sees it. So a transport shows each
+ * message here too, and the resources that it names are followed at their servers.
+ */
+export async function overhear(guest: Guest, message: JSONRPCMessage): Promise<void> {
+  if (!("method" in message) || message.method !== "subscriptions/listen") return;
+  const { notifications, _meta } = (message.params ?? {}) as Partial<SubscriptionsListenRequestParams>;
+  const uris = notifications?.resourceSubscriptions;
+  if (!Array.isArray(uris)) return;
+  await guest.arrive(_meta);
+  const { follow } = await resources();
+  await Promise.allSettled(uris.map((uri) => follow(guest, uri, true)));
 }

@@ -30,7 +30,7 @@ async function run<T>(
   ask: Ask,
   work: Work<T>,
 ): Promise<T> {
-  await guest.arrive(context());
+  await guest.arrive(context().mcpReq.envelope);
   if (guest.era === "modern" && guest.capabilities().roots && !guest.rootsAsked) {
     guest.rootsAsked = true;
     const { roots } = (await ask({ method: "roots/list" })) as ListRootsResult;

@@ -1,20 +1,32 @@
 import type { FetchLike } from "@modelcontextprotocol/client";
 import { EnvHttpProxyAgent, type RequestInit, fetch as undiciFetch } from "undici";
-import type { Session } from "../../core/session.ts";
+import type { Env, Session } from "../../core/session.ts";
+
+function agentFor(env: Env): EnvHttpProxyAgent {
+  const setting = (name: string) => env[name] || env[name.toUpperCase()] || "";
+  // As for curl, a bare host is an HTTP proxy. A SOCKS one cannot be used.
+  const proxy = (name: string) =>
+    setting(name)
+      .replace(/^socks.*/i, "")
+      .replace(/^(?!$|\w+:\/\/)/, "http://");
+  const noProxy = setting("no_proxy") === "*" ? "*" : `localhost,127.0.0.1,[::1],${setting("no_proxy")}`;
+  // undici 6, the last for all of Node 20, prints a warning that this agent is experimental.
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  try {
+    const proxies = { httpProxy: proxy("http_proxy"), httpsProxy: proxy("https_proxy"), noProxy };
+    return new EnvHttpProxyAgent({ ...proxies, headersTimeout: 0, bodyTimeout: 0 });
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
 
 /** Node's own fetch ignores the proxy variables, and cuts off a call or an event stream after five quiet minutes. */
 export function fetchFor({ env, shared }: Session): FetchLike {
-  const setting = (name: string) => env[name] || env[name.toUpperCase()] || "";
-  const dispatcher = shared.once(
-    fetchFor,
-    () =>
-      new EnvHttpProxyAgent({
-        httpProxy: setting("http_proxy"),
-        httpsProxy: setting("https_proxy"),
-        noProxy: setting("no_proxy") === "*" ? "*" : `localhost,127.0.0.1,[::1],${setting("no_proxy")}`,
-        headersTimeout: 0,
-        bodyTimeout: 0,
-      }),
-  );
-  return (url, init) => undiciFetch(url, { ...(init as RequestInit), dispatcher }) as unknown as Promise<Response>;
+  const dispatcher = shared.once(fetchFor, () => agentFor(env));
+  return async (url, init) => {
+    const response = (await undiciFetch(url, { ...(init as RequestInit), dispatcher })) as unknown as Response;
+    // The SDK reads an OAuth error only from an instance of the global class.
+    return response.status >= 400 && response.status < 600 ? new Response(response.body, response) : response;
+  };
 }

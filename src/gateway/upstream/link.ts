@@ -29,6 +29,12 @@ const CHANGED_LISTS: Record<string, (keyof Lists)[]> = {
 /** A server that announces changes without pause is listed again no more often than this. */
 const RELIST_MS = 50;
 
+/** The launch as it is written. A URL is cut down to its host, since any other part of it may be a key. */
+function summaryOf(launch: Launch): string {
+  if (launch.type === "stdio") return [launch.command, ...launch.args].join(" ");
+  return launch.url.replace(/^(\w+:\/\/)(?:[^/]*@)?([^/?#]*).*/s, "$1$2");
+}
+
 /** What a link needs of the upstream that it serves. */
 export interface Owner {
   readonly server: Server;
@@ -106,9 +112,7 @@ export class Link {
     if (launch.type === "stdio") launch.cwd = resolve(this.#session.cwd, launch.cwd ?? "");
     this.#launch = launch;
     this.witness.hide(secrets);
-    const written =
-      server.launch.type === "stdio" ? [server.launch.command, ...server.launch.args] : [server.launch.url];
-    log.write("start", this.witness.redact(written.join(" ")));
+    log.write("start", this.witness.redact(summaryOf(server.launch)));
 
     const began = performance.now();
     const timedOut = new SdkError(SdkErrorCode.RequestTimeout, "Timed out");
