@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { isObject } from "../core/config-file.ts";
 import { type Diagnostic, FileError, toDiagnostic } from "../core/errors.ts";
 import { ifPresent, listFolder, readText } from "../core/files.ts";
 import { parseJsonc } from "../core/jsonc.ts";
@@ -37,21 +38,29 @@ export function pluginRoots(session: Session): string[] {
   return [join(session.nest, "plugins"), global, ...(workspace ? [workspace] : [])];
 }
 
+const CURE = 'Write it as {"plugins": {"<plugin>": "on"}}, with "on", "lazy" or "off".';
+
+function entriesOf(text: string, file: string): Record<string, unknown> {
+  const json = parseJsonc(text, file) ?? {};
+  const plugins = isObject(json) && (Object.keys(json).length === 0 ? {} : json.plugins);
+  if (isObject(plugins)) return plugins;
+  throw new FileError("bad-plugins", { file, message: 'has no "plugins" object.', cure: CURE });
+}
+
 function parseSwitches(file: string, problems: Diagnostic[]): Switches {
-  const cure = 'Write it as {"plugins": {"<plugin>": "on"}}, with "on", "lazy" or "off".';
-  const json = parseJsonc(readText(file) ?? "", file) ?? {};
-  const plugins = (json as { plugins?: unknown }).plugins ?? (Object.keys(json).length === 0 ? {} : undefined);
-  if (typeof plugins !== "object" || Array.isArray(plugins)) {
-    throw new FileError("bad-plugins", { file, message: 'has no "plugins" object.', cure });
-  }
   const switches: Switches = new Map();
-  for (const [name, value] of Object.entries(plugins)) {
+  for (const [name, value] of Object.entries(entriesOf(readText(file) ?? "", file))) {
     const word = typeof value === "boolean" ? (value ? "on" : "off") : String(value).trim().toLowerCase();
     const state = PLUGIN_STATES.find((known) => known === word);
     if (state) switches.set(name.toLowerCase(), state);
-    else problems.push({ file, message: `gives ${name} the unknown state ${JSON.stringify(value)}.`, cure });
+    else problems.push({ file, message: `gives ${name} the unknown state ${JSON.stringify(value)}.`, cure: CURE });
   }
   return switches;
+}
+
+/** A plugin's name as a `plugins.json` already spells it. Fails if the text is not one that can be edited. */
+export function keyFor(text: string, file: string, plugin: string): string {
+  return Object.keys(entriesOf(text, file)).find((key) => key.toLowerCase() === plugin.toLowerCase()) ?? plugin;
 }
 
 /** While a file is broken or half-written, a running session keeps what it last said. */

@@ -9,6 +9,10 @@ export interface Field {
   end: number;
   /** It is not valid YAML, and `value` is the text as its author meant it. */
   broken?: boolean;
+  /** It is broken below its first line, so one string would not be what was meant. */
+  nested?: boolean;
+  /** YAML drops its end as a comment, as in `description: Fix bug #12`. */
+  cut?: boolean;
 }
 
 export interface SkillText {
@@ -27,23 +31,25 @@ export interface SkillText {
 const MAX_FRONTMATTER = 64 * 1024;
 const KEY = /^["']?([\p{L}_][\p{L}\p{N}_ .-]*?)["']?[ \t]*([:：])(.*)$/su;
 /** A value that YAML would read as this same string. Most are, and the YAML parser is fifty times slower. */
-const PLAIN = /^ +(?!(?:true|false|null)\s*$)\p{L}(?:[^:#\n\t]|:(?=\S)|(?<=\S)#)*$/iu;
+const PLAIN = /^ +(?!(?:true|false|null)\s*$)\p{L}(?!.*(?::\s|:$|\s#))[^\n\t]*$/isu;
+const CUT = /^ +\p{L}.* #\S/u;
 const QUOTED = /^ +"([^"\\\n]*)" *$/;
 
-function parseValue(rest: string, colon: string): Pick<Field, "value" | "broken"> {
+function parseValue(rest: string, colon: string): Pick<Field, "value" | "broken" | "nested" | "cut"> {
   if (colon === ":") {
-    const simple = PLAIN.test(rest) ? rest.replace(/^ +| +$/g, "") : QUOTED.exec(rest)?.[1];
+    const simple = PLAIN.test(rest) ? rest.replace(/^ +|(?<! ) +$/g, "") : QUOTED.exec(rest)?.[1];
     if (simple !== undefined) return { value: simple };
     try {
       const document = parseDocument(`key:${rest}\n`, { logLevel: "silent" });
       const parsed: unknown = document.errors.length === 0 && document.toJS();
-      if (parsed && typeof parsed === "object" && "key" in parsed) return { value: parsed.key };
+      if (parsed && typeof parsed === "object" && "key" in parsed) return { value: parsed.key, cut: CUT.test(rest) };
     } catch {
       // An alias with no anchor, such as `*bold*`, throws here. It is mended like any other bad value.
     }
   }
   const text = rest.replace(/\s+/g, " ").trim();
-  return { value: text.replace(/^[>|][+-]? /, "").replace(/^(["'])(.*)\1$/, "$2"), broken: true };
+  const value = text.replace(/^[>|][+-]? /, "").replace(/^(["'])(.*)\1$/, "$2");
+  return { value, broken: true, nested: /^[ \t]*\n/.test(rest) };
 }
 
 /** Each key is parsed alone, so that one bad value costs only itself. */
@@ -55,7 +61,8 @@ function readFields(block: string, offset: number, firstLine: number, strays: nu
     const text = raw.replace(/\r$/, "");
     const [, key, colon = "", rest = ""] = KEY.exec(text) ?? [];
     const last = entries.at(-1);
-    if (key) {
+    const closesQuote = /^[^"]*"$/.test(text) && /^ *"[^"]*$/.test(last?.rest ?? "");
+    if (key && !closesQuote) {
       entries.push({ key, colon, rest, line: firstLine + index, start, end: start + text.length });
       gap = "";
     } else if (!text.trim() || text.startsWith("#")) {
@@ -103,4 +110,10 @@ export function parseSkill(text: string): SkillText {
     name: wordsIn(fieldOf({ fields }, "name")?.value) || undefined,
     description: wordsIn(fieldOf({ fields }, "description")?.value),
   };
+}
+
+/** One line of front matter, quoted only where YAML needs it. */
+export function yamlField(key: string, value: string): string {
+  const isPlain = PLAIN.test(` ${value}`) && !/^(?:y|n|yes|no|on|off)$|\s$|\p{Cc}/iu.test(value);
+  return `${key}: ${isPlain ? value : JSON.stringify(value)}`;
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { isObject } from "../core/config-file.ts";
 import { readText } from "../core/files.ts";
 import { parseJsonc } from "../core/jsonc.ts";
 
@@ -9,7 +10,7 @@ export const MANIFEST_SCHEMA = "https://agent-plugins.org/schemas/1.0.0/plugin.s
 export const COMMANDS_PATH = ["extensions", "agent-roost", "commands"];
 
 export function asObject(value: unknown): Json {
-  return value && typeof value === "object" && !Array.isArray(value) ? (value as Json) : {};
+  return isObject(value) ? value : {};
 }
 
 /** One string or a list of them. */
@@ -43,4 +44,8 @@ export function readManifest(pluginFolder: string): Manifest {
   } catch {
     return manifestFrom();
   }
+}
+
+export function jsonText(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
 }

@@ -53,15 +53,17 @@ function entryOf({ name, folder, shipped }: Plugin): Entry {
   return { name, skills, kinds: kinds.slice(0, Math.max(2, Math.sqrt(skills.length))), shown: 0 };
 }
 
-function render(entries: Entry[]): string {
-  const one = ({ name, kinds, shown }: Entry) => (shown ? `${name} (${kinds.slice(0, shown).join(", ")})` : name);
-  return `${LEAD}${entries.map(one).join(", ")}.`;
+function label({ name, kinds, shown }: Entry): string {
+  return shown ? `${name} (${kinds.slice(0, shown).join(", ")})` : name;
 }
 
-/** Names the lazy plugins, and fills what is left of the budget with what they hold. It reads no skill. */
-export function lazyLine(plugins: Plugin[]): string {
+function render(entries: Entry[]): string {
+  return entries.length > 0 ? `${LEAD}${entries.map(label).join(", ")}.` : "";
+}
+
+/** Names the plugins, and fills what is left of the budget with what they hold. It reads no skill. */
+function fit(plugins: Plugin[]): Entry[] {
   const all = plugins.map(entryOf).filter((entry) => entry.skills.length > 0);
-  if (all.length === 0) return "";
   const entries = all.sort((a, b) => b.skills.length - a.skills.length).slice(0, BUDGET / 2);
   if (weight(render(entries)) > BUDGET) {
     while (weight(render(entries)) > BUDGET * 0.6) entries.pop();
@@ -72,15 +74,21 @@ export function lazyLine(plugins: Plugin[]): string {
   const claim = (entry: Entry) => entry.skills.length / (entry.shown + 1) ** 2;
   for (;;) {
     const [next] = entries.filter((entry) => entry.shown < entry.kinds.length).sort((a, b) => claim(b) - claim(a));
-    if (!next) return render(entries);
-    const before = render(entries);
+    if (!next) return entries;
     next.shown++;
-    if (weight(render(entries)) > BUDGET) return before;
+    if (weight(render(entries)) <= BUDGET) continue;
+    next.shown--;
+    return entries;
   }
 }
 
+/** What the resident line would say of each plugin, were they all lazy. */
+export function lazyEntries(plugins: Plugin[]): Map<string, string> {
+  return new Map(fit(plugins).map((entry) => [entry.name, `${label(entry)},`]));
+}
+
 async function describe(session: Session, plugins: Plugin[], all: Plugin[]): Promise<string[]> {
-  const lazy = lazyLine(plugins.filter((plugin) => plugin.state === "lazy"));
+  const lazy = render(fit(plugins.filter((plugin) => plugin.state === "lazy")));
   const on = new Set(plugins.filter((plugin) => plugin.state === "on").map((plugin) => plugin.name));
   if (on.size === 0) return [lazy];
   const [{ listing }, { listSkills }] = await Promise.all([import("./offered.ts"), import("./library.ts")]);

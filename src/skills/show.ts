@@ -4,6 +4,7 @@ import type { Session } from "../core/session.ts";
 import { loadSkill, peekSkill, summaryOf } from "./content.ts";
 import { isVisible, listSkills, matchSkill } from "./library.ts";
 import { legalName } from "./names.ts";
+import { recordSkillUse } from "./usage.ts";
 import { filesBelow } from "./walk.ts";
 
 const LISTED_FILES = 60;
@@ -19,6 +20,7 @@ export function showSkill(session: Session, id: string): string | undefined {
     throw new RoostError("plugin-off", `The plugin ${skill.plugin} is off here.`, cure);
   }
   const text = loadSkill(skill);
+  recordSkillUse(session, skill.name);
   const files = filesBelow(skill.folder).filter(
     (path) => !path.startsWith(".") && path !== basename(skill.file) && path !== "routing.json",
   );

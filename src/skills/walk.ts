@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { join, relative, sep } from "node:path";
 import { listFolder } from "../core/files.ts";
 
@@ -18,4 +19,9 @@ export function filesBelow(folder: string, prefix = ""): string[] {
 /** The way from one path to another, with `/` on every system. */
 export function slashed(from: string, to: string): string {
   return relative(from, to).split(sep).join("/");
+}
+
+/** A file's text with its BOM and line ends as they are, or undefined for a binary file. */
+export function textOf(bytes: Buffer): string | undefined {
+  return isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : undefined;
 }

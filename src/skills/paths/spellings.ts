@@ -1,0 +1,130 @@
+import { join } from "node:path";
+import { isInside } from "../../core/files.ts";
+import { slashed } from "../walk.ts";
+
+/** A path written in a text, in any system's spelling. */
+export interface Written {
+  start: number;
+  end: number;
+  /** What it starts from: a known folder, some user's home, a host's folder, or the plugin's own root. */
+  root: { folder: string } | "home" | "host" | "plugin";
+  steps: string[];
+  /** It ends in a separator, and a variable follows. */
+  open: boolean;
+  url: boolean;
+  /** Its root closes a double quote, as in `"$HOME"/x`. */
+  closesQuote: boolean;
+}
+
+const SEP = String.raw`(?:/|\\{1,4})`;
+const USER = String.raw`(?:[^\s/\\"'\x60<>|:*?]+(?: [^\s/\\"'\x60<>|:*?]+){1,3}(?=${SEP}\.\w)|[\p{L}\p{N}_.~%-]+)`;
+/** Where one person's files are, on Windows, WSL, Git Bash, macOS, Linux and Termux. */
+export const PERSONAL_HOME = [
+  `(?:[A-Z](?::|%3A)|(?:/mnt)?/[a-z])${SEP}Users${SEP}${USER}`,
+  `/(?:Users|home)/${USER}`,
+  "/data/data/com\\.termux/files/home",
+].join("|");
+const ANY_HOME = String.raw`~|\$HOME\b|\$?\{[^{}\n]{0,30}(?:home|userprofile)[^{}\n]{0,20}\}|%USERPROFILE%|\$env:(?:USERPROFILE|HOME)|\$USERPROFILE|/root|${PERSONAL_HOME}`;
+const variable = (names: string) => String.raw`\$(?:${names})\b|\$\{(?:${names})(?::-[^}\n]{0,60})?\}`;
+const HOST = `${variable("CODEX_HOME|CLAUDE_CONFIG_DIR|ROOST_HOME")}|%ROOST_HOME%`;
+const PLUGIN = variable("CLAUDE_PLUGIN_ROOT|PLUGIN_ROOT|extensionPath");
+export const STEP = String.raw`[\p{L}\p{N}_.@+%-]*[\p{L}\p{N}_@+]`;
+const STEPS = new RegExp(`(${SEP})(${STEP})`, "uy");
+const OPEN_END = new RegExp(`${SEP}(?=[$%{<*])`, "y");
+
+const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+function spellingsOf(path: string): string {
+  const steps = path.split(/[\\/]/).map((step) => `(?:${literal(step)}|${literal(encodeURI(step))})`);
+  return steps.join(SEP);
+}
+
+/** In `"~/a/b\n"` the backslash is an escape. It separates only in a path that has used it so before. */
+function stepsAt(text: string, offset: number, root: string): Pick<Written, "steps" | "end" | "open"> {
+  const steps: string[] = [];
+  let backslashes = /\\+/.exec(root)?.[0];
+  let end = offset;
+  for (;;) {
+    STEPS.lastIndex = end;
+    const [whole, separator = "", step = ""] = STEPS.exec(text) ?? [];
+    if (separator !== "/" && steps.length === 0 && step.length > 1) backslashes ??= separator;
+    if (!whole || (separator !== "/" && separator !== backslashes)) break;
+    steps.push(step);
+    end += whole.length;
+  }
+  OPEN_END.lastIndex = end;
+  const tail = OPEN_END.exec(text)?.[0];
+  const open = tail === "/" || (tail !== undefined && tail === backslashes);
+  return { steps, end: open ? OPEN_END.lastIndex : end, open };
+}
+
+export type PathFinder = (text: string) => Written[];
+
+/** Finds paths that start at a home, a host's folder, a root variable, or one of `folders`. */
+export function pathFinder(userHome: string, folders: string[]): PathFinder {
+  const home = `(?:${spellingsOf(userHome)}|${ANY_HOME})`;
+  const known = folders.map((folder, at) => {
+    const fromHome = isInside(userHome, folder) && `${home}"?${SEP}${spellingsOf(slashed(userHome, folder))}`;
+    return `(?<f${at}>${spellingsOf(folder)}${fromHome ? `|${fromHome}` : ""})(?![\\p{L}\\p{N}_-])`;
+  });
+  const roots = [...known, `(?<host>${HOST})`, `(?<plugin>${PLUGIN})`, `(?<home>${home})`].join("|");
+  const start = String.raw`(?<![\w.~/\\$])(?<url>file://(?:/(?=[A-Z](?::|%3A)|[~$%]))?)?`;
+  const pattern = new RegExp(`${start}(?:${roots})(?<quote>"(?=/))?`, "giu");
+  return (text) => {
+    const found: Written[] = [];
+    pattern.lastIndex = 0;
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+      const groups = match.groups ?? {};
+      const folder = folders.find((_, at) => groups[`f${at}`] !== undefined);
+      const root = folder ? { folder } : groups.host ? "host" : groups.plugin ? "plugin" : "home";
+      const rest = stepsAt(text, pattern.lastIndex, match[0]);
+      found.push({
+        start: match.index,
+        root,
+        url: !!groups.url,
+        closesQuote: match[0].includes('"/') || !!groups.quote,
+        ...rest,
+      });
+      pattern.lastIndex = rest.end;
+    }
+    return found;
+  };
+}
+
+/** Paths such as `.claude/skills/x`, which hold only while the skill sits in that project. */
+export function projectPaths(text: string): Written[] {
+  const pattern =
+    /(?<![\w./\\~}%$-])(?<!"(?=\/))(?:\$\{?CLAUDE_PROJECT_DIR\}?("?)\/|\.\/)?\.(?:claude|agents?|codex|gemini|cursor)(?=\/skills\/)/g;
+  return [...text.matchAll(pattern)].map((match) => ({
+    start: match.index,
+    root: "host",
+    url: false,
+    closesQuote: !!match[1],
+    ...stepsAt(text, match.index + match[0].length, ""),
+  }));
+}
+
+/** A shell script that keeps a skills folder in a variable names its skills through that. */
+export function variablePaths(text: string, written: Written[]): Written[] {
+  return written.flatMap(({ start, root, steps }) => {
+    const name = steps.at(-1) === "skills" && /(\w+)="?$/.exec(text.slice(Math.max(0, start - 60), start))?.[1];
+    if (!name) return [];
+    return [...text.matchAll(new RegExp(`(?:${variable(name)})("?)(?=/)`, "g"))].map((use) => {
+      const rest = stepsAt(text, use.index + use[0].length, "");
+      return { ...rest, start: use.index, root, steps: [...steps, ...rest.steps], url: false, closesQuote: !!use[1] };
+    });
+  });
+}
+
+/** The skill that a path leads into, if it goes through a `skills` folder that a host or Roost keeps. */
+export function skillIn({ root, steps }: Written): { name: string; parent?: string; rest: string[] } | undefined {
+  const at = steps.findIndex((step) => step.toLowerCase() === "skills");
+  const name = steps[at + 1];
+  if (at < 0 || !name || root === "plugin" || (root === "home" && !steps[0]?.startsWith("."))) return undefined;
+  return { name, parent: steps[at - 1], rest: steps.slice(at + 2) };
+}
+
+export function absolutePath({ root, steps }: Written, pluginRoot?: string): string | undefined {
+  const folder = typeof root === "object" ? root.folder : root === "plugin" ? pluginRoot : undefined;
+  return folder && join(folder, ...steps);
+}
