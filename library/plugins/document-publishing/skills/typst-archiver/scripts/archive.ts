@@ -1,0 +1,93 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, extname, join } from "node:path";
+import { count } from "../../../../../../src/core/text.ts";
+import { applyEdits } from "../../../../../lib/edits.ts";
+import { helper, inScratch } from "../../../../../lib/helper.ts";
+import { existing } from "../../../../../lib/input.ts";
+import { attribute, child, children, descendants, openWord, runText } from "../../../../../lib/office-file.ts";
+import type { PandocDocument } from "../../../../../lib/pandoc.ts";
+import { save, saveDraft, WRITE, type Writing } from "../../../../../lib/save.ts";
+import { run } from "../../../../../lib/tools.ts";
+import { merge } from "./archive/merge.ts";
+import { paragraphsOf } from "./archive/paragraphs.ts";
+import { readSource } from "./archive/source.ts";
+
+function readWord(file: string) {
+  const word = openWord(file);
+  // Word fills in the table of contents when it opens the file, which is nobody's edit.
+  for (const control of descendants(word.xml(word.main), "sdt")) {
+    const gallery = attribute(child(control, "sdtPr", "docPartObj", "docPartGallery"), "val");
+    if (gallery === "Table of Contents") control.parentNode?.removeChild(control);
+  }
+  const flags = ["--from=docx", "--to=json", "--track-changes=accept"];
+  const tree = inScratch((folder) => run("pandoc", [...flags, word.saveAs(join(folder, "plain.docx"))]));
+  const { meta, blocks } = JSON.parse(tree) as PandocDocument;
+  const front = ["title", "subtitle", "author", "date", "abstract"].map((name) => ({ t: "Para", c: meta[name] }));
+  return {
+    paragraphs: [...paragraphsOf(front, true), ...paragraphsOf(blocks)],
+    comments: children(word.partOfMain("comments"), "comment").map((comment) => {
+      const id = attribute(comment, "id");
+      const mark = descendants(word.xml(word.main), "commentReference").find((each) => attribute(each, "id") === id);
+      const near = runText(mark?.parentNode?.parentNode as typeof mark);
+      return `Comment by ${attribute(comment, "author")}: ${runText(comment)}\n  on: ${near}`;
+    }),
+  };
+}
+
+function mergeInto(source: string, sent: string, edited: string, options: Writing): void {
+  const theirs = readWord(edited);
+  const outcomes = merge(readSource(source), readWord(sent).paragraphs, theirs.paragraphs);
+  const edits = outcomes.flatMap((outcome) => outcome.edits ?? []);
+  for (const file of new Set(edits.map((edit) => edit.file))) {
+    const own = edits.filter((edit) => edit.file === file);
+    save(file.path, applyEdits(file.text, own), options);
+  }
+  const left = outcomes.filter((outcome) => !outcome.edits);
+  for (const { was, now } of left)
+    console.log(`To merge by hand:\n  was: ${was ?? "(nothing)"}\n  now: ${now ?? "(removed)"}`);
+  for (const comment of theirs.comments) console.log(comment);
+  const already = outcomes.filter((outcome) => outcome.edits?.length === 0).length;
+  const placed = outcomes.length - left.length - already;
+  console.log(
+    `${count(outcomes.length, "change")}: ${placed} placed, ${already} there already, ${left.length} by hand.`,
+  );
+  if (left.length > 0) process.exitCode = 1;
+}
+
+function convert(docx: string, output: string, options: Writing): void {
+  openWord(docx);
+  inScratch((folder) => {
+    const media = `${basename(output, extname(output))}-media`;
+    const flags = ["--from=docx", "--to=typst", "--wrap=none", "--track-changes=accept", `--extract-media=${media}`];
+    const template = join(folder, "body.typ");
+    writeFileSync(
+      template,
+      "$if(title)$\n#title[$title$]\n\n$endif$\n$for(author)$\n$author$\n\n$endfor$\n$if(date)$\n$date$\n\n$endif$\n$if(abstract)$\n$abstract$\n\n$endif$\n$body$\n",
+    );
+    const text = run("pandoc", [...flags, `--template=${template}`, existing(docx)], { cwd: folder });
+    save(output, text.replaceAll("#horizontalrule", "#line(length: 100%)"), options);
+    const pictures = existsSync(join(folder, media)) ? readdirSync(join(folder, media, "media")) : [];
+    for (const picture of pictures.map((name) => join(media, "media", name))) {
+      saveDraft(
+        join(dirname(output), picture),
+        join(folder, picture),
+        (file) => `${readFileSync(file).length} bytes\n`,
+        options,
+      );
+    }
+  });
+}
+
+helper((program) => {
+  program
+    .command("merge <source.typ> <sent.docx> <edited.docx>")
+    .description("carry the changes between two Word files into the Typst source")
+    .option(...WRITE)
+    .action(mergeInto);
+
+  program
+    .command("convert <file.docx> <output.typ>")
+    .description("turn a Word file that has no source into Typst")
+    .option(...WRITE)
+    .action(convert);
+});

@@ -1,0 +1,178 @@
+import type { Edit } from "../../../../../../lib/edits.ts";
+import { align, type Hunk, hunksOf } from "./align.ts";
+import { type Change, changesBetween, keysOf } from "./changes.ts";
+import { markupOf, type Paragraph, textOf } from "./paragraphs.ts";
+import { OPAQUE, type SourceFile, type SourceToken } from "./source.ts";
+import { isMarkup } from "./tokens.ts";
+
+export interface SourceEdit extends Edit {
+  file: SourceFile;
+}
+
+export interface Outcome {
+  was?: string;
+  now?: string;
+  /** Undefined if the change has no safe place in the source, and empty if the source has it already. */
+  edits: SourceEdit[] | undefined;
+}
+
+/** A paragraph, with the index in the source of each of its tokens, or -1. */
+interface Located extends Paragraph {
+  places: number[];
+}
+
+const isUnbroken = (places: number[]) => places.every((place, at) => place >= 0 && place === (places[0] ?? 0) + at);
+const isBlockMarker = (token: SourceToken | undefined) => /^<(=+|[-+])>$/.test(token?.key ?? "");
+const isItem = (paragraph: Paragraph | undefined) => /^<[-+]>$/.test(paragraph?.tokens[0]?.key ?? "");
+
+function locate(paragraphs: Paragraph[], source: SourceToken[]): Located[] {
+  const keys = keysOf(source);
+  const matches = align(keysOf(paragraphs.flatMap(({ tokens }) => tokens)), keys);
+  const taken = new Set(matches);
+  let next = 0;
+  return paragraphs.map((paragraph) => {
+    const own = keysOf(paragraph.tokens);
+    const places = matches.slice(next, next + own.length);
+    next += own.length;
+    if (places.filter((place) => place >= 0).length * 2 > own.length) return { ...paragraph, places };
+    // Word may put a caption before its table where the source has it after. The first tokens may be its number.
+    for (let skip = 0; paragraph.boxed && skip <= Math.min(5, own.length - 2); skip++) {
+      const rest = own.slice(skip);
+      const fits = (start: number) => rest.every((key, at) => keys[start + at] === key && !taken.has(start + at));
+      const starts = keys.flatMap((key, start) => (key === rest[0] && fits(start) ? [start] : []));
+      const [start] = starts;
+      if (start !== undefined && starts.length === 1) {
+        return { ...paragraph, places: own.map((_, at) => (at < skip ? -1 : start + at - skip)) };
+      }
+    }
+    // A few scattered matches are chance, not this paragraph.
+    const found = places.filter((place) => place >= 0);
+    const credible = found.length >= 2 && (found.at(-1) ?? 0) - (found[0] ?? 0) < found.length * 2;
+    return { ...paragraph, places: credible ? places : places.map(() => -1) };
+  });
+}
+
+class Merger {
+  readonly #source: SourceToken[];
+  readonly #sent: Located[];
+  readonly #edited: Located[];
+
+  constructor(source: SourceToken[], sent: Paragraph[], edited: Paragraph[]) {
+    this.#source = source;
+    this.#sent = locate(sent, source);
+    this.#edited = locate(edited, source);
+  }
+
+  outcomeOf(change: Change): Outcome {
+    const before = change.kind === "added" ? undefined : this.#sent[change.before];
+    const after = change.kind === "removed" ? undefined : this.#edited[change.after];
+    const texts = { was: before && textOf(before.tokens), now: after && textOf(after.tokens) };
+    if (change.kind === "added") return { ...texts, edits: this.#add(change.after, change.follows) };
+    return { ...texts, edits: before && (after ? this.#reword(before, after) : this.#remove(before)) };
+  }
+
+  /** The white space before a token of the source, or undefined at the edge of a file. */
+  #gapBefore(index: number): string | undefined {
+    const [previous, token] = [this.#source[index - 1], this.#source[index]];
+    return token && previous?.file === token.file ? token.file.text.slice(previous.end, token.start) : undefined;
+  }
+
+  #startsBlock(index: number): boolean {
+    const [previous, token] = [this.#source[index - 1], this.#source[index]];
+    const gap = this.#gapBefore(index);
+    if (gap === undefined || !token || !previous) return true;
+    if (token.nested || !gap.includes("\n")) return false;
+    const line = token.file.text.slice(token.file.text.lastIndexOf("\n", previous.start) + 1, previous.end);
+    return /\n\s*\n/.test(gap) || isBlockMarker(token) || /^(=+ |#(set|show|let|import)\b)/.test(line);
+  }
+
+  /** All of a paragraph's changes are made or none, so that no markup is left half open. */
+  #reword(before: Located, after: Located): SourceEdit[] | undefined {
+    const hunks = hunksOf(keysOf(before.tokens), keysOf(after.tokens));
+    const isMerged = ({ from, to, newFrom, newTo }: Hunk) =>
+      isUnbroken(after.places.slice(Math.max(0, newFrom - 1), newTo + 1)) &&
+      (to === from ? true : !isUnbroken(before.places.slice(Math.max(0, from - 1), to + 1))) &&
+      (newTo > newFrom || (from > 0 && to < before.tokens.length));
+    const edits = hunks.filter((hunk) => !isMerged(hunk)).map((hunk) => this.#replace(before, after, hunk));
+    return edits.every((edit) => edit !== undefined) ? edits : undefined;
+  }
+
+  #replace(before: Located, after: Located, { from, to, newFrom, newTo }: Hunk): SourceEdit | undefined {
+    const markup = markupOf(after.tokens, newFrom, newTo);
+    const old = before.places.slice(from, to);
+    const [left = -1, right = -1] = [before.places[from - 1], before.places[to]];
+    const first = old[0] ?? (left >= 0 ? left + 1 : right);
+    const last = first + old.length;
+    if (markup === undefined || !isUnbroken(old) || first < 0) return undefined;
+    // Words of the source's own that touch the change mean that both sides edited this place.
+    const isOurs = (index: number, expected: number) => {
+      const token = this.#source[index];
+      return index !== expected && token !== undefined && !isMarkup(token);
+    };
+    if (from > 0 && isOurs(first - 1, left)) return undefined;
+    if (to < before.tokens.length && isOurs(last, right)) return undefined;
+
+    const anchor = this.#source[old.length === 0 && left >= 0 ? left : first] as SourceToken;
+    const lead = from > 0 ? this.#gapBefore(first) : undefined;
+    const trail = to < before.tokens.length ? this.#gapBefore(last) : undefined;
+    const start = lead === undefined ? anchor.start : (this.#source[first - 1]?.end ?? 0);
+    const end =
+      trail === undefined
+        ? old.length > 0 || from > 0
+          ? this.#source[last - 1]?.end
+          : start
+        : this.#source[last]?.start;
+    // The source's own line breaks stay where they can.
+    const space = (gap: string | undefined, wanted: boolean | undefined) =>
+      gap === undefined
+        ? ""
+        : gap.includes("\n") && this.#source[first - 1]?.key === OPAQUE
+          ? gap
+          : wanted
+            ? gap || " "
+            : "";
+    const closing = space(trail, after.tokens[newTo]?.spaced);
+    const opening = space(old.length === 0 && lead?.includes("\n") ? "" : lead, after.tokens[newFrom]?.spaced);
+    const text = markup ? opening + markup + closing : lead === undefined ? "" : closing;
+    return { file: anchor.file, start, end: end ?? start, text };
+  }
+
+  #remove({ boxed, places }: Located): SourceEdit[] | undefined {
+    const [first = -1, last = -1] = [places[0], places.at(-1)];
+    const [opening, closing] = [this.#source[first], this.#source[last]];
+    if (boxed || !opening || !closing || !isUnbroken(places)) return undefined;
+    if (!this.#startsBlock(first) || !this.#startsBlock(last + 1)) return undefined;
+    const [lead = "", trail] = [this.#gapBefore(first), this.#gapBefore(last + 1)];
+    const text = trail !== undefined && /\n\s*\n/.test(lead) && !/\n\s*\n/.test(trail) ? "\n" : "";
+    return [{ file: opening.file, start: opening.start - lead.length, end: closing.end, text }];
+  }
+
+  #add(index: number, follows: number): SourceEdit[] | undefined {
+    const paragraph = this.#edited[index] as Located;
+    const { places } = paragraph;
+    const markup = markupOf(paragraph.tokens);
+    if (paragraph.boxed || markup === undefined) return undefined;
+    const isMoved = this.#sent.some((other) => other.places.includes(places[0] ?? -1));
+    if (isUnbroken(places) && !isMoved) return [];
+    const block = "  ".repeat(paragraph.indent) + markup;
+
+    let previous = this.#sent[follows]?.places.findLast((place) => place >= 0);
+    if (previous !== undefined) {
+      while (!this.#startsBlock(previous + 1)) previous++;
+      const { file, end } = this.#source[previous] as SourceToken;
+      const tight = isItem(paragraph) && isItem(this.#edited[index - 1]);
+      const runsOn = !isItem(paragraph) && /^[^\n]*\n[^\n]*$/.test(this.#gapBefore(previous + 1) ?? "");
+      return [{ file, start: end, end, text: (tight ? "\n" : "\n\n") + block + (runsOn ? "\n" : "") }];
+    }
+    const place = this.#sent[follows + 1]?.places[0] ?? -1;
+    const next = this.#source[place];
+    if (!next || !this.#startsBlock(place)) return undefined;
+    return [{ file: next.file, start: next.start, end: next.start, text: `${block}\n\n` }];
+  }
+}
+
+/** A three-way merge: what changed between the two Word files is carried to the source, which may have moved on. */
+export function merge(source: SourceToken[], sent: Paragraph[], edited: Paragraph[]): Outcome[] {
+  const merger = new Merger(source, sent, edited);
+  return changesBetween(sent, edited).map((change) => merger.outcomeOf(change));
+}
