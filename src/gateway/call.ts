@@ -131,14 +131,8 @@ export async function callTool(session: Session, server: Server, call: Call, exc
       if (!vouched) await confirm(session, server, call);
       const { redact } = link.witness;
       began = performance.now();
-      const answer = await link.client.callTool(
-        { name: call.tool, arguments: call.args, ...(exchange.meta && { _meta: exchange.meta }) },
-        {
-          ...upstream.requestOptions(session, exchange),
-          // Given the definition, the SDK never sends a call again; without its output schema, it rejects no result.
-          toolDefinition: { name: tool.name, inputSchema: tool.inputSchema },
-        },
-      );
+      const params = { name: call.tool, arguments: call.args, _meta: exchange.meta };
+      const answer = await link.call(tool, params, upstream.requestOptions(session, exchange));
       record(answer.isError ? "error result" : "ok");
       const result = answer.isError ? redactData(answer, redact) : answer;
       const loss = upstream.takeLoss();

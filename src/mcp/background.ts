@@ -5,8 +5,9 @@ import { watchServers } from "../gateway/config/watch.ts";
 import { downstreamOf } from "../gateway/downstream.ts";
 import { fillCatalogs } from "../gateway/fill.ts";
 import { startedPool } from "../gateway/upstream/pool-slot.ts";
+import { keepInSync } from "../nest/schedule.ts";
 
-/** Follows the config and keeps the index filled until the session's scope closes. */
+/** Follows the config, and keeps the index filled and the nest in sync, until the session's scope closes. */
 export function runBehind(session: Session, onChange: (set: ServerSet) => unknown): void {
   const downstream = downstreamOf(session);
   const apply = (set: ServerSet) => {
@@ -17,4 +18,5 @@ export function runBehind(session: Session, onChange: (set: ServerSet) => unknow
   };
   session.scope.defer(watchServers(session, apply));
   apply(loadServers(session));
+  keepInSync(session);
 }

@@ -21,6 +21,7 @@ import { noteLinks } from "./links.ts";
 import type { Turn } from "./turn.ts";
 
 const MAX_INSTRUCTIONS = 4000;
+const NEWS_MS = 25;
 
 type Arguments = Record<string, unknown>;
 
@@ -142,6 +143,19 @@ function asResult({ guest }: Turn, name: string, error: unknown): CallToolResult
   return { content: [{ type: "text", text: protocolText ?? explain(error) }], isError: true };
 }
 
+/** Looking for news reads the disk, which a burst of upstream calls need not do for each. */
+function isNewsDue({ session }: Turn, tool: string): boolean {
+  const last = session.scope.once(isNewsDue, () => ({ at: -NEWS_MS }));
+  const now = performance.now();
+  if (now - last.at < NEWS_MS && !["search", "read", "remember"].includes(tool)) return false;
+  last.at = now;
+  return true;
+}
+
+function gatherNews({ session }: Turn): Promise<(string | undefined)[]> {
+  return Promise.all(features.map(({ news }) => news?.(session).catch(() => undefined)));
+}
+
 export async function callTool(
   turn: Turn,
   { name, arguments: args = {} }: CallToolRequestParams,
@@ -149,6 +163,6 @@ export async function callTool(
   const result = await route(turn, name, args).catch((error) => asResult(turn, name, error));
   // The result of a cancelled call is never delivered, and news must not go down with it.
   if (turn.session.signal?.aborted) return result;
-  const news = await Promise.all(features.map((feature) => feature.news?.(turn.session).catch(() => undefined)));
+  const news = isNewsDue(turn, name) ? await gatherNews(turn) : [];
   return withText(result, [...turn.guest.takeNews(), ...news]);
 }

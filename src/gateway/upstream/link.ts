@@ -1,11 +1,16 @@
 import { resolve } from "node:path";
 import {
+  type CallToolRequestParams,
+  type CallToolResult,
   type Client,
   type McpSubscription,
   type Notification,
+  type RequestOptions,
   SdkError,
   SdkErrorCode,
+  type Tool,
 } from "@modelcontextprotocol/client";
+import * as z from "zod";
 import { explain, RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import type { Offer } from "../catalog.ts";
@@ -28,6 +33,9 @@ const CHANGED_LISTS: Record<string, (keyof Lists)[]> = {
 
 /** A server that announces changes without pause is listed again no more often than this. */
 const RELIST_MS = 50;
+
+/** The door checks a result in full on its way out, and doing so here too would add a tenth to a quick call. */
+const ANY_RESULT = z.looseObject({ content: z.array(z.looseObject({})).default(() => []) });
 
 /** The launch as it is written. A URL is cut down to its host, since any other part of it may be a key. */
 function summaryOf(launch: Launch): string {
@@ -75,6 +83,18 @@ export class Link {
 
   diagnose(error: unknown, phase: "start" | "call"): RoostError {
     return diagnose(error, { server: this.#owner.server, launch: this.#launch, witness: this.witness, phase });
+  }
+
+  async call(
+    { name, inputSchema }: Tool,
+    params: CallToolRequestParams,
+    options: RequestOptions,
+  ): Promise<CallToolResult> {
+    // Only `callTool` mirrors arguments into the new era's HTTP headers. Given the definition, it never sends a call
+    // again; without the output schema, it rejects no result.
+    if (this.offer.dialect === "modern")
+      return this.client.callTool(params, { ...options, toolDefinition: { name, inputSchema } });
+    return (await this.client.request({ method: "tools/call", params }, ANY_RESULT, options)) as CallToolResult;
   }
 
   /** Asks the server for these lists again. */
