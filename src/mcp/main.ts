@@ -1,12 +1,32 @@
 import { parseArgs } from "node:util";
-import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import type { JSONRPCMessage } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { createSession, type Session } from "../core/session.ts";
 import { type Era, Guest } from "./guest.ts";
 import { createServer, overhear } from "./server.ts";
+import { HostTransport } from "./stdio.ts";
 
-const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
 /** Past this the process ends anyway, and each server's watchdog finishes the job. */
 const SHUTDOWN_MS = 4000;
+
+/** The SDK's entry for both eras stays between the client and the server, so a plain old handshake goes without it. */
+async function serve(
+  session: Session,
+  transport: HostTransport,
+  opening: JSONRPCMessage,
+): Promise<{ close(): Promise<void> }> {
+  if ("method" in opening && opening.method === "initialize" && !opening.params?._meta) {
+    const server = await createServer(new Guest(session, "legacy"));
+    await server.connect(transport);
+    return server;
+  }
+  const admit = ({ era }: { era: Era }) => {
+    const guest = new Guest(session, era);
+    transport.overhear = (message) => void overhear(guest, message);
+    return createServer(guest);
+  };
+  return serveStdio(admit, { transport });
+}
 
 /** Serves one client on stdio, and ends the process when it leaves or a signal comes. */
 export async function serveOnStdio(given: Session): Promise<never> {
@@ -14,28 +34,19 @@ export async function serveOnStdio(given: Session): Promise<never> {
   console.log = console.info = console.debug = console.error;
   const say = (message: string) => void process.stderr.write(`roost: ${message}\n`);
   const session: Session = { ...given, door: "mcp", yes: false, say };
-  const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES });
-  let guest: Guest | undefined;
-  const admit = ({ era }: { era: Era }) => {
-    guest = new Guest(session, era);
-    return createServer(guest);
-  };
-  const served = serveStdio(admit, { transport });
-  const { onmessage, onclose } = transport;
-  transport.onmessage = (message) => {
-    onmessage?.(message);
-    if (guest?.era === "modern") void overhear(guest, message);
-  };
   // A fault in background work must not take the session's servers and their state with it.
   process.on("unhandledRejection", (error) => say(String((error as Error)?.stack ?? error)));
   process.stderr.on("error", () => {});
 
+  const transport = new HostTransport(process.stdin, process.stdout);
+  const served = transport.opening.then((message) => serve(session, transport, message));
   await new Promise((leave) => {
-    transport.onclose = () => leave(onclose?.());
+    // A client that writes its requests and closes the pipe at once still gets the answers that need no waiting.
+    void transport.ended.then(() => setImmediate(leave));
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, leave);
   });
   setTimeout(() => process.exit(0), SHUTDOWN_MS);
-  await served.close();
+  await (await Promise.race([served, undefined]))?.close();
   await session.shared.close();
   process.exit(0);
 }

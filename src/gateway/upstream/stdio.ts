@@ -1,21 +1,11 @@
 import { once } from "node:events";
 import { type JSONRPCMessage, serializeMessage, type Transport } from "@modelcontextprotocol/client";
-import { lineSplitter } from "./lines.ts";
+import { lineSplitter, MAX_MESSAGE, parseMessage } from "../lines.ts";
 import { type ProcessTree, type StdioLaunch, startTree } from "./process-tree.ts";
 import type { Witness } from "./witness.ts";
 
-const MAX_MESSAGE = 64 * 2 ** 20;
 const MAX_STDERR_LINE = 2 ** 20;
 const DRAIN_MS = 200;
-
-function parseMessage(text: string): JSONRPCMessage | undefined {
-  try {
-    const message = JSON.parse(text);
-    return message?.jsonrpc === "2.0" ? message : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 /** Stands in for the SDK's stdio transport, which hides stray output and exit codes and leaves grandchildren running. */
 export class ProcessTransport implements Transport {

@@ -1,3 +1,17 @@
+import type { JSONRPCMessage } from "@modelcontextprotocol/client";
+
+export const MAX_MESSAGE = 64 * 2 ** 20;
+
+/** The SDK checks the rest of its shape when it is delivered. */
+export function parseMessage(text: string): JSONRPCMessage | undefined {
+  try {
+    const message = JSON.parse(text);
+    return message?.jsonrpc === "2.0" ? message : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Cuts a stream of text into lines. A line past `limit` goes to `onOverflow` once, and the rest of it is dropped. */
 export function lineSplitter(limit: number, onLine: (line: string) => void, onOverflow: () => void) {
   let partial = "";
