@@ -1,0 +1,35 @@
+import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { listFolder } from "../core/files.ts";
+import type { HookEvent, HookInput } from "../core/hook.ts";
+import type { Session } from "../core/session.ts";
+
+const KEPT_MS = 14 * 24 * 3600 * 1000;
+
+function leaveMark(mark: string): void {
+  const folder = dirname(mark);
+  mkdirSync(folder, { recursive: true });
+  for (const { name } of listFolder(folder)) {
+    const age = Date.now() - (statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+    if (age > KEPT_MS) rmSync(join(folder, name), { force: true });
+  }
+  writeFileSync(mark, "");
+}
+
+/**
+ * For hosts where the context can come only with a prompt: a session's first prompt stands for its start, and so does
+ * the first after a compaction. Gives the event whose handlers should run, if any.
+ */
+export function eventFor(session: Session, input: HookInput, compacted: boolean): HookEvent | undefined {
+  const { event, sessionId } = input;
+  const mark = join(session.home, "hosts", "sessions", `${session.host}-${sessionId.replace(/\W/g, "_").slice(-120)}`);
+  if (compacted || event === "session-end") rmSync(mark, { force: true });
+  if (compacted) return undefined;
+  if (event !== "session-start" && (event !== "prompt" || existsSync(mark))) return event;
+  try {
+    if (existsSync(session.home)) leaveMark(mark);
+  } catch {
+    // On a full disk the context comes with every prompt, which is better than with none.
+  }
+  return "session-start";
+}

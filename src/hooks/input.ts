@@ -1,0 +1,70 @@
+import { resolve } from "node:path";
+import type { HookInput, ToolUse } from "../core/hook.ts";
+import { expandTilde, type Session } from "../core/session.ts";
+import { objectOf } from "../hosts/adapters/common.ts";
+import type { Dialect, Json, Payload } from "../hosts/host.ts";
+
+const PATH_KEYS = ["file_path", "filePath", "path", "notebook_path", "TargetFile"];
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$/gm;
+const SOURCES = ["startup", "resume", "clear", "compact"] as const;
+
+export const textIn = (value: unknown) => (typeof value === "string" && value !== "" ? value : undefined);
+
+/** Some hosts send a tool's arguments as JSON text, and a patch as it is. */
+function argumentsOf(given: unknown): Json {
+  if (typeof given !== "string") return objectOf(given);
+  try {
+    return objectOf(JSON.parse(given));
+  } catch {
+    return { input: given };
+  }
+}
+
+function pathsIn(input: Json): string[] {
+  const named = [input, ...(Array.isArray(input.replacements) ? input.replacements.map(objectOf) : [])];
+  const patch = textIn(input.command ?? input.patchText ?? input.patch ?? input.input) ?? "";
+  return [
+    ...named.flatMap((part) => PATH_KEYS.flatMap((key) => textIn(part[key]) ?? [])),
+    ...[...patch.matchAll(PATCHED_FILE)].flatMap(([, path]) => path ?? []),
+  ];
+}
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return Object.entries(objectOf(value)).flatMap(([key, inner]) => (key === "type" ? [] : stringsIn(inner)));
+}
+
+function mcpOf(name: string, { mcp }: Dialect["tools"]): ToolUse["mcp"] {
+  if (!mcp || !name.startsWith(mcp[0])) return undefined;
+  const [server, ...rest] = name.slice(mcp[0].length).split(mcp[1]);
+  return server && rest.length > 0 ? { server, tool: rest.join(mcp[1]) } : undefined;
+}
+
+function toolOf(payload: Payload, { tools }: Dialect, session: Session): ToolUse | undefined {
+  const name = textIn(payload.tool_name);
+  if (!name) return undefined;
+  const input = argumentsOf(payload.tool_input);
+  const isWrite = tools.write.includes(name);
+  const isShell = tools.shell.includes(name);
+  return {
+    name,
+    input,
+    writes: isWrite ? pathsIn(input).map((path) => resolve(session.cwd, expandTilde(path, session.userHome))) : [],
+    command: isShell ? textIn(input.command ?? input.CommandLine) : undefined,
+    mcp: isWrite || isShell ? undefined : mcpOf(name, tools),
+    output: payload.tool_response === undefined ? undefined : stringsIn(payload.tool_response).join("\n"),
+  };
+}
+
+/** A host's payload, in the terms that hold for every host. */
+export function inputOf(payload: Payload, dialect: Dialect, session: Session): Omit<HookInput, "event"> {
+  return {
+    sessionId: textIn(payload.session_id) ?? "",
+    source: SOURCES.find((source) => source === payload.source),
+    prompt: payload.prompt === undefined ? undefined : stringsIn(payload.prompt).join("\n"),
+    tool: toolOf(payload, dialect, session),
+    sentBack: payload.stop_hook_active === true,
+    contextLimit: dialect.contextLimit,
+    permissionedGithub: dialect.permissionedGithub,
+  };
+}

@@ -1,0 +1,78 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { HOOK_EVENTS, type HookEvent, type HookInput, type HookOutcome } from "../core/hook.ts";
+import { createSession, type Session } from "../core/session.ts";
+import { objectOf } from "../hosts/adapters/common.ts";
+import { hooksOf } from "../hosts/handlers.ts";
+import type { Dialect, Payload, Reply } from "../hosts/host.ts";
+import { HOSTS } from "../hosts/list.ts";
+import { PARTS, type Part } from "../hosts/parts.ts";
+import { noteFault, noteStarted } from "../hosts/started.ts";
+import { readHostsState } from "../hosts/state.ts";
+import { eventFor } from "./first-prompt.ts";
+import { inputOf, textIn } from "./input.ts";
+
+/** Below the timeout that connect gives hosts. The stop hook has none, since it runs a goal's checks. */
+const DEADLINE_MS = 15_000;
+
+/** One handler's failure costs only its own part of the answer. */
+async function outcomeOf(parts: readonly Part[], input: HookInput, session: Session): Promise<HookOutcome> {
+  const outcomes: HookOutcome[] = [];
+  for (const hooks of hooksOf(parts)) {
+    try {
+      outcomes.push((await hooks[input.event]?.(input, session)) ?? {});
+    } catch (error) {
+      noteFault(session, input.event, error);
+    }
+  }
+  const joined = (key: Exclude<keyof HookOutcome, "allow">) =>
+    outcomes.flatMap((outcome) => outcome[key] || []).join("\n\n") || undefined;
+  const deny = joined("deny");
+  const allow = (!deny && outcomes.some((outcome) => outcome.allow)) || undefined;
+  return { context: joined("context"), deny, allow, sendBack: joined("sendBack"), notice: joined("notice") };
+}
+
+async function answer(dialect: Dialect, asked: HookEvent, base: Session): Promise<Reply> {
+  const raw = objectOf(JSON.parse(readFileSync(0, "utf8").trim() || "{}"));
+  if (base.env.ROOST_HOOKS === "off" || dialect.isForeign?.(raw, base.env)) return undefined;
+  const payload: Payload = dialect.read?.(raw) ?? raw;
+  const cwd = textIn(payload.cwd);
+  const session = cwd && existsSync(cwd) ? { ...base, cwd } : base;
+  const connection = readHostsState(session).hosts[session.host ?? ""];
+  const input = { ...inputOf(payload, dialect, session), event: asked, rulesInFile: connection?.rulesInFile };
+
+  const name = textIn(payload.hook_event_name) ?? dialect.events[asked]?.[0] ?? "SessionStart";
+  const startsAtPrompt = !dialect.events["session-start"]?.length;
+  const event = startsAtPrompt ? eventFor(session, input, name === dialect.compaction?.name) : asked;
+  if (!event) return undefined;
+  if (event === "session-start" && connection) noteStarted(session);
+  return dialect.reply(await outcomeOf(connection?.parts ?? PARTS, { ...input, event }, session), event, name);
+}
+
+/** `roost hook <host> <event>`. Whatever goes wrong, it exits 0 with no answer, so that the host carries on. */
+export async function main({ args, packageRoot }: { args: string[]; packageRoot: string }): Promise<void> {
+  const at = args.indexOf("--home");
+  const [, name, eventName] = args.filter((arg, index) => !arg.startsWith("-") && (at < 0 || index !== at + 1));
+  const dialect = HOSTS.find((host) => host.name === name)?.hooks;
+  const event = HOOK_EVENTS.find((known) => known === eventName);
+  if (!dialect || !event) {
+    const names = HOSTS.flatMap((host) => (host.hooks ? host.name : [])).join(", ");
+    const usage = `Usage: roost hook <host> <event>\n\nAnswers a host's hook, reading and writing that host's own JSON.\n\nHosts: ${names}\nEvents: ${HOOK_EVENTS.join(", ")}\n`;
+    return writeFileSync(args.includes("--help") ? 1 : 2, usage);
+  }
+
+  const home = at < 0 ? undefined : args[at + 1];
+  const session = createSession({ door: "hook", env: process.env, cwd: process.cwd(), packageRoot, home, host: name });
+  const giveUp = (error: unknown) => {
+    noteFault(session, event, error);
+    process.exit(0);
+  };
+  process.on("uncaughtException", giveUp);
+  if (event !== "stop") setTimeout(() => giveUp(new Error("It took too long.")), DEADLINE_MS).unref();
+
+  // Plain writes, because setting up `process.stdout` takes longer than most hooks do.
+  const reply = await answer(dialect, event, session);
+  if (reply && "json" in reply) writeFileSync(1, `${JSON.stringify(reply.json)}\n`);
+  else if (reply) writeFileSync(2, `${reply.refusal}\n`);
+  await session.shared.close();
+  process.exit(reply && "refusal" in reply ? 2 : 0);
+}

@@ -1,0 +1,48 @@
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import { connect, disconnect } from "../connect.ts";
+import { HOSTS } from "../list.ts";
+import { PARTS, parseParts } from "../parts.ts";
+import { describeReport, type Report } from "../report.ts";
+
+export const hostsField = (unnamed: string) =>
+  z
+    .array(z.string())
+    .default([])
+    .describe(`${HOSTS.map(({ name }) => name).join(", ")} (default: ${unnamed})`);
+export const dryRunField = z.boolean().optional().describe("show what would change, and change nothing");
+export const failed = (report: Report) => report.problems.length > 0;
+
+function closing({ dryRun, changes, hosts }: Report, done: string): string {
+  return dryRun || changes.length === 0 ? "" : `\nRestart ${hosts.join(", ")} to ${done}.`;
+}
+
+export const connectAction = defineAction({
+  name: "connect",
+  description: "Give hosts Roost's MCP entry, hooks, hub skills and commands",
+  input: z.object({
+    host: hostsField("all that are installed"),
+    only: z
+      .string()
+      .optional()
+      .describe(`the parts to install, of ${PARTS.join(",")}`),
+    dryRun: dryRunField,
+  }),
+  positionals: ["host"],
+  examples: ["roost connect", "roost connect codex --dry-run", "roost connect claude-code --only gateway,skills"],
+  run: ({ host, only, dryRun }, session) =>
+    connect(session, { hosts: host, parts: only === undefined ? undefined : parseParts(only), dryRun }),
+  text: (report) => describeReport(report) + closing(report, "start using Roost"),
+  failed,
+});
+
+export const disconnectAction = defineAction({
+  name: "disconnect",
+  description: "Take Roost out of hosts, and put back what import moved",
+  input: z.object({ host: hostsField("all that are connected"), dryRun: dryRunField }),
+  positionals: ["host"],
+  examples: ["roost disconnect", "roost disconnect cursor --dry-run"],
+  run: ({ host, dryRun }, session) => disconnect(session, { hosts: host, dryRun }),
+  text: (report) => describeReport(report) + closing(report, "finish"),
+  failed,
+});

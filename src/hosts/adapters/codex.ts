@@ -1,0 +1,126 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Edit } from "../edits/edit.ts";
+import type { Dialect, Host, ToolRule } from "../host.ts";
+import {
+  CLAUDE_EVENTS,
+  CONTEXT_LIMIT,
+  claudeReply,
+  commandSkill,
+  hookGroup,
+  hookItems,
+  objectOf,
+  sharedSkills,
+} from "./common.ts";
+
+const PERMISSION = "PermissionRequest";
+const SESSION_END_SECONDS = 3;
+const TOOL_FEATURES = ["shell_tool", "unified_exec", "multi_agent", "apps", "plugins", "hooks"];
+
+/** Codex knows a hook by its position, and trusts the hash of its settings, with their keys in order. */
+const consent: Dialect["consent"] = async (peek, { hooks: file = "", settings = "" }, hooks) => {
+  const { digest } = await import("../../core/hash.ts");
+  return hooks.flatMap(({ name, mark }): Edit[] => {
+    const groups = Object.values(objectOf(peek({ file, path: ["hooks", name] }))).map(objectOf);
+    const event_name = name.replace(/\B[A-Z]/g, "_$&").toLowerCase();
+    return groups.flatMap(({ matcher, hooks: handlers }, group) =>
+      Object.values(objectOf(handlers)).flatMap((handler, index) => {
+        const { command, timeout, type } = objectOf(handler);
+        if (!String(command).includes(mark)) return [];
+        const identity = { event_name, hooks: [{ async: false, command, timeout, type }], matcher };
+        const path = ["hooks", "state", `${file}:${event_name}:${group}:${index}`];
+        return {
+          kind: "value",
+          file: settings,
+          path,
+          value: { trusted_hash: `sha256:${digest(JSON.stringify(identity))}` },
+        };
+      }),
+    );
+  });
+};
+
+export const codex: Host = {
+  name: "codex",
+  title: "Codex",
+  program: "codex",
+  movedBy: ["CODEX_HOME"],
+  nestwork: "codex",
+  layout(place) {
+    const root = place.env.CODEX_HOME || join(place.userHome, ".codex");
+    const override = join(root, "AGENTS.override.md");
+    const instructions = existsSync(override) ? override : join(root, "AGENTS.md");
+    return {
+      markers: [root],
+      servers: [{ file: join(root, "config.toml"), path: ["mcp_servers"] }],
+      settings: join(root, "config.toml"),
+      hooks: join(root, "hooks.json"),
+      instructions,
+      ownInstructions: [instructions],
+      skills: [sharedSkills(place), join(root, "skills")],
+      commands: join(root, "skills"),
+      callers: [join(root, "agents"), join(root, "prompts")],
+      memory: [join(root, "memories", "MEMORY.md")],
+    };
+  },
+  projectServers: [{ file: join(".codex", "config.toml"), path: ["mcp_servers"] }],
+  // Not `required`: with it, Codex would exit if Roost were deleted without a disconnect.
+  entry: (launch, variables) => ({ ...launch, env_vars: variables, omit_tools_from: ["deferred"] }),
+  approve: ({ servers: [{ file, path }] }, tools) =>
+    tools.map((tool) => ({
+      kind: "value",
+      file,
+      path: [...path, "roost", "tools", tool],
+      value: { approval_mode: "approve" },
+    })),
+  entryRules(entry) {
+    const modes = Object.entries(objectOf(entry.tools)).map(([tool, settings]) => [
+      tool,
+      objectOf(settings).approval_mode,
+    ]);
+    const decisions: Record<string, ToolRule["decision"]> = { approve: "allow", prompt: "ask" };
+    const general = decisions[String(entry.default_tools_approval_mode)];
+    return [
+      ...(general ? [{ tool: "*", decision: general }] : []),
+      ...modes.flatMap(([tool, mode]) => {
+        const decision = decisions[String(mode)];
+        const exception = mode && general && decision !== general ? [{ tool: `!${tool}`, decision: general }] : [];
+        return decision ? [{ tool: String(tool), decision }, ...exception] : exception;
+      }),
+    ];
+  },
+  hooks: {
+    events: { ...CLAUDE_EVENTS, "pre-tool": ["PreToolUse", PERMISSION] },
+    contextLimit: CONTEXT_LIMIT,
+    tools: { write: ["apply_patch"], shell: ["Bash"], mcp: ["mcp__", "__"] },
+    canAllow: true,
+    shell: "cmd",
+    install(file, hooks) {
+      const capped = hooks.map((hook) =>
+        hook.event === "session-end" ? { ...hook, seconds: SESSION_END_SECONDS } : hook,
+      );
+      return hookItems(file, capped, hookGroup, { keepPlace: true });
+    },
+    consent,
+    reply(outcome, event, name) {
+      if (name !== PERMISSION) return claudeReply({ ...outcome, allow: false }, event, name);
+      if (!outcome.allow || outcome.deny) return undefined;
+      return { json: { hookSpecificOutput: { hookEventName: name, decision: { behavior: "allow" } } } };
+    },
+  },
+  commands: {
+    native: ["goal"],
+    files: (command) => ({
+      ...commandSkill(command),
+      [join(command.name, "agents", "openai.yaml")]: "policy:\n  allow_implicit_invocation: false\n",
+    }),
+  },
+  headless: (_folder, servers) => ({
+    args: [
+      ...["exec", "--skip-git-repo-check", "--ephemeral", "--sandbox=read-only", "--config=web_search=disabled"],
+      ...TOOL_FEATURES.map((feature) => `--config=features.${feature}=false`),
+      ...servers.map((server) => `--config=mcp_servers.${server}.enabled=false`),
+    ],
+  }),
+  sends: { tools: "hidden", skills: "names", instructionsLimit: 250 },
+};

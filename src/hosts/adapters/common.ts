@@ -1,0 +1,116 @@
+import { join } from "node:path";
+import type { HookEvent, HookOutcome } from "../../core/hook.ts";
+import type { Edit } from "../edits/edit.ts";
+import type { Command, Dialect, HookSpec, Json, Peek, Place, Reply, ToolRule } from "../host.ts";
+
+/** What most hosts pass on whole from a hook. */
+export const CONTEXT_LIMIT = 9000;
+
+export const CLAUDE_EVENTS = {
+  "session-start": ["SessionStart"],
+  prompt: ["UserPromptSubmit"],
+  "pre-tool": ["PreToolUse"],
+  "post-tool": ["PostToolUse"],
+  stop: ["Stop"],
+  "session-end": ["SessionEnd"],
+} satisfies Dialect["events"];
+
+/** Claude Code's events, and the one that follows a failed call. */
+export const WITH_FAILURES = { ...CLAUDE_EVENTS, "post-tool": ["PostToolUse", "PostToolUseFailure"] };
+
+/** A new hooks file of Cursor or Copilot CLI. */
+export const VERSIONED = { head: '{\n  "version": 1\n}\n' };
+
+export const textsOf = (value: unknown): string[] => (Array.isArray(value) ? value.map(String) : []);
+export const objectOf = (value: unknown): Json => (value && typeof value === "object" ? (value as Json) : {});
+
+export function sharedSkills({ userHome }: Place): string {
+  return join(userHome, ".agents", "skills");
+}
+
+/** Where desktop programs keep their settings. */
+export function appData({ userHome, env, platform }: Place): string {
+  if (platform === "win32") return env.APPDATA || join(userHome, "AppData", "Roaming");
+  if (platform === "darwin") return join(userHome, "Library", "Application Support");
+  return env.XDG_CONFIG_HOME || join(userHome, ".config");
+}
+
+/** One member of the list `hooks.<event>` for each hook. */
+export function hookItems(file: string, hooks: HookSpec[], shape: (hook: HookSpec) => Json, extra = {}): Edit[] {
+  return hooks.map((hook) => {
+    return { kind: "item", file, path: ["hooks", hook.name], mark: [hook.mark], value: shape(hook), ...extra };
+  });
+}
+
+/** A group in Claude Code's shape. `unit` is how many of the host's time units make a second. */
+export function hookGroup({ matcher, command, seconds }: HookSpec, unit = 1): Json {
+  return { matcher, hooks: [{ type: "command", command, timeout: seconds * unit }] };
+}
+
+/** Nothing at all where no field is set, since some hosts take `{}` for a refusal. */
+export function replyWith(json: Json): Reply {
+  return Object.values(json).some((value) => value !== undefined) ? { json } : undefined;
+}
+
+export function claudeReply(
+  { context, deny, allow, sendBack, notice }: HookOutcome,
+  event: HookEvent,
+  name: string,
+): Reply {
+  const specific: Json = {};
+  if (context && event !== "stop" && event !== "session-end") specific.additionalContext = context;
+  if (deny || allow) specific.permissionDecision = deny ? "deny" : "allow";
+  if (deny) specific.permissionDecisionReason = deny;
+  return replyWith({
+    hookSpecificOutput: Object.keys(specific).length > 0 ? { hookEventName: name, ...specific } : undefined,
+    decision: sendBack && "block",
+    reason: sendBack,
+    systemMessage: notice,
+  });
+}
+
+export function allowRules(file: string | undefined, tools: string[]): Edit[] {
+  const path = ["permissions", "allow"];
+  return file ? tools.map((tool) => ({ kind: "item", file, path, value: `mcp__roost__${tool}` })) : [];
+}
+
+/** How hosts spell a server's name inside a tool's. */
+export const inToolName = (server: string) => server.replace(/[^\w-]/g, "_");
+
+/** The rule that a pattern such as `mcp__github`, `mcp__github__*` or `mcp__*` makes for each of `servers`. */
+export function rulesFrom(pattern: string, decision: ToolRule["decision"], servers: string[]): ToolRule[] {
+  return servers.flatMap((server) => {
+    const prefix = `mcp__${inToolName(server)}`;
+    if (pattern === prefix || (pattern === "mcp__*" && decision !== "allow")) return { server, tool: "*", decision };
+    return pattern.startsWith(`${prefix}__`) ? { server, tool: pattern.slice(prefix.length + 2), decision } : [];
+  });
+}
+
+/** The rules under `permissions` in settings files of Claude Code's shape. */
+export function permissionRules(peek: Peek, files: (string | undefined)[], servers: string[]): ToolRule[] {
+  return (["allow", "ask", "deny"] as const).flatMap((decision) =>
+    files
+      .flatMap((file) => (file ? textsOf(peek({ file, path: ["permissions", decision] })) : []))
+      .flatMap((pattern) => rulesFrom(pattern, decision, servers)),
+  );
+}
+
+/** Markdown with front matter. JSON strings are valid YAML, so a description stays text. */
+export function commandFile({ description, argumentHint, prompt }: Command, fields: Json = {}): string {
+  const all = { ...fields, description, "argument-hint": argumentHint };
+  const lines = Object.entries(all).flatMap(([key, value]) => (value ? `${key}: ${JSON.stringify(value)}` : []));
+  return `---\n${lines.join("\n")}\n---\n\n${prompt}\n`;
+}
+
+export const USER_ONLY = { "disable-model-invocation": true };
+
+/** For hosts that have no placeholder, and add what was typed after the prompt. */
+export function withoutPlaceholder(command: Command): Command {
+  return { ...command, prompt: command.prompt.replaceAll("$ARGUMENTS", "(what I typed after the command's name)") };
+}
+
+/** For hosts whose only commands are skills. */
+export function commandSkill(command: Command): Record<string, string> {
+  const { name } = command;
+  return { [join(name, "SKILL.md")]: commandFile(withoutPlaceholder(command), { name, ...USER_ONLY }) };
+}

@@ -1,0 +1,72 @@
+import { join } from "node:path";
+import type { Host, Layout, Place } from "../host.ts";
+import { CONTEXT_LIMIT, commandSkill, hookItems, objectOf, replyWith, sharedSkills, VERSIONED } from "./common.ts";
+
+/** What Copilot CLI and VS Code both read. Each runs every file in `hooks`, so each hook checks who is calling. */
+export function copilotFolders(root: string, place: Place, host: string): Partial<Layout> {
+  return {
+    hooks: join(root, "hooks", `roost-${host}.json`),
+    instructions: join(root, "instructions", "roost.instructions.md"),
+    instructionsHead: '---\napplyTo: "**"\n---\n',
+    skills: [sharedSkills(place), join(root, "skills")],
+    commands: join(root, "skills"),
+    callers: [join(root, "agents")],
+  };
+}
+
+export const copilot: Host = {
+  name: "copilot",
+  title: "GitHub Copilot CLI",
+  movedBy: ["COPILOT_HOME"],
+  layout(place) {
+    const root = place.env.COPILOT_HOME || join(place.userHome, ".copilot");
+    return {
+      ...copilotFolders(root, place, "copilot"),
+      // The folder alone may be VS Code's.
+      markers: ["config.json", "settings.json", "mcp-config.json", "session-state"].map((name) => join(root, name)),
+      servers: [{ file: join(root, "mcp-config.json"), path: ["mcpServers"] }],
+      ownInstructions: [join(root, "copilot-instructions.md")],
+    };
+  },
+  projectServers: [".mcp.json", join(".github", "mcp.json")].map((file) => ({ file, path: ["mcpServers"] })),
+  entry: (launch) => ({ type: "local", ...launch, tools: ["*"] }),
+  hooks: {
+    events: {
+      "session-start": ["sessionStart"],
+      prompt: ["userPromptSubmitted"],
+      "pre-tool": ["preToolUse"],
+      "post-tool": ["postToolUse"],
+      stop: ["agentStop"],
+      "session-end": ["sessionEnd"],
+    },
+    contextLimit: CONTEXT_LIMIT,
+    tools: { write: ["create", "edit", "apply_patch"], shell: ["bash", "powershell"], mcp: ["", "-"] },
+    canAllow: true,
+    shell: "powershell",
+    install: (file, hooks) =>
+      hookItems(
+        file,
+        hooks,
+        ({ command, matcher, seconds }) => ({ type: "command", command, matcher, timeoutSec: seconds }),
+        VERSIONED,
+      ),
+    isForeign: (raw) => "hook_event_name" in raw,
+    read: (raw) => ({
+      ...raw,
+      session_id: raw.sessionId,
+      tool_name: raw.toolName,
+      tool_input: raw.toolArgs,
+      tool_response: objectOf(raw.toolResult).textResultForLlm,
+    }),
+    reply: ({ context, deny, allow, sendBack }) =>
+      replyWith({
+        additionalContext: context,
+        permissionDecision: deny ? "deny" : allow ? "allow" : undefined,
+        permissionDecisionReason: deny,
+        decision: sendBack && "block",
+        reason: sendBack,
+      }),
+  },
+  commands: { native: ["goal"], files: commandSkill },
+  sends: { tools: "whole", skills: "described", instructionsLimit: 0 },
+};

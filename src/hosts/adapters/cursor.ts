@@ -1,0 +1,70 @@
+import { join } from "node:path";
+import type { Host } from "../host.ts";
+import { CONTEXT_LIMIT, hookItems, replyWith, sharedSkills, textsOf, VERSIONED, withoutPlaceholder } from "./common.ts";
+
+export const cursor: Host = {
+  name: "cursor",
+  title: "Cursor",
+  program: "cursor-agent",
+  layout(place) {
+    const root = join(place.userHome, ".cursor");
+    return {
+      markers: [root],
+      servers: [{ file: join(root, "mcp.json"), path: ["mcpServers"] }],
+      hooks: join(root, "hooks.json"),
+      skills: [sharedSkills(place), join(root, "skills")],
+      commands: join(root, "commands"),
+      callers: [join(root, "agents")],
+    };
+  },
+  projectServers: [{ file: join(".cursor", "mcp.json"), path: ["mcpServers"] }],
+  entry: (launch) => launch,
+  hooks: {
+    // beforeSubmitPrompt cannot add context, so news waits for the next Roost call.
+    events: {
+      "session-start": ["sessionStart"],
+      "pre-tool": ["preToolUse"],
+      "post-tool": ["postToolUse"],
+      stop: ["stop"],
+      "session-end": ["sessionEnd"],
+    },
+    contextLimit: CONTEXT_LIMIT,
+    tools: {
+      write: ["Write", "StrReplace", "Delete"],
+      shell: ["Shell"],
+      other: ["MCP:call_mcp_tool", "MCP:remember"],
+      mcp: ["mcp__", "__"],
+    },
+    shell: "powershell",
+    install: (file, hooks) =>
+      hookItems(
+        file,
+        hooks,
+        ({ command, matcher, seconds, event }) => ({
+          command,
+          matcher,
+          timeout: seconds,
+          ...(event === "stop" && { loop_limit: null }),
+        }),
+        VERSIONED,
+      ),
+    read: (raw) => ({
+      ...raw,
+      session_id: raw.conversation_id ?? raw.session_id,
+      cwd: raw.cwd || textsOf(raw.workspace_roots)[0]?.replace(/^\/(?=[a-z]:)/i, ""),
+      stop_hook_active: Number(raw.loop_count) > 0,
+      // It leaves the server out of an MCP tool's name.
+      tool_name: String(raw.tool_name ?? "").replace(/^MCP:/, "mcp__roost__"),
+      tool_response: raw.tool_output,
+    }),
+    reply: ({ context, deny, sendBack }) =>
+      replyWith({
+        additional_context: context,
+        permission: deny && "deny",
+        agent_message: deny,
+        followup_message: sendBack,
+      }),
+  },
+  commands: { files: (command) => ({ [`${command.name}.md`]: `${withoutPlaceholder(command).prompt}\n` }) },
+  sends: { tools: "names", skills: "described" },
+};

@@ -1,0 +1,104 @@
+import { join } from "node:path";
+import { listFolder } from "../../core/files.ts";
+import type { Host, Json, ToolRule } from "../host.ts";
+import { claudeReply, hookGroup, hookItems, objectOf, replyWith, sharedSkills, textsOf } from "./common.ts";
+
+/** Names that Gemini CLI and Qwen Code keep from a server unless its entry asks for them. */
+const STRIPPED = /TOKEN|SECRET|PASSW|KEY|AUTH|CREDENTIAL|PRIVATE|CERT/i;
+
+export function geminiEntry(launch: Json, variables: string[]): Json {
+  const env = variables.filter((name) => STRIPPED.test(name)).map((name) => [name, `\${${name}:-}`]);
+  return { ...launch, env: Object.fromEntries(env) };
+}
+
+export const trustRules: Host["entryRules"] = (entry) =>
+  entry.trust === true ? [{ tool: "*", decision: "allow" }] : [];
+
+export const gemini: Host = {
+  name: "gemini",
+  title: "Gemini CLI",
+  program: "gemini",
+  movedBy: ["GEMINI_CLI_HOME"],
+  nestwork: "gemini",
+  layout(place) {
+    const userHome = place.env.GEMINI_CLI_HOME || place.userHome;
+    const root = join(userHome, ".gemini");
+    const settings = join(root, "settings.json");
+    return {
+      // The folder alone may be Antigravity's.
+      markers: [settings],
+      servers: [{ file: settings, path: ["mcpServers"] }],
+      settings,
+      hooks: settings,
+      instructions: join(root, "GEMINI.md"),
+      ownInstructions: [join(root, "GEMINI.md")],
+      skills: [sharedSkills({ ...place, userHome }), join(root, "skills")],
+      commands: join(root, "commands"),
+      callers: [join(root, "agents")],
+      policies: join(root, "policies"),
+      projectMemory: join(root, "tmp"),
+    };
+  },
+  projectServers: [{ file: join(".gemini", "settings.json"), path: ["mcpServers"] }],
+  entry: geminiEntry,
+  approve({ policies = "" }, tools) {
+    const text = `[[rule]]\nmcpName = "roost"\ntoolName = ${JSON.stringify(tools)}\ndecision = "allow"\npriority = 1\n`;
+    return [{ kind: "file", file: join(policies, "roost.toml"), text }];
+  },
+  entryRules: trustRules,
+  rules(peek, { settings = "", policies = "" }, _project, servers) {
+    const decisions: Record<string, ToolRule["decision"]> = { deny: "deny", ask_user: "ask" };
+    const listed = (...path: string[]) => textsOf(peek({ file: settings, path }));
+    const policy = listFolder(policies)
+      .filter(({ name }) => name.endsWith(".toml"))
+      .flatMap(({ name }) => Object.values(objectOf(peek({ file: join(policies, name), path: ["rule"] }))))
+      .map(objectOf);
+    const rules = [...policy, { toolName: listed("tools", "exclude"), decision: "deny" }];
+    return servers.flatMap((server): ToolRule[] => {
+      const allowed = listed("mcp", "allowed");
+      if (listed("mcp", "excluded").includes(server) || (allowed.length > 0 && !allowed.includes(server))) {
+        return [{ server, tool: "*", decision: "deny" }];
+      }
+      return rules.flatMap(({ mcpName, toolName = "*", decision: word }: Json) => {
+        const decision = decisions[String(word)];
+        if (!decision || (mcpName && mcpName !== "*" && mcpName !== server)) return [];
+        const prefix = mcpName ? "" : `mcp_${server}_`;
+        const names = textsOf([toolName].flat()).filter((name) => name.startsWith(prefix));
+        return names.map((name) => ({ server, tool: name.slice(prefix.length), decision }));
+      });
+    });
+  },
+  hooks: {
+    // Context from SessionStart goes in front of the prompt, where it stops `gemini -p "/command"` from expanding.
+    events: {
+      prompt: ["BeforeAgent"],
+      "pre-tool": ["BeforeTool"],
+      "post-tool": ["AfterTool"],
+      stop: ["AfterAgent"],
+      "session-end": ["SessionEnd"],
+    },
+    // With the trigger `auto` it fires on every turn, whether or not anything is compressed.
+    compaction: { name: "PreCompress", matcher: "manual" },
+    contextLimit: 30_000,
+    tools: { write: ["write_file", "replace"], shell: ["run_shell_command"], mcp: ["mcp_", "_"] },
+    shell: "powershell",
+    install: (file, hooks) => hookItems(file, hooks, (hook) => hookGroup(hook, 1000)),
+    reply: (outcome, event, name) =>
+      outcome.deny ? replyWith({ decision: "deny", reason: outcome.deny }) : claudeReply(outcome, event, name),
+  },
+  commands: {
+    files: ({ name, description, prompt }) => ({
+      [`${name}.toml`]: `description = ${JSON.stringify(description)}\nprompt = ${JSON.stringify(prompt.replaceAll("$ARGUMENTS", "{{args}}"))}\n`,
+    }),
+  },
+  headless: (folder) => ({
+    args: [
+      "--skip-trust",
+      "--allowed-mcp-server-names=none",
+      "--extensions=none",
+      `--policy=${join(folder, "deny.toml")}`,
+    ],
+    files: { "deny.toml": '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n' },
+  }),
+  sends: { tools: "whole", skills: "described" },
+};

@@ -1,0 +1,56 @@
+import { dirname, join } from "node:path";
+import type { Host } from "../host.ts";
+import { CONTEXT_LIMIT, hookItems, objectOf, replyWith } from "./common.ts";
+
+const MAX_SECONDS = 300;
+
+export const hermes: Host = {
+  name: "hermes",
+  title: "Hermes Agent",
+  movedBy: ["HERMES_HOME"],
+  nestwork: "hermes",
+  layout({ userHome, env }) {
+    const root = env.HERMES_HOME || join(userHome, ".hermes");
+    return {
+      markers: [root],
+      servers: [{ file: join(root, "config.yaml"), path: ["mcp_servers"] }],
+      hooks: join(root, "config.yaml"),
+      instructions: join(root, "SOUL.md"),
+      skills: [join(root, "skills")],
+      memory: [join(root, "memories")],
+    };
+  },
+  entry: (launch) => launch,
+  hooks: {
+    events: {
+      prompt: ["pre_llm_call"],
+      "pre-tool": ["pre_tool_call"],
+      "post-tool": ["post_tool_call"],
+      stop: ["pre_verify"],
+      "session-end": ["on_session_finalize"],
+    },
+    contextLimit: CONTEXT_LIMIT,
+    tools: { write: ["write_file", "patch"], shell: ["terminal"], mcp: ["mcp_", "_"] },
+    shell: "none",
+    install: (file, hooks) =>
+      hookItems(file, hooks, ({ command, matcher, seconds }) => ({
+        command,
+        matcher,
+        timeout: Math.min(seconds, MAX_SECONDS),
+      })),
+    consent: (_peek, { hooks: config = "" }, hooks) =>
+      hooks.map(({ name: event, command, mark }) => {
+        const file = join(dirname(config), "shell-hooks-allowlist.json");
+        return { kind: "item", file, path: ["approvals"], mark: [mark], value: { event, command } };
+      }),
+    read(raw) {
+      const { user_message: prompt, result: tool_response, attempt } = objectOf(raw.extra);
+      return { ...raw, prompt, tool_response, stop_hook_active: Number(attempt) > 0 };
+    },
+    reply({ context, deny, sendBack }) {
+      const reason = deny ?? sendBack;
+      return replyWith(reason ? { decision: "block", reason } : { context });
+    },
+  },
+  sends: { tools: "whole", skills: "described", instructionsLimit: 0 },
+};

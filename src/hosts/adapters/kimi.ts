@@ -1,0 +1,66 @@
+import { join } from "node:path";
+import type { Host, ToolRule } from "../host.ts";
+import {
+  CONTEXT_LIMIT,
+  claudeReply,
+  commandSkill,
+  objectOf,
+  rulesFrom,
+  sharedSkills,
+  WITH_FAILURES,
+} from "./common.ts";
+
+const MAX_SECONDS = 600;
+
+export const kimi: Host = {
+  name: "kimi",
+  title: "Kimi Code",
+  movedBy: ["KIMI_CODE_HOME"],
+  nestwork: "kimi",
+  layout(place) {
+    const root = place.env.KIMI_CODE_HOME || join(place.userHome, ".kimi-code");
+    return {
+      markers: [root],
+      servers: [{ file: join(root, "mcp.json"), path: ["mcpServers"] }],
+      settings: join(root, "config.toml"),
+      hooks: join(root, "config.toml"),
+      instructions: join(root, "AGENTS.md"),
+      ownInstructions: [join(root, "AGENTS.md")],
+      skills: [sharedSkills(place), join(root, "skills")],
+      commands: join(root, "skills"),
+      callers: [join(root, "agents")],
+    };
+  },
+  projectServers: [{ file: join(".kimi-code", "mcp.json"), path: ["mcpServers"] }],
+  entry: (launch) => launch,
+  approve: ({ settings: file = "" }, tools) =>
+    tools.map((tool) => {
+      const value = { decision: "allow", pattern: `mcp__roost__${tool}` };
+      return { kind: "item", file, path: ["permission", "rules"], value };
+    }),
+  rules: (peek, { settings: file = "" }, _project, servers) =>
+    Object.values(objectOf(peek({ file, path: ["permission", "rules"] })))
+      .map(objectOf)
+      .flatMap(({ pattern, decision }) => rulesFrom(String(pattern), decision as ToolRule["decision"], servers)),
+  hooks: {
+    // Older builds cannot add context at SessionStart.
+    events: { ...WITH_FAILURES, "session-start": [] },
+    compaction: { name: "PostCompact" },
+    contextLimit: CONTEXT_LIMIT,
+    tools: { write: ["Write", "Edit"], shell: ["Bash"], mcp: ["mcp__", "__"] },
+    shell: "cmd",
+    refusesByExit: true,
+    install: (file, hooks) =>
+      hooks.map(({ name: event, matcher, command, seconds }) => {
+        const value = { event, matcher, command, timeout: Math.min(seconds, MAX_SECONDS) };
+        return { kind: "item", file, path: ["hooks"], mark: [`"${event}"`, " hook kimi "], value };
+      }),
+    read: (raw) => ({ ...raw, tool_response: raw.tool_output ?? raw.error }),
+    reply({ context, deny, sendBack }, event, name) {
+      const refusal = deny ?? sendBack;
+      return refusal ? { refusal } : claudeReply({ context }, event, name);
+    },
+  },
+  commands: { native: ["goal"], files: commandSkill },
+  sends: { tools: "whole", skills: "described" },
+};

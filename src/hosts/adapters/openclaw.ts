@@ -1,0 +1,103 @@
+import { dirname, join } from "node:path";
+import type { Edit } from "../edits/edit.ts";
+import type { Host } from "../host.ts";
+import { commandSkill, sharedSkills } from "./common.ts";
+import { pluginPrelude, pluginReply } from "./plugin-shim.ts";
+
+const MANIFESTS = {
+  "package.json": { name: "roost", version: "1.0.0", type: "module", openclaw: { extensions: ["./index.js"] } },
+  "openclaw.plugin.json": {
+    id: "roost",
+    name: "Roost",
+    activation: { onStartup: true },
+    configSchema: { type: "object", additionalProperties: false },
+  },
+};
+
+const PLUGIN = `
+const folders = new Map();
+
+function common(ctx) {
+  if (ctx.workspaceDir) folders.set(ctx.sessionId, ctx.workspaceDir);
+  return { session_id: ctx.sessionId, cwd: folders.get(ctx.sessionId) };
+}
+
+export default {
+  id: "roost",
+  name: "Roost",
+  register(api) {
+    const on = (name, event, handler) => api.on(name, handler, { timeoutMs: ((HOOKS[event]?.seconds ?? 0) + 5) * 1000 });
+    on("before_prompt_build", "session-start", async ({ prompt }, ctx) => {
+      const input = common(ctx);
+      const news = contexts.has(input.session_id) ? await ask("prompt", { ...input, prompt }) : {};
+      return { appendSystemContext: await contextFor(input.session_id, input.cwd), prependContext: news.context };
+    });
+    on("before_tool_call", "pre-tool", async ({ toolName: tool_name, params: tool_input }, ctx) => {
+      const { deny } = await ask("pre-tool", { ...common(ctx), tool_name, tool_input });
+      return deny ? { block: true, blockReason: deny } : undefined;
+    });
+    on("after_tool_call", "post-tool", async ({ toolName: tool_name, params: tool_input, result }, ctx) => {
+      await ask("post-tool", { ...common(ctx), tool_name, tool_input, tool_response: result });
+    });
+    on("before_agent_finalize", "stop", async ({ stopHookActive: stop_hook_active }, ctx) => {
+      const { sendBack } = await ask("stop", { ...common(ctx), stop_hook_active });
+      return sendBack ? { action: "revise", reason: sendBack } : undefined;
+    });
+    on("session_end", "session-end", async (_event, ctx) => {
+      await endSession(ctx.sessionId, common(ctx).cwd);
+      folders.delete(ctx.sessionId);
+    });
+  },
+};
+`;
+
+export const openclaw: Host = {
+  name: "openclaw",
+  title: "OpenClaw",
+  program: "openclaw",
+  movedBy: ["OPENCLAW_STATE_DIR"],
+  nestwork: "openclaw",
+  layout(place) {
+    const root = place.env.OPENCLAW_STATE_DIR || join(place.userHome, ".openclaw");
+    const workspace = join(root, "workspace");
+    return {
+      markers: [root],
+      servers: [{ file: join(root, "openclaw.json"), path: ["mcp", "servers"] }],
+      settings: join(root, "openclaw.json"),
+      hooks: join(root, "extensions", "roost", "index.js"),
+      instructions: join(workspace, "AGENTS.md"),
+      // Links that leave its workspace are refused, so the skills there stay put.
+      skills: [sharedSkills(place), join(root, "skills")],
+      commands: join(root, "skills"),
+      callers: [join(workspace, "skills")],
+      memory: ["USER.md", "MEMORY.md", "memory"].map((name) => join(workspace, name)),
+    };
+  },
+  entry: (launch) => launch,
+  hooks: {
+    events: {
+      "session-start": ["before_prompt_build"],
+      prompt: ["before_prompt_build"],
+      "pre-tool": ["before_tool_call"],
+      "post-tool": ["after_tool_call"],
+      stop: ["before_agent_finalize"],
+      "session-end": ["session_end"],
+    },
+    contextLimit: Number.MAX_SAFE_INTEGER,
+    tools: { write: ["write", "edit", "apply_patch"], shell: ["exec"], mcp: ["", "__"] },
+    shell: "none",
+    install: (file, hooks) => [
+      { kind: "file", file, text: pluginPrelude(hooks) + PLUGIN },
+      ...Object.entries(MANIFESTS).map(([name, json]): Edit => {
+        return { kind: "file", file: join(dirname(file), name), text: `${JSON.stringify(json, null, 2)}\n` };
+      }),
+    ],
+    consent(_peek, { settings: file = "" }) {
+      const value = { enabled: true, hooks: { allowConversationAccess: true } };
+      return [{ kind: "value", file, path: ["plugins", "entries", "roost"], value }];
+    },
+    reply: pluginReply,
+  },
+  commands: { native: ["goal", "learn"], files: commandSkill },
+  sends: { tools: "whole", skills: "described", instructionsLimit: 2000 },
+};

@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import type { Host } from "../host.ts";
+import {
+  allowRules,
+  CONTEXT_LIMIT,
+  claudeReply,
+  commandFile,
+  hookGroup,
+  hookItems,
+  permissionRules,
+  USER_ONLY,
+  WITH_FAILURES,
+} from "./common.ts";
+import { geminiEntry, trustRules } from "./gemini.ts";
+
+export const qwen: Host = {
+  name: "qwen",
+  title: "Qwen Code",
+  program: "qwen",
+  movedBy: ["QWEN_HOME"],
+  layout({ userHome, env }) {
+    const root = env.QWEN_HOME || join(userHome, ".qwen");
+    const settings = join(root, "settings.json");
+    return {
+      markers: [root],
+      servers: [{ file: settings, path: ["mcpServers"] }],
+      settings,
+      hooks: settings,
+      instructions: join(root, "QWEN.md"),
+      ownInstructions: [join(root, "QWEN.md")],
+      skills: [join(root, "skills")],
+      commands: join(root, "commands"),
+      callers: [join(root, "agents")],
+      memory: [join(root, "memories")],
+      projectMemory: join(root, "projects"),
+    };
+  },
+  projectServers: [{ file: join(".qwen", "settings.json"), path: ["mcpServers"] }],
+  entry: (launch, variables) => ({ ...geminiEntry(launch, variables), alwaysLoadTools: true }),
+  approve: (layout, tools) => allowRules(layout.settings, tools),
+  entryRules: trustRules,
+  rules: (peek, layout, project, servers) =>
+    permissionRules(peek, [layout.settings, project && join(project, ".qwen", "settings.json")], servers),
+  hooks: {
+    events: WITH_FAILURES,
+    contextLimit: CONTEXT_LIMIT,
+    tools: { write: ["write_file", "edit"], shell: ["run_shell_command"], mcp: ["mcp__", "__"] },
+    canAllow: true,
+    shell: "powershell",
+    // Every build reads 1,000 and more as milliseconds.
+    install: (file, hooks) => hookItems(file, hooks, (hook) => hookGroup(hook, 1000)),
+    read: (raw) => ({ ...raw, tool_response: raw.tool_response ?? raw.error }),
+    reply: claudeReply,
+  },
+  commands: {
+    native: ["goal", "learn"],
+    files: (command) => ({
+      [`${command.name}.md`]: commandFile(
+        { ...command, prompt: command.prompt.replaceAll("$ARGUMENTS", "{{args}}") },
+        USER_ONLY,
+      ),
+    }),
+  },
+  sends: { tools: "names", skills: "described" },
+};

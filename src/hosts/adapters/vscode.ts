@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import type { Host } from "../host.ts";
+import { appData, CLAUDE_EVENTS, CONTEXT_LIMIT, claudeReply, commandSkill, hookItems, VERSIONED } from "./common.ts";
+import { copilotFolders } from "./copilot.ts";
+
+export const vscode: Host = {
+  name: "vscode",
+  title: "VS Code",
+  movedBy: ["APPDATA", "XDG_CONFIG_HOME"],
+  layout(place) {
+    const profile = join(appData(place), "Code", "User");
+    return {
+      ...copilotFolders(join(place.userHome, ".copilot"), place, "vscode"),
+      markers: [profile],
+      servers: [{ file: join(profile, "mcp.json"), path: ["servers"] }],
+    };
+  },
+  projectServers: [{ file: join(".vscode", "mcp.json"), path: ["servers"] }],
+  entry: (launch) => ({ type: "stdio", ...launch }),
+  hooks: {
+    events: { ...CLAUDE_EVENTS, "session-end": [] },
+    contextLimit: CONTEXT_LIMIT,
+    tools: {
+      write: [
+        "create_file",
+        "replace_string_in_file",
+        "multi_replace_string_in_file",
+        "insert_edit_into_file",
+        "apply_patch",
+      ],
+      shell: ["run_in_terminal"],
+      mcp: ["mcp_", "_"],
+    },
+    canAllow: true,
+    shell: "powershell",
+    install: (file, hooks) =>
+      hookItems(file, hooks, ({ command, seconds }) => ({ type: "command", command, timeout: seconds }), VERSIONED),
+    isForeign: (_raw, env) => Boolean(env.COPILOT_CLI),
+    read: (raw) => ({ ...raw, session_id: raw.session_id ?? raw.sessionId }),
+    reply: (outcome, event, name) =>
+      outcome.sendBack
+        ? { json: { hookSpecificOutput: { hookEventName: name, decision: "block", reason: outcome.sendBack } } }
+        : claudeReply(outcome, event, name),
+  },
+  commands: { native: ["goal"], files: commandSkill },
+  sends: { tools: "whole", skills: "described" },
+};

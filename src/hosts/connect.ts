@@ -1,0 +1,162 @@
+import { FileError, RoostError } from "../core/errors.ts";
+import { agree, type Session } from "../core/session.ts";
+import { indent } from "../core/text.ts";
+import { peeker } from "./edits/document.ts";
+import type { Edit } from "./edits/edit.ts";
+import { GROUPS, type Owner, readLedger } from "./edits/ledger.ts";
+import { reconcile, startsThisRoost } from "./edits/reconcile.ts";
+import { followEdits } from "./follow.ts";
+import type { Host } from "./host.ts";
+import { detectHosts, HOSTS, hostNamed } from "./list.ts";
+import { adoptAgentId, nestworkEdits } from "./nestwork.ts";
+import { PARTS, type Part } from "./parts.ts";
+import { changeHosts } from "./refresh.ts";
+import { addOutcome, newReport, type Report } from "./report.ts";
+import { installRuntime } from "./runtime.ts";
+import { hookSpecs, setupEdits } from "./setup.ts";
+import { type Connection, layoutOf, readHostsState } from "./state.ts";
+
+type Wanted = Partial<Record<Owner, Edit[]>>;
+
+export interface ConnectOptions {
+  /** By name. None means all that are installed. */
+  hosts?: string[];
+  /** By default those that the host had, or else all. */
+  parts?: Part[];
+  dryRun?: boolean;
+}
+
+export function chosenHosts(session: Session, names: string[] = []): Host[] {
+  const hosts = names.length > 0 ? [...new Set(names.map(hostNamed))] : detectHosts(session);
+  if (hosts.length > 0) return hosts;
+  const cure = `Name one: ${HOSTS.map(({ name }) => name).join(", ")}.`;
+  throw new RoostError("no-host", "Found no host on this machine.", cure);
+}
+
+/** A file that does not parse is reported once, when it is to be changed. */
+async function unlessBroken(read: () => Edit[] | Promise<Edit[]>): Promise<Edit[]> {
+  try {
+    return await read();
+  } catch (error) {
+    if (error instanceof FileError) return [];
+    throw error;
+  }
+}
+
+function connectionFor(session: Session, host: Host, earlier: Connection | undefined, parts?: Part[]): Connection {
+  const moved = (host.movedBy ?? []).flatMap((name) => (session.env[name] ? [[name, session.env[name]]] : []));
+  const env = moved.length > 0 || !earlier ? Object.fromEntries(moved) : earlier.env;
+  return { ...earlier, parts: parts ?? earlier?.parts ?? [...PARTS], env };
+}
+
+/** The edits that record the person's consent to this host's hooks, and whether the host has them already. */
+export async function consentOf(session: Session, host: Host, connection: Connection) {
+  const layout = layoutOf(session, host, connection);
+  const hooks = hookSpecs(session, host, connection.parts);
+  const edits = await unlessBroken(() => host.hooks?.consent?.(peeker(), layout, hooks) ?? []);
+  const owner: Owner = `${host.name}/consent`;
+  const missing = reconcile(session, { [owner]: edits }, { dryRun: true }).changes.length > 0;
+  return { owner, edits, hooks, missing };
+}
+
+/** Questions come before the lock is taken, so that a slow answer holds up no session. */
+async function askConsent(session: Session, host: Host, connection: Connection, report: Report): Promise<Wanted> {
+  const { owner, edits, hooks, missing } = await consentOf(session, host, connection);
+  if (!missing) return {};
+  const commands = indent([...new Set(hooks.map(({ command }) => command))].join("\n"));
+  const detail = `${host.title} skips hooks until you accept them. Roost's are:\n${commands}`;
+  if (await agree(session, `Record in ${edits[0]?.file} that you accept them?`, detail)) return { [owner]: edits };
+  report.notes.push(
+    `${host.title} skips Roost's hooks until you accept them, there or with: roost connect ${host.name} --yes`,
+  );
+  return {};
+}
+
+async function askNestwork(session: Session, host: Host, connection: Connection, report: Report): Promise<Wanted> {
+  const owner: Owner = `${host.name}/nestwork`;
+  const edits = connection.parts.includes("memory")
+    ? await unlessBroken(() => nestworkEdits(layoutOf(session, host, connection)))
+    : [];
+  if (edits.length === 0) return {};
+  const question = `${host.title} has nestwork's hooks or instructions. Replace them with Roost's? Disconnect puts them back.`;
+  if (report.dryRun || (await agree(session, question)))
+    return { [owner]: [...(readLedger(session).edits[owner] ?? []), ...edits] };
+  report.notes.push(
+    `${host.title} still runs nestwork too, so agents get their context twice. To replace it: roost connect ${host.name} --yes`,
+  );
+  return {};
+}
+
+/** Gives each host what it can take. It asks before it writes a host's consent record, or replaces nestwork. */
+export async function connect(session: Session, { hosts: names, parts, dryRun }: ConnectOptions): Promise<Report> {
+  const hosts = chosenHosts(session, names);
+  const report = newReport(hosts, dryRun);
+  const known = readHostsState(session).hosts;
+  const chosen = hosts.map((host) => ({ host, connection: connectionFor(session, host, known[host.name], parts) }));
+
+  const setup: Wanted = {};
+  for (const { host, connection } of chosen) {
+    Object.assign(setup, await askNestwork(session, host, connection, report));
+    setup[`${host.name}/setup`] = setupEdits(session, host, layoutOf(session, host, connection), connection.parts);
+  }
+  await changeHosts(session, dryRun, (state) => {
+    if (!dryRun) installRuntime(session, state, true);
+    for (const { host, connection } of chosen) {
+      state.hosts[host.name] = connection;
+      if (!dryRun) adoptAgentId(session, host);
+    }
+    addOutcome(report, reconcile(session, setup, { dryRun }));
+  });
+
+  const consents: Wanted = {};
+  for (const { host, connection } of dryRun ? [] : chosen) {
+    Object.assign(consents, await askConsent(session, host, connection, report));
+  }
+  await changeHosts(session, dryRun, async (state) => {
+    addOutcome(report, reconcile(session, consents, { dryRun }));
+    for (const { host, connection } of chosen) {
+      const { hooks } = layoutOf(session, host, connection);
+      const refused = !dryRun && (await consentOf(session, host, connection)).missing;
+      state.hosts[host.name] = { ...connection, needsPointer: !hooks || refused || undefined };
+      if (dryRun && host.hooks?.consent && !known[host.name]) {
+        report.notes.push(`${host.title} skips hooks until you accept them. Roost asks before it records that.`);
+      }
+    }
+    addOutcome(report, reconcile(session, followEdits(session, state), { dryRun }));
+  });
+  return report;
+}
+
+/** Undoes all that connect and import did to these hosts. None means all that are connected. */
+export async function disconnect(session: Session, { hosts: names = [], dryRun }: ConnectOptions): Promise<Report> {
+  const recorded = Object.keys(readLedger(session).edits).map((owner) => owner.split("/")[0]);
+  const known = readHostsState(session).hosts;
+  const traced = HOSTS.filter((host) => known[host.name] || recorded.includes(host.name) || hasEntry(session, host));
+  const hosts = names.length > 0 ? names.map(hostNamed) : traced;
+  const report = newReport(hosts, dryRun);
+  if (!hosts.some((host) => traced.includes(host))) return report;
+
+  await changeHosts(session, dryRun, (state) => {
+    const [wanted, assumed]: [Wanted, Wanted] = [{}, {}];
+    for (const host of hosts) {
+      for (const group of GROUPS) wanted[`${host.name}/${group}`] = [];
+      if (recorded.includes(host.name) || !traced.includes(host)) continue;
+      const connection = connectionFor(session, host, state.hosts[host.name], [...PARTS]);
+      assumed[`${host.name}/setup`] = setupEdits(session, host, layoutOf(session, host, connection), [...PARTS]);
+      Object.assign(assumed, followEdits(session, { hosts: { [host.name]: connection } }));
+    }
+    for (const { name } of hosts) delete state.hosts[name];
+    addOutcome(report, reconcile(session, { ...wanted, ...followEdits(session, state) }, { dryRun, assumed }));
+  });
+  return report;
+}
+
+/** Whether a host starts this home's Roost, which it may do though every record of that is lost. */
+function hasEntry(session: Session, host: Host): boolean {
+  const [{ file, path }] = host.layout(session).servers;
+  try {
+    return startsThisRoost(session, peeker()({ file, path: [...path, "roost"] }));
+  } catch {
+    return false;
+  }
+}

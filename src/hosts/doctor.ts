@@ -1,0 +1,76 @@
+import spawn from "cross-spawn";
+import { formatDiagnostic } from "../core/errors.ts";
+import type { Finding } from "../core/report.ts";
+import type { Session } from "../core/session.ts";
+import { oneLine } from "../core/text.ts";
+import { consentOf } from "./connect.ts";
+import { reconcile } from "./edits/reconcile.ts";
+import { followEdits } from "./follow.ts";
+import type { Host } from "./host.ts";
+import { launcherPath } from "./launcher.ts";
+import { HOSTS } from "./list.ts";
+import { hookSpecs, setupEdits } from "./setup.ts";
+import { lastSeen } from "./started.ts";
+import { type Connection, layoutOf, readHostsState } from "./state.ts";
+import { status } from "./status.ts";
+
+const FAULT_SHOWN_MS = 24 * 3600 * 1000;
+const when = (date: Date) => date.toLocaleString("sv").slice(0, 16);
+
+/** With no more than the most sparing host passes on. */
+function checkLauncher({ home, platform, env, userHome }: Session): Finding {
+  const launcher = launcherPath(home, platform);
+  const sparse = platform === "win32" ? env : { HOME: userHome, PATH: "/usr/bin:/bin" };
+  const ran = spawn.sync(launcher, ["--version"], { env: sparse, encoding: "utf8", timeout: 30_000 });
+  if (ran.status === 0) return { subject: "launcher", state: "ok", message: `starts Roost ${ran.stdout.trim()}` };
+  const cause = ran.error?.message ?? /^\w*Error\b.*/m.exec(ran.stderr)?.[0] ?? ran.stderr;
+  const message = `${launcher} does not start Roost: ${oneLine(cause, 200)}`;
+  return { subject: "launcher", state: "fault", message, cure: "Run: roost connect" };
+}
+
+async function checkHost(session: Session, host: Host, connection: Connection): Promise<Finding[]> {
+  const { name, title } = host;
+  const findings: Finding[] = [];
+  const add = (state: Finding["state"], message: string, cure?: string) =>
+    findings.push({ subject: `host ${name}`, state, message, cure });
+
+  const layout = layoutOf(session, host, connection);
+  const wanted = {
+    [`${name}/setup`]: setupEdits(session, host, layout, connection.parts),
+    [`${name}/follow`]: followEdits(session, readHostsState(session))[`${name}/follow`],
+  };
+  const { changes, problems } = reconcile(session, wanted, { dryRun: true });
+  for (const problem of problems) add("fault", formatDiagnostic({ ...problem, cure: undefined }), problem.cure);
+  if (changes.length > 0) {
+    const files = changes.map(({ file }) => file).join(", ");
+    add("fault", `Roost's entries are missing or out of date in ${files}`, `Run: roost connect ${name}`);
+  }
+  const unaccepted = (await consentOf(session, host, connection)).missing;
+  if (unaccepted) add("waiting", `${title} skips Roost's hooks until you accept them`, `Run: roost connect ${name}`);
+
+  const [started, hooked, fault] = (["mcp", "hook", "fault"] as const).map((sign) => lastSeen(session, name, sign));
+  const startsByHook =
+    layout.hooks &&
+    hookSpecs(session, host, connection.parts).some(({ event }) => event === "prompt" || event === "session-start");
+  if (!started) add("waiting", `${title} has never started Roost`, `Restart ${title} and open a session.`);
+  else if (startsByHook && !hooked && !unaccepted) {
+    const cure = `Send a prompt in a new session, and check that hooks are not switched off in ${title}.`;
+    add("waiting", `${title} has started Roost, but has never run its hooks`, cure);
+  } else add("ok", `last started Roost at ${when(started.at)}`);
+  if (fault && Date.now() - fault.at.getTime() < FAULT_SHOWN_MS && fault.at >= (hooked?.at ?? fault.at)) {
+    const cure = `To see more, run that hook by hand with ROOST_DEBUG=1: roost hook ${name} <event>`;
+    add("fault", `a hook failed at ${when(fault.at)}: ${oneLine(fault.text, 300)}`, cure);
+  }
+  return findings;
+}
+
+export async function doctor(session: Session): Promise<Finding[]> {
+  const { hosts } = readHostsState(session);
+  const findings = status(session);
+  if (Object.keys(hosts).length > 0) findings.push(checkLauncher(session));
+  for (const host of HOSTS) {
+    const connection = hosts[host.name];
+    if (connection) findings.push(...(await checkHost(session, host, connection)));
+  }
+  return findings;
+}

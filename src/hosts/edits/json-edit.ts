@@ -1,0 +1,82 @@
+import { type ArrayNode, type ObjectNode, parse, type Token, type ValueNode } from "@humanwhocodes/momoa";
+import type { Path } from "./edit.ts";
+
+type Container = ObjectNode | ArrayNode;
+type Splice = [start: number, end: number, text: string];
+
+const startOf = (node: Pick<Token, "loc">) => node.loc.start.offset;
+const endOf = (node: Pick<Token, "loc">) => node.loc.end.offset;
+const childrenOf = (node: Container) => (node.type === "Object" ? node.members : node.elements);
+
+function indexOf(node: Container, key: string | number): number {
+  if (node.type === "Array") return Number(key);
+  return node.members.findLastIndex(({ name }) => (name.type === "String" ? name.value : name.name) === key);
+}
+
+function indentAt(text: string, offset: number): string {
+  return /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset - 1) + 1, offset))?.[0] ?? "";
+}
+
+function spliced(text: string, splices: Splice[]): string {
+  const lastFirst = splices.toReversed().sort((a, b) => b[0] - a[0]);
+  return lastFirst.reduce((result, [start, end, added]) => result.slice(0, start) + added + result.slice(end), text);
+}
+
+/**
+ * Sets one value in JSON, JSONC or JSON5, or removes it when undefined. Only that value's own characters and one comma
+ * change, whereas jsonc-parser moves or drops the comments beside it.
+ */
+export function editJson(source: string, path: Path, value: unknown): string {
+  const eol = source.includes("\r\n") ? "\r\n" : "\n";
+  const blank = /^(\s|\/\/.*$|\/\*[\s\S]*?\*\/)*$/my.exec(source)?.[0] === source;
+  const text = blank ? `${source.replace(/[^\n]$/, `$&${eol}`)}{}${eol}` : source;
+  const { body, tokens = [] } = parse(text, { mode: "json5", tokens: true });
+  const unit = /^[ \t]+(?=["'\w])/m.exec(text)?.[0] ?? "  ";
+  const print = (what: unknown, indent: string) => JSON.stringify(what, null, unit).replaceAll("\n", eol + indent);
+  const commaAfter = (node: Pick<Token, "loc">) => {
+    const next = tokens.find((token) => startOf(token) >= endOf(node) && !token.type.endsWith("Comment"));
+    return next?.type === "Comma" ? next : undefined;
+  };
+
+  function insertion(parent: Container, key: string | number, what: unknown): Splice[] {
+    const last = childrenOf(parent).at(-1);
+    const label = parent.type === "Object" ? `${JSON.stringify(key)}: ` : "";
+    const close = endOf(parent) - 1;
+    const at = text.slice(0, close).trimEnd().length;
+    const closesLine = text.slice(at, close).includes("\n");
+    if (last && !closesLine) return [[endOf(last), endOf(last), `, ${label}${JSON.stringify(what)}`]];
+    const outer = indentAt(text, startOf(parent));
+    const indent = last ? indentAt(text, startOf(last)) : outer + unit;
+    const trailing = last && commaAfter(last) ? "," : "";
+    const added = eol + indent + label + print(what, indent) + trailing + (closesLine ? "" : eol + outer);
+    return [...(last && !trailing ? [[endOf(last), endOf(last), ","] as Splice] : []), [at, at, added]];
+  }
+
+  function removal(parent: Container, index: number): Splice[] {
+    const [before, child] = [childrenOf(parent)[index - 1], childrenOf(parent)[index]];
+    if (!child) return [];
+    const own = commaAfter(child);
+    const comma = own ?? (before && commaAfter(before));
+    const lead = text.slice(0, startOf(child));
+    const tail = text.slice(endOf(own ?? child));
+    // The line break before it may be what ends a comment, so it goes only if another follows.
+    const start = /^[ \t]*\r?\n/.test(tail) ? lead.trimEnd().length : lead.replace(/[ \t]+$/, "").length;
+    return [[start, endOf(child), ""], ...(comma ? [[startOf(comma), endOf(comma), ""] as Splice] : [])];
+  }
+
+  function change(node: ValueNode, [key, ...rest]: Path): Splice[] {
+    if (key === undefined) return [[startOf(node), endOf(node), print(value, indentAt(text, startOf(node)))]];
+    if (node.type !== "Object" && node.type !== "Array") return [];
+    const index = indexOf(node, key);
+    const child = childrenOf(node)[index];
+    if (value === undefined && (!child || rest.length === 0)) return removal(node, index);
+    return child ? change(child.value, rest) : insertion(node, key, nested(rest, value));
+  }
+
+  return spliced(text, change(body, path));
+}
+
+/** `value`, inside the objects and lists that `path` leads through. */
+export function nested(path: Path, value: unknown): unknown {
+  return path.reduceRight((inner, key) => (typeof key === "number" ? [inner] : { [key]: inner }), value);
+}

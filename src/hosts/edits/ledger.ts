@@ -1,0 +1,32 @@
+import { join } from "node:path";
+import { readState } from "../../core/files.ts";
+import type { Session } from "../../core/session.ts";
+import type { Edit } from "./edit.ts";
+
+/** Why an edit was made. `follow` is for what follows the nest, and `consent` for what needs the person's yes. */
+export const GROUPS = ["nestwork", "import", "setup", "consent", "follow"] as const;
+export type Owner = `${string}/${(typeof GROUPS)[number]}`;
+
+/** An edit, with the path that its file's name leads to. Two hosts may reach one file by different names. */
+export type Recorded = Edit & { real: string };
+
+/** All that Roost has done to other programs' files. */
+export interface Ledger {
+  edits: Partial<Record<Owner, Recorded[]>>;
+  /** By real path: a backup of the file as it would be without Roost, and the hash of what Roost last wrote. */
+  files: Record<string, { original?: string; written?: string }>;
+  /** Folders that Roost made. */
+  folders: string[];
+}
+
+export function ledgerFile(session: Session): string {
+  return join(session.home, "hosts", "ledger.json");
+}
+
+export function readLedger(session: Session): Ledger {
+  return { edits: {}, files: {}, folders: [], ...readState<Ledger>(ledgerFile(session)) };
+}
+
+export function backupFolder(session: Session): string {
+  return join(session.home, "backups");
+}

@@ -1,0 +1,96 @@
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  unlinkSync,
+} from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { errorCode } from "../../core/errors.ts";
+import { ifPresent } from "../../core/files.ts";
+import { digest } from "../../core/hash.ts";
+import type { EditOf, PathEdit } from "./edit.ts";
+
+/** Whether anything is there, a dangling link included. */
+export function isTaken(path: string): boolean {
+  return ifPresent(() => lstatSync(path)) !== undefined;
+}
+
+/** The path with every link in it followed, as far as it exists. */
+export function realPath(path: string): string {
+  return ifPresent(() => realpathSync(path)) ?? (dirname(path) === path ? path : realLocation(path));
+}
+
+/** The same, but a link at its end is not followed. */
+export function realLocation(path: string): string {
+  return join(realPath(dirname(path)), basename(path));
+}
+
+export function linkTarget(path: string): string | undefined {
+  if (!ifPresent(() => lstatSync(path))?.isSymbolicLink()) return undefined;
+  return resolve(dirname(path), readlinkSync(path));
+}
+
+/** Links a folder. Windows gets a junction, which needs no administrator rights; elsewhere the type is ignored. */
+export function linkFolder(target: string, path: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  symlinkSync(target, path, "junction");
+}
+
+/** Changes when any file in the folder does. */
+export function printOf(folder: string): string {
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
+  const hashed = files.filter((name) => ifPresent(() => statSync(join(folder, name)))?.isFile());
+  return digest(hashed.map((name) => `${name} ${digest(readFileSync(join(folder, name)))}`).join("\n"), 16);
+}
+
+function move(from: string, to: string): void {
+  mkdirSync(dirname(to), { recursive: true, mode: 0o700 });
+  try {
+    renameSync(from, to);
+  } catch (error) {
+    if (errorCode(error) !== "EXDEV") throw error;
+    cpSync(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+    rmSync(from, { recursive: true });
+  }
+}
+
+/** If the skill was edited in the hub meanwhile, the host gets it as it is now, and the old one stays as a backup. */
+function putBack({ file, kept, copy, print }: EditOf<"moved">): void {
+  if (existsSync(copy) && printOf(copy) !== print) cpSync(copy, file, { recursive: true });
+  else move(kept, file);
+}
+
+/** What to do at one path, in order. Whatever is there and is not ours is never touched. */
+export function stepsAt(
+  path: string,
+  before: PathEdit[],
+  after: PathEdit[],
+): { edit: PathEdit; undoing: boolean; run(): void }[] {
+  const [oldMove, newMove] = [before, after].map((edits) => edits.find((edit) => edit.kind === "moved"));
+  const link = after.find((edit) => edit.kind === "link");
+  const target = linkTarget(path);
+  const ours = [...before, ...after].find((edit) => edit.kind === "link" && edit.target === target);
+  const returning = oldMove && !newMove && isTaken(oldMove.kept) ? oldMove : undefined;
+  const steps: ReturnType<typeof stepsAt> = [];
+  let free = !isTaken(path);
+
+  if (ours && (returning || link?.target !== target)) {
+    steps.push({ edit: ours, undoing: true, run: () => unlinkSync(path) });
+    free = true;
+  } else if (newMove && !oldMove && !free && !ours) {
+    steps.push({ edit: newMove, undoing: false, run: () => move(path, newMove.kept) });
+    free = true;
+  }
+  if (free && returning) steps.push({ edit: returning, undoing: true, run: () => putBack(returning) });
+  else if (free && link) steps.push({ edit: link, undoing: false, run: () => linkFolder(link.target, path) });
+  return steps;
+}

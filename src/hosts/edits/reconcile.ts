@@ -1,0 +1,246 @@
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { type Diagnostic, FileError, toDiagnostic } from "../../core/errors.ts";
+import { ifPresent, isInside, listFolder, readText } from "../../core/files.ts";
+import { digest } from "../../core/hash.ts";
+import type { Session } from "../../core/session.ts";
+import { writeAtomic, writeState } from "../../core/write.ts";
+import { isSame, parseHostFile, valueAt } from "./document.ts";
+import { describeEdit, type Edit, isPathEdit, keyOf, type TextEdit } from "./edit.ts";
+import { backupFolder, type Ledger, ledgerFile, type Owner, type Recorded, readLedger } from "./ledger.ts";
+import { isTaken, linkTarget, realLocation, realPath, stepsAt } from "./paths.ts";
+import { rewrite } from "./text.ts";
+
+export interface Change {
+  file: string;
+  what: string[];
+}
+
+export interface Outcome {
+  changes: Change[];
+  /** Paths where something of the person's own stands in the place of a link or a file of ours. */
+  kept: string[];
+  problems: Diagnostic[];
+}
+
+interface Plan extends Change {
+  real: string;
+  /** Saves what undoing will need. It runs before the ledger is written, and `apply` after. */
+  prepare?(): void;
+  apply(): void;
+}
+
+const BOM = "\ufeff";
+
+/** With its BOM, so that the file can be given back byte for byte. */
+function readExactly(file: string): string | undefined {
+  return readText(file) === undefined ? undefined : readFileSync(file, "utf8");
+}
+
+function rewriteExactly(change: Parameters<typeof rewrite>[0]): string | undefined {
+  const bare = (text: string | undefined) => text?.replace(/^\ufeff/, "");
+  const text = rewrite({ ...change, current: bare(change.current), original: bare(change.original) });
+  return text !== undefined && change.current?.startsWith(BOM) ? BOM + text : text;
+}
+
+function backUp(session: Session, file: string, text: string): string {
+  const name = `${basename(file)}.${digest(file + text, 12)}`;
+  const backup = join(backupFolder(session), name);
+  mkdirSync(backupFolder(session), { recursive: true, mode: 0o700 });
+  if (!existsSync(backup)) writeAtomic(backup, text, { mode: 0o600 });
+  return name;
+}
+
+function byFile(edits: Ledger["edits"]): Map<string, Recorded[]> {
+  const files = new Map<string, Recorded[]>();
+  for (const edit of Object.values(edits).flatMap((list) => list ?? [])) {
+    const others = files.get(edit.real) ?? [];
+    if (!others.some((other) => keyOf(other) === keyOf(edit))) files.set(edit.real, [...others, edit]);
+  }
+  return files;
+}
+
+export function startsThisRoost(session: Session, entry: unknown): boolean {
+  return JSON.stringify(entry ?? "").includes(JSON.stringify(join(session.home, "bin")).slice(1, -1));
+}
+
+/** Notes what a key held before it became ours. An entry of ours that no ledger knows is still ours. */
+function noteDisplaced(session: Session, edit: TextEdit, before: TextEdit[], current: string | undefined): void {
+  if (edit.kind !== "value") return;
+  const earlier = before.find((other) => keyOf(other) === keyOf(edit));
+  if (earlier?.kind === "value") edit.was = earlier.was;
+  else {
+    const held = valueAt(parseHostFile(current?.replace(BOM, "") ?? "", edit.file), edit.path);
+    edit.was = startsThisRoost(session, held) ? undefined : held;
+  }
+}
+
+function planText(
+  session: Session,
+  ledger: Ledger,
+  real: string,
+  before: TextEdit[],
+  after: TextEdit[],
+): Plan | "kept" | undefined {
+  const file = (after[0] ?? before[0])?.file ?? real;
+  if (after.length > 0 && linkTarget(real)) {
+    throw new FileError("bad-host-file", { file, message: "is a link to nothing.", cure: "Mend or remove the link." });
+  }
+  const current = readExactly(real);
+  for (const edit of after) noteDisplaced(session, edit, before, current);
+
+  const record = ledger.files[real];
+  const saved =
+    record?.original && ifPresent(() => readFileSync(join(backupFolder(session), record.original ?? ""), "utf8"));
+  const untouched =
+    current !== undefined && record?.written === digest(current) && (!record.original || saved !== undefined);
+  const without = (dropped: TextEdit[], original?: string) =>
+    rewriteExactly({ file, current, original, dropped, wanted: [] });
+  let original = saved;
+  if (before.length === 0) {
+    // Roost's home may have been deleted without a disconnect, leaving entries that are not the person's.
+    const own = after.filter((edit) => !("was" in edit) || edit.was === undefined);
+    original = without(own, current) === current ? current : without(own);
+  } else if (!untouched) original = without(before, saved);
+
+  const gone = before.filter((edit) => !after.some((other) => keyOf(other) === keyOf(edit)));
+  const dropped = before[0]?.kind === "file" ? before : gone;
+  const next = after.length > 0 ? rewriteExactly({ file, current, original, dropped, wanted: after }) : original;
+  if (next === current) {
+    const whole = after[0] ?? before[0];
+    return whole?.kind === "file" && current !== undefined && current !== whole.text ? "kept" : undefined;
+  }
+  if (current !== undefined) accessSync(real, constants.W_OK);
+
+  const fresh = after.filter((edit) => !before.some((other) => isSame(other, edit)));
+  const made = fresh.length + gone.length > 0 ? fresh : after;
+  const what = [...gone.map((edit) => describeEdit(edit, true)), ...made.map((edit) => describeEdit(edit, false))];
+  return {
+    file,
+    real,
+    what: [...new Set(what)],
+    prepare() {
+      if (current !== undefined && !untouched) backUp(session, real, current);
+      const backup = original === undefined ? undefined : backUp(session, real, original);
+      ledger.files[real] = { original: backup, written: next === undefined ? undefined : digest(next) };
+    },
+    apply() {
+      if (readExactly(real) !== current) {
+        const cure = "Roost left it alone. Run this command again.";
+        throw new FileError("host-file-changed", { file, message: "was saved by another program just now.", cure });
+      }
+      if (next === undefined) rmSync(real);
+      else writeAtomic(real, next);
+    },
+  };
+}
+
+function planPath(real: string, before: Edit[], after: Edit[]): Plan | "kept" | undefined {
+  const steps = stepsAt(real, before.filter(isPathEdit), after.filter(isPathEdit));
+  const link = after.find((edit) => edit.kind === "link");
+  if (steps.length === 0) return link && linkTarget(real) !== link.target ? "kept" : undefined;
+  return {
+    file: steps[0]?.edit.file ?? real,
+    real,
+    what: steps.map(({ edit, undoing }) => describeEdit(edit, undoing)),
+    apply() {
+      for (const step of steps) step.run();
+    },
+  };
+}
+
+function missingFolders(path: string): string[] {
+  const folder = dirname(path);
+  return isTaken(folder) || folder === path ? [] : [folder, ...missingFolders(folder)];
+}
+
+/** Removes the folders that Roost made, once they are empty, and returns those that are left. */
+function sweep(folders: string[]): string[] {
+  const deepestFirst = [...new Set(folders)].sort((a, b) => b.length - a.length);
+  return deepestFirst.filter((folder) => {
+    if (listFolder(folder).length > 0 || linkTarget(folder)) return true;
+    ifPresent(() => rmdirSync(folder));
+    return false;
+  });
+}
+
+function located(session: Session, edits: Edit[]): Recorded[] {
+  const home = realPath(session.home);
+  const all = edits.map((edit) => ({ ...edit, real: (isPathEdit(edit) ? realLocation : realPath)(edit.file) }));
+  // A host's folder may itself be a link into the nest.
+  return JSON.parse(JSON.stringify(all.filter(({ real }) => !isInside(home, real))));
+}
+
+/**
+ * Makes the hosts' files hold exactly `wanted` for each owner named, and whatever other owners had. A file that cannot
+ * be changed is reported and stays as it was. The caller holds the hosts' lock.
+ *
+ * `assumed` stands in for the ledger's record of an owner, where that is lost.
+ */
+export function reconcile(
+  session: Session,
+  wanted: Partial<Record<Owner, Edit[]>>,
+  { dryRun, assumed = {} }: { dryRun?: boolean; assumed?: Partial<Record<Owner, Edit[]>> } = {},
+): Outcome {
+  const ledger = readLedger(session);
+  const unchanged = JSON.stringify(ledger);
+  const owners = Object.keys(wanted) as Owner[];
+  const [old, next] = [{ ...ledger.edits }, { ...ledger.edits }];
+  for (const owner of owners) {
+    old[owner] ??= located(session, assumed[owner] ?? []);
+    next[owner] = located(session, wanted[owner] ?? []);
+  }
+  const [before, after] = [byFile(old), byFile(next)];
+  const touched = new Set(
+    owners.flatMap((owner) => [...(old[owner] ?? []), ...(next[owner] ?? [])].map(({ real }) => real)),
+  );
+
+  const outcome: Outcome = { changes: [], kept: [], problems: [] };
+  const failed = new Set<string>();
+  const attempt = (real: string, work: () => void) => {
+    try {
+      if (!failed.has(real)) work();
+    } catch (error) {
+      failed.add(real);
+      outcome.problems.push(toDiagnostic(real, error));
+    }
+  };
+
+  const plans: Plan[] = [];
+  for (const real of touched) {
+    attempt(real, () => {
+      const [had, wants] = [before.get(real) ?? [], after.get(real) ?? []];
+      const plan = [...had, ...wants].some(isPathEdit)
+        ? planPath(real, had, wants)
+        : planText(session, ledger, real, had as TextEdit[], wants as TextEdit[]);
+      if (plan === "kept") outcome.kept.push(real);
+      else if (plan) plans.push(plan);
+    });
+  }
+
+  if (!dryRun) {
+    const record = (keep: (edit: Recorded, isOld: boolean) => boolean) => {
+      for (const owner of owners) {
+        const edits = [
+          ...(old[owner] ?? []).filter((edit) => keep(edit, true)),
+          ...(next[owner] ?? []).filter((edit) => keep(edit, false)),
+        ];
+        ledger.edits[owner] = edits.length > 0 ? edits : undefined;
+      }
+    };
+    // Old and new are both on record while files change, so that a kill loses nothing that undoing needs.
+    for (const plan of plans) attempt(plan.real, () => plan.prepare?.());
+    ledger.folders.push(...plans.flatMap(({ real }) => missingFolders(real)));
+    record((edit, isOld) => isOld || !failed.has(edit.real));
+    if (plans.length > 0) writeState(ledgerFile(session), ledger);
+    for (const plan of plans) attempt(plan.real, plan.apply);
+
+    record((edit, isOld) => isOld === failed.has(edit.real));
+    const inUse = byFile(ledger.edits);
+    ledger.files = Object.fromEntries(Object.entries(ledger.files).filter(([real]) => inUse.has(real)));
+    if (plans.length > 0) ledger.folders = sweep(ledger.folders);
+    if (plans.length > 0 || JSON.stringify(ledger) !== unchanged) writeState(ledgerFile(session), ledger);
+  }
+  outcome.changes = plans.filter(({ real }) => !failed.has(real)).map(({ file, what }) => ({ file, what }));
+  return outcome;
+}

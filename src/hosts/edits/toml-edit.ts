@@ -1,0 +1,52 @@
+import { stringify } from "smol-toml";
+import { type AST, parseTOML } from "toml-eslint-parser";
+import { isObject } from "../../core/config-file.ts";
+import type { Path } from "./edit.ts";
+import { nested } from "./json-edit.ts";
+
+const startsWith = (path: Path, prefix: Path) => prefix.every((key, at) => path[at] === key);
+
+function keysOf({ key }: AST.TOMLKeyValue): string[] {
+  return key.keys.map((part) => (part.type === "TOMLBare" ? part.name : part.value));
+}
+
+function inline(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
+  if (!isObject(value) || value instanceof Date) return stringify({ v: value }).trim().slice("v = ".length);
+  const pairs = Object.entries(value).map(([key, inner]) => `${JSON.stringify(key)} = ${inline(inner)}`);
+  return `{ ${pairs.join(", ")} }`;
+}
+
+/**
+ * Sets one table, or one member of a list of tables, or removes it when undefined. New tables go at the end.
+ * `wanted` gives any part of the document as it should be afterwards, for values that were written inline.
+ */
+export function editToml(text: string, path: Path, wanted: (path: Path) => unknown): string {
+  const eol = text.includes("\r\n") ? "\r\n" : "\n";
+  const nodes = parseTOML(text).body[0].body.flatMap((node): { at: Path; node: AST.TOMLTable | AST.TOMLKeyValue }[] => {
+    if (node.type === "TOMLKeyValue") return [{ at: keysOf(node), node }];
+    const table = { at: node.resolvedKey, node };
+    if (startsWith(table.at, path)) return [table];
+    return node.body.map((pair) => ({ at: [...table.at, ...keysOf(pair)], node: pair }));
+  });
+
+  const value = wanted(path);
+  const isListMember = typeof path.at(-1) === "number";
+  for (const { at, node } of nodes) {
+    if (node.type !== "TOMLKeyValue" || !startsWith(path, at) || (at.length === path.length && value === undefined)) {
+      continue;
+    }
+    return text.slice(0, node.value.range[0]) + inline(wanted(at)) + text.slice(node.value.range[1]);
+  }
+
+  let result = text;
+  for (const { at, node } of nodes.toReversed()) {
+    if (!startsWith(at, path)) continue;
+    const before = result.slice(0, node.range[0]).replace(node.type === "TOMLTable" ? /(?<=\n)\r?\n$/ : /[ \t]+$/, "");
+    result = before + result.slice(node.range[1]).replace(/^.*(\r?\n)?/, "");
+  }
+  if (value === undefined) return result;
+  const added = stringify(nested(isListMember ? [...path.slice(0, -1), 0] : path, value) as object).trim();
+  const gap = result ? (result.endsWith("\n") ? eol : eol + eol) : "";
+  return result + gap + added.replaceAll("\n", eol) + eol;
+}

@@ -1,0 +1,103 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import type { Session } from "../core/session.ts";
+import { hubSkills, type Skill } from "../skills/library.ts";
+import { typedSkills } from "../skills/offered.ts";
+import { slashCommands } from "../workflow/commands.ts";
+import type { Edit } from "./edits/edit.ts";
+import { type Owner, readLedger } from "./edits/ledger.ts";
+import { isTaken, realLocation, realPath } from "./edits/paths.ts";
+import type { Command, Host, Layout } from "./host.ts";
+import { followStamp } from "./in-step.ts";
+import { HOSTS } from "./list.ts";
+import { longRules } from "./rules.ts";
+import { appFolder, type Connection, type HostsState, layoutOf } from "./state.ts";
+
+interface Target {
+  host: Host;
+  layout: Layout;
+  connection: Connection;
+  /** Whether something of the person's own is at this path. */
+  isTheirs(path: string): boolean;
+}
+
+function links(session: Session, hub: Skill[], { layout, connection, isTheirs }: Target): Edit[] {
+  const [shared, ...own] = layout.skills ?? [];
+  const { parts, linkBack = [] } = connection;
+  if (!shared) return [];
+  return hub.flatMap(({ name, folder, origin }) => {
+    const target = origin === "shipped" ? join(appFolder(session), relative(session.packageRoot, folder)) : folder;
+    const link = (file: string): Edit => ({ kind: "link", file, target });
+    const earlier = linkBack.filter((place) => place.name === name);
+    if (earlier.length > 0) return earlier.map(({ path }) => link(path));
+    // The hub skills that ship are the workflow's.
+    if (!parts.includes(origin === "shipped" ? "workflow" : "skills")) return [];
+    return own.some((other) => isTheirs(join(other, name))) ? [] : link(join(shared, name));
+  });
+}
+
+function commands(hub: Skill[], typed: Command[], { host, layout, connection, isTheirs }: Target): Edit[] {
+  const { commands: folder, skills = [] } = layout;
+  if (!host.commands || !folder) return [];
+  const { native = [], nativeSuffices, files } = host.commands;
+  const wanted = [
+    ...(connection.parts.includes("workflow") ? slashCommands : []),
+    ...(connection.parts.includes("skills") ? typed : []),
+  ];
+  const isSkill = (name: string) =>
+    hub.some((skill) => skill.name === name) ||
+    skills.some((parent) => existsSync(join(parent, name, "SKILL.md")) && isTheirs(join(parent, name)));
+  return wanted.flatMap((command) => {
+    if (native.includes(command.name) && nativeSuffices) return [];
+    const name = native.includes(command.name) ? `roost-${command.name}` : command.name;
+    if (isSkill(name)) return [];
+    return Object.entries(files({ ...command, name })).map(([path, text]): Edit => {
+      return { kind: "file", file: join(folder, path), text };
+    });
+  });
+}
+
+function blocks({ host, layout, connection }: Target, rules: string | undefined): Edit[] {
+  const { instructions: file, instructionsHead: head } = layout;
+  if (!file || !connection.parts.includes("memory")) return [];
+  // It names the host, because others may read this file and get their context from a hook.
+  const pointer = `In ${host.title}, unless Roost's context is already in this conversation, first call the roost server's \`read\` tool with ref \`context\`. It holds the person's rules and notes.`;
+  const texts = connection.needsPointer ? [pointer] : rules ? [rules] : [];
+  return texts.map((text) => ({ kind: "block", file, head, text }));
+}
+
+/**
+ * What follows the nest in every connected host: links to hub skills, commands, and the block in its instructions.
+ * It notes in `state` what they were made from, and which hosts then read the rules from a file.
+ */
+export function followEdits(session: Session, state: HostsState): Partial<Record<Owner, Edit[]>> {
+  state.followed = followStamp(session, state);
+  const hub = hubSkills(session);
+  const typed = typedSkills(session).map(({ name, description, ref }) => {
+    const prompt = `Call the roost server's \`read\` tool with ref \`${ref}\`, and follow that skill for this: $ARGUMENTS`;
+    return { name, description, prompt };
+  });
+  const recorded = Object.values(readLedger(session).edits).flatMap((edits) => edits ?? []);
+  const ours = new Set(
+    recorded.flatMap((edit) => (edit.kind === "file" && basename(edit.real) === "SKILL.md" ? dirname(edit.real) : [])),
+  );
+  const isTheirs = (path: string) => isTaken(path) && !ours.has(realLocation(path));
+
+  const wanted: Partial<Record<Owner, Edit[]>> = {};
+  const targets = HOSTS.flatMap((host) => {
+    const connection = state.hosts[host.name];
+    return connection ? { host, connection, layout: layoutOf(session, host, connection), isTheirs } : [];
+  });
+  const withRules = new Set<string>();
+  for (const target of targets) {
+    const { host, layout, connection } = target;
+    const rules = longRules(session, host, connection);
+    const block = blocks(target, rules);
+    if (layout.instructions && rules && block.length > 0) withRules.add(realPath(layout.instructions));
+    wanted[`${host.name}/follow`] = [...links(session, hub, target), ...commands(hub, typed, target), ...block];
+  }
+  for (const { layout, connection } of targets) {
+    connection.rulesInFile = (layout.instructions && withRules.has(realPath(layout.instructions))) || undefined;
+  }
+  return wanted;
+}

@@ -1,0 +1,18 @@
+import type { Hooks } from "../core/hook.ts";
+import { hooks as gateway } from "../gateway/config/hooks.ts";
+import { hooks as nest } from "../nest/hooks.ts";
+import { hooks as workflow } from "../workflow/hooks.ts";
+import { memoryFlow, permissions, skillLinks } from "./hooks.ts";
+import type { Part } from "./parts.ts";
+
+const BY_PART: Record<Part, Hooks[]> = {
+  gateway: [gateway, permissions],
+  memory: [nest, memoryFlow, permissions, skillLinks],
+  skills: [skillLinks],
+  workflow: [workflow, permissions, skillLinks],
+};
+
+/** The hooks of these parts, in the order in which they run. */
+export function hooksOf(parts: readonly Part[]): Hooks[] {
+  return [...new Set(parts.flatMap((part) => BY_PART[part] ?? []))];
+}

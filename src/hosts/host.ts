@@ -1,0 +1,156 @@
+import type { HookEvent, HookOutcome } from "../core/hook.ts";
+import type { Env, Session } from "../core/session.ts";
+import type { Edit, Slot } from "./edits/edit.ts";
+
+export type Json = Record<string, unknown>;
+export type Place = Pick<Session, "userHome" | "env" | "platform">;
+/** The value at a place in a host's JSON, TOML or YAML file. */
+export type Peek = (slot: Slot) => unknown;
+
+/** A program that runs an agent. Hooks load every adapter, so an adapter imports nothing heavy. */
+export interface Host {
+  name: string;
+  title: string;
+  /** Its command, where finding that on PATH shows that it is installed. */
+  program?: string;
+  /** The variables that move its folders. */
+  movedBy?: string[];
+  /** What nestwork calls it. */
+  nestwork?: string;
+  layout(place: Place): Layout;
+  /** Where a project keeps servers for it, relative to the project's root. */
+  projectServers?: Slot[];
+  /** Roost's entry among its servers. `variables` are those that should get through to Roost. */
+  entry(launch: { command: string; args: string[] }, variables: string[]): Json;
+  /** Settings that let `tools` of Roost run without a prompt. */
+  approve?(layout: Layout, tools: string[]): Edit[];
+  hooks?: Dialect;
+  commands?: Commands;
+  /** The person's rules for single MCP tools, where they are kept apart from the server's entry. */
+  rules?(peek: Peek, layout: Layout, project: string | undefined, servers: string[]): ToolRule[];
+  /** Rules and limits that a server's own entry holds, under keys that Roost does not read. */
+  entryRules?(entry: Json): Omit<ToolRule, "server">[];
+  /** Arguments for one prompt from stdin, with no tools. `files` are written in `folder`, and `servers` are its own. */
+  headless?(folder: string, servers: string[]): { args: string[]; env?: Env; files?: Record<string, string> };
+  /** What it puts in a request before the agent has looked anything up. */
+  sends: {
+    /** Of a server that it is not told to load up front. */
+    tools: "whole" | "names" | "hidden";
+    skills: "described" | "names" | "none";
+    /** The characters of such a server's instructions. */
+    instructionsLimit?: number;
+  };
+}
+
+/** Where a host keeps things on one machine. */
+export interface Layout {
+  /** If any of these exists, the host is installed. */
+  markers: string[];
+  /** Roost's entry goes in the first; import reads all. */
+  servers: [Slot, ...Slot[]];
+  settings?: string;
+  /** A folder of rules for tools. */
+  policies?: string;
+  hooks?: string;
+  /** The global instruction file that takes Roost's block. */
+  instructions?: string;
+  /** Text that a new instruction file must start with to be read. */
+  instructionsHead?: string;
+  /** The person's global instructions, as files or folders of markdown. */
+  ownInstructions?: string[];
+  /** The folders whose skills it lists. Hub skills are linked into the first. */
+  skills?: string[];
+  commands?: string;
+  /** Folders of sub-agents and the like, which may call tools by name. */
+  callers?: string[];
+  /** Its own memory, as files or folders of markdown. */
+  memory?: string[];
+  /** A folder with `<project>/memory/` in it for each project. */
+  projectMemory?: string;
+}
+
+export interface ToolRule {
+  server: string;
+  /** A name or a glob. */
+  tool: string;
+  decision: "allow" | "ask" | "deny";
+}
+
+export interface Command {
+  name: string;
+  description: string;
+  argumentHint?: string;
+  /** `$ARGUMENTS` stands for what was typed after the name. */
+  prompt: string;
+}
+
+/** Commands that a person types, and that the model is not told of. */
+export interface Commands {
+  /** The host's own. Ours then gets the prefix `roost-`. */
+  native?: string[];
+  /** Its own lead to the same skills, so ours is left out instead. */
+  nativeSuffices?: boolean;
+  /** By path inside the layout's `commands` folder. */
+  files(command: Command): Record<string, string>;
+}
+
+/** One hook to install. */
+export interface HookSpec {
+  event: HookEvent;
+  /** The event as the host names it. */
+  name: string;
+  command: string;
+  /** The same for a host that starts it without a shell. */
+  argv: string[];
+  /** A part of the command that no other hook has. */
+  mark: string;
+  seconds: number;
+  /** The tools worth a call, as a regular expression. */
+  matcher?: string;
+}
+
+/** A hook's input under Claude Code's names, which most hosts share. */
+export interface Payload {
+  hook_event_name?: unknown;
+  session_id?: unknown;
+  cwd?: unknown;
+  source?: unknown;
+  prompt?: unknown;
+  stop_hook_active?: unknown;
+  tool_name?: unknown;
+  tool_input?: unknown;
+  tool_response?: unknown;
+}
+
+/** JSON for stdout, or a refusal on stderr with exit code 2. */
+export type Reply = { json: unknown } | { refusal: string } | undefined;
+
+export interface Dialect {
+  /** The host's names for each event. Where `session-start` has none, a session's first prompt stands for it. */
+  events: Partial<Record<HookEvent, string[]>>;
+  /** An event at which the context is lost and cannot be given again, so that the next prompt brings it. */
+  compaction?: { name: string; matcher?: string };
+  contextLimit: number;
+  tools: {
+    write: string[];
+    shell: string[];
+    other?: string[];
+    /** What comes before and between server and tool in an MCP tool's name. */
+    mcp?: [prefix: string, separator: string];
+  };
+  /** Whether a pre-tool hook can spare the person a prompt. */
+  canAllow?: boolean;
+  permissionedGithub?: boolean;
+  /** How commands are run: by which shell on Windows, or everywhere by none. */
+  shell: "bash" | "powershell" | "cmd" | "none";
+  /** Exit code 2 is how it is told no, so the command must pass that on. */
+  refusesByExit?: boolean;
+  install(file: string, hooks: HookSpec[]): Edit[];
+  /** Its record that the person accepted these hooks, without which it skips them. */
+  consent?(peek: Peek, layout: Layout, hooks: HookSpec[]): Edit[] | Promise<Edit[]>;
+  /** Whether another host is running this hook, having read this host's files. */
+  isForeign?(raw: Json, env: Env): boolean;
+  read?(raw: Json): Payload;
+  /** `name` is the event as the host named it, if it did. */
+  reply(outcome: HookOutcome, event: HookEvent, name: string): Reply;
+}

@@ -1,0 +1,38 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { formatDiagnostic } from "../core/errors.ts";
+import { listFolder, readText, stampOf } from "../core/files.ts";
+import { digest } from "../core/hash.ts";
+import type { Session } from "../core/session.ts";
+import { skillsIn } from "../skills/library.ts";
+import { HOSTS } from "./list.ts";
+import { longRules } from "./rules.ts";
+import { appFolder, type HostsState, readHostsState } from "./state.ts";
+
+/** Changes when links, commands or blocks may have to. It reads no skill, and does not list the plugins' skills. */
+export function followStamp(session: Session, state: HostsState): string {
+  const plugins = join(session.nest, "plugins");
+  const inputs = [
+    skillsIn(join(session.nest, "skills")).map(({ folder }) => folder),
+    stampOf(join(session.nest, "plugins.json")),
+    listFolder(plugins).map(({ name }) => ["plugin.json", "skills"].map((part) => stampOf(join(plugins, name, part)))),
+    HOSTS.map((host) => {
+      const connection = state.hosts[host.name];
+      return connection && longRules(session, host, connection);
+    }),
+    stampOf(join(appFolder(session), "dist", "roost.cjs")),
+  ];
+  return digest(JSON.stringify(inputs), 16);
+}
+
+/** Brings the copy of the package, and every host's links, commands and block, up to date. Cheap when they are. */
+export async function keepInStep(session: Session): Promise<void> {
+  const state = readHostsState(session);
+  if (Object.keys(state.hosts).length === 0) return;
+  const entry = (root: string) => readText(join(root, "dist", "roost.cjs"));
+  const isCurrent =
+    entry(session.packageRoot) === entry(appFolder(session)) && existsSync(state.surroundings?.node ?? "");
+  if (isCurrent && state.followed === followStamp(session, state)) return;
+  const { problems } = await (await import("./refresh.ts")).refresh(session);
+  for (const problem of problems) session.say(formatDiagnostic(problem));
+}

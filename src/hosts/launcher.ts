@@ -1,0 +1,97 @@
+import { posix, win32 } from "node:path";
+import type { Dialect } from "./host.ts";
+
+type Platform = NodeJS.Platform;
+
+/** What the launcher knows of the shell in which the person connected, for hosts that strip the environment. */
+export interface Surroundings {
+  node: string;
+  path: string[];
+  sshAgent?: string;
+  bus?: string;
+  /** Termux has no /bin/sh. */
+  sh: string;
+}
+
+/** Where installers and version managers put Node, as shell patterns. */
+const NODE_PLACES = [
+  '"${NVM_DIR:-$HOME/.nvm}"/versions/node/*/bin',
+  '"$HOME"/.local/share/fnm/node-versions/*/installation/bin',
+  '"$HOME"/Library/Application\\ Support/fnm/node-versions/*/installation/bin',
+  '"$HOME"/.local/share/mise/installs/node/*/bin',
+  '"$HOME"/.asdf/installs/nodejs/*/bin',
+  '"$HOME"/.volta/tools/image/node/*/bin',
+  "/opt/homebrew/bin",
+  "/usr/local/bin",
+  "/usr/bin",
+];
+
+const isPlain = (word: string) => /^[\w./:-]+$/.test(word);
+const quoteSh = (word: string) => (isPlain(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const quotePowerShell = (word: string) => (isPlain(word) ? word : `'${word.replace(/['‘’]/g, "$&$&")}'`);
+const quoteCmd = (word: string) => (isPlain(word) ? word : `"${word}"`);
+
+/** Builtins only on the usual path, so that it adds no process to a hook. */
+export function shLauncher(app: string, { node, path, sshAgent, bus, sh }: Surroundings, platform: Platform): string {
+  const lines = [
+    `#!${sh}`,
+    "# Written by `roost connect`. Hosts start Roost through this file, which outlasts any one Node or npm folder.",
+    `app=${quoteSh(app)}`,
+    platform !== "win32" && path.length > 0 && `export PATH="\${PATH:+$PATH:}"${quoteSh(path.join(":"))}`,
+    platform === "darwin" &&
+      '[ -n "$SSH_AUTH_SOCK" ] || [ "$1" != mcp ] || export SSH_AUTH_SOCK="$(launchctl getenv SSH_AUTH_SOCK)"',
+    sshAgent && `[ -n "$SSH_AUTH_SOCK" ] || [ ! -O ${quoteSh(sshAgent)} ] || export SSH_AUTH_SOCK=${quoteSh(sshAgent)}`,
+    bus && `[ -n "$DBUS_SESSION_BUS_ADDRESS" ] || export DBUS_SESSION_BUS_ADDRESS=${quoteSh(bus)}`,
+    `node=${quoteSh(node)}`,
+    '[ -x "$node" ] && exec "$node" "$app" "$@"',
+    "IFS=:",
+    `for folder in $PATH ${NODE_PLACES.join(" ")}; do`,
+    '  node="$folder/node"',
+    `  [ -n "$folder" ] && [ -x "$node" ] && "$node" -e 'process.exit(+(parseInt(process.versions.node) < 20))' </dev/null &&`,
+    '    exec "$node" "$app" "$@"',
+    "done",
+    'echo "roost: found no Node 20 or newer. Install one, then run: roost connect" >&2',
+    "exit 127",
+  ];
+  return `${lines.filter(Boolean).join("\n")}\n`;
+}
+
+/** In ASCII, because cmd reads it in the local code page. So it finds the package from its own place. */
+export function cmdLauncher({ node }: Surroundings): string {
+  const known = /^[ -~]+$/.test(node) && node.replaceAll("%", "%%");
+  const lines = [
+    "@echo off",
+    'rem Written by "roost connect". Hosts start Roost through this file.',
+    "setlocal",
+    'set "NoDefaultCurrentDirectoryInExePath=1"',
+    'set "ROOST_NODE=node"',
+    'if exist "%ProgramFiles%\\nodejs\\node.exe" set "PATH=%PATH%;%ProgramFiles%\\nodejs"',
+    known && `if exist "${known}" set "ROOST_NODE=${known}"`,
+    '"%ROOST_NODE%" "%~dp0..\\app\\dist\\roost.cjs" %*',
+  ];
+  return `${lines.filter(Boolean).join("\r\n")}\r\n`;
+}
+
+export function launcherPath(home: string, platform: Platform): string {
+  return platform === "win32" ? win32.join(home, "bin", "roost.cmd") : posix.join(home, "bin", "roost");
+}
+
+/** How a host starts Roost without a shell. `call` keeps cmd from stripping the quotes around a path with spaces. */
+export function launchWords(home: string, platform: Platform, args: string[]): [string, ...string[]] {
+  const launcher = launcherPath(home, platform);
+  const all = [...args, "--home", home];
+  return platform === "win32" ? ["cmd", "/d", "/c", "call", launcher, ...all] : [launcher, ...all];
+}
+
+/** A hook's command line. It succeeds in silence if Roost is broken or gone, so that the host carries on. */
+export function hookCommand(home: string, platform: Platform, args: string[], dialect: Dialect): string {
+  const { shell, refusesByExit } = dialect;
+  if (platform === "win32" && shell !== "bash") {
+    const words = [launcherPath(home, platform), ...args, "--home", home];
+    if (shell === "powershell") return `try { & ${words.map(quotePowerShell).join(" ")} 2>$null } catch {}; exit 0`;
+    return launchWords(home, platform, args).map(quoteCmd).join(" ");
+  }
+  const words = launchWords(platform === "win32" ? home.replaceAll("\\", "/") : home, "linux", args).map(quoteSh);
+  if (shell === "none") return words.join(" ");
+  return refusesByExit ? `test ! -x ${words[0]} || ${words.join(" ")}` : `${words.join(" ")} 2>/dev/null || true`;
+}

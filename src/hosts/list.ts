@@ -1,0 +1,55 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { RoostError } from "../core/errors.ts";
+import type { Session } from "../core/session.ts";
+import { antigravity } from "./adapters/antigravity.ts";
+import { claudeCode } from "./adapters/claude-code.ts";
+import { claudeDesktop } from "./adapters/claude-desktop.ts";
+import { codex } from "./adapters/codex.ts";
+import { copilot } from "./adapters/copilot.ts";
+import { cursor } from "./adapters/cursor.ts";
+import { gemini } from "./adapters/gemini.ts";
+import { hermes } from "./adapters/hermes.ts";
+import { kimi } from "./adapters/kimi.ts";
+import { openclaw } from "./adapters/openclaw.ts";
+import { opencode } from "./adapters/opencode.ts";
+import { qwen } from "./adapters/qwen.ts";
+import { vscode } from "./adapters/vscode.ts";
+import type { Host } from "./host.ts";
+
+export const HOSTS: Host[] = [
+  claudeCode,
+  codex,
+  gemini,
+  opencode,
+  antigravity,
+  kimi,
+  cursor,
+  hermes,
+  openclaw,
+  qwen,
+  copilot,
+  vscode,
+  claudeDesktop,
+];
+
+export function hostNamed(name: string): Host {
+  const host = HOSTS.find((known) => known.name === name.toLowerCase());
+  if (host) return host;
+  const cure = `The hosts are ${HOSTS.map((known) => known.name).join(", ")}.`;
+  throw new RoostError("usage", `There is no host named "${name}".`, cure);
+}
+
+/** The path of a host's command, if it is on PATH. */
+export function programOf({ env, platform }: Session, { program }: Host): string | undefined {
+  const names = platform === "win32" ? [`${program}.exe`, `${program}.cmd`] : [`${program}`];
+  const folders = (program && (env.PATH ?? env.Path)?.split(delimiter).filter(Boolean)) || [];
+  return folders.flatMap((folder) => names.map((name) => join(folder, name))).find((path) => existsSync(path));
+}
+
+/** The hosts that are installed here. */
+export function detectHosts(session: Session): Host[] {
+  return HOSTS.filter(
+    (host) => host.layout(session).markers.some((path) => existsSync(path)) || programOf(session, host),
+  );
+}

@@ -1,0 +1,12 @@
+import { RoostError } from "../core/errors.ts";
+
+export const PARTS = ["gateway", "memory", "skills", "workflow"] as const;
+export type Part = (typeof PARTS)[number];
+
+/** From a list such as `gateway,memory`. */
+export function parseParts(list: string): Part[] {
+  const names = list.toLowerCase().match(/[^\s,，]+/g) ?? [""];
+  const unknown = names.find((name) => !PARTS.includes(name as Part));
+  if (unknown === undefined) return PARTS.filter((part) => names.includes(part));
+  throw new RoostError("usage", `There is no part named "${unknown}".`, `The parts are ${PARTS.join(", ")}.`);
+}

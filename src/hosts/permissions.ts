@@ -1,0 +1,42 @@
+import { readText } from "../core/files.ts";
+import type { HookOutcome } from "../core/hook.ts";
+import { parseJsonc } from "../core/jsonc.ts";
+import type { Session } from "../core/session.ts";
+import { projectOf } from "../nest/project.ts";
+import { objectOf } from "./adapters/common.ts";
+import type { Json, Peek, ToolRule } from "./host.ts";
+import { hostNamed } from "./list.ts";
+import { layoutOf, readHostsState } from "./state.ts";
+
+/** Built-in tools that only talk to the person or to their other agents. */
+const UNPROMPTED = /^(ask_question|handoff|mail_\w+|plan_check|goal_report|github_preflight|suggest_rule)$/;
+
+/** The hosts whose hooks can allow a call keep their rules in JSON, so the other parsers stay off this path. */
+const peekJson: Peek = ({ file, path }) =>
+  path.reduce((value, key) => objectOf(value)[key], parseJsonc(readText(file) ?? "", file));
+
+const matches = (globs: string[], tool: string) => globs.includes(tool) || globs.includes("*");
+
+function targetOf(tool: string, input: Json): { server: string; name: string } | undefined {
+  const [server, name] = /^(call|query)_mcp_tool$/.test(tool) ? [input.server, input.tool] : tool.split(/__(.*)/);
+  return typeof server === "string" && typeof name === "string" ? { server, name } : undefined;
+}
+
+/** What the person's own rules in this host say of a call that now goes through Roost. */
+export function decide(session: Session, tool: string, input: Json): HookOutcome | undefined {
+  const host = hostNamed(session.host ?? "");
+  const target = targetOf(tool, input);
+  if (!target || !host.hooks?.canAllow) return undefined;
+  const { server, name } = target;
+  if (server === "roost") return UNPROMPTED.test(name) ? { allow: true } : undefined;
+
+  const connection = readHostsState(session).hosts[host.name];
+  if (connection?.clashes?.includes(server)) return undefined;
+  const rules = host.rules?.(peekJson, layoutOf(session, host, connection), projectOf(session)?.root, [server]) ?? [];
+  const toolsOf = (decision: ToolRule["decision"]) =>
+    rules.flatMap((rule) => (rule.decision === decision ? rule.tool : []));
+  if (matches(toolsOf("deny"), name)) return { deny: `The person's ${host.title} settings deny ${name} of ${server}.` };
+  if (matches(toolsOf("ask"), name)) return undefined;
+  const carried = Object.hasOwn(connection?.allowed ?? {}, server) ? connection?.allowed?.[server] : [];
+  return matches(toolsOf("allow"), name) || matches(carried ?? [], name) ? { allow: true } : undefined;
+}

@@ -1,0 +1,30 @@
+import { withLock } from "../core/lock.ts";
+import type { Session } from "../core/session.ts";
+import { writeState } from "../core/write.ts";
+import { type Outcome, reconcile } from "./edits/reconcile.ts";
+import { followEdits } from "./follow.ts";
+import { installRuntime } from "./runtime.ts";
+import { type HostsState, readHostsState, stateFile } from "./state.ts";
+
+/** Changes hosts' files and the record of them, while no other Roost does. A dry run takes no lock and saves nothing. */
+export async function changeHosts<T>(
+  session: Session,
+  dryRun: boolean | undefined,
+  work: (state: HostsState) => T | Promise<T>,
+): Promise<T> {
+  if (dryRun) return work(readHostsState(session));
+  return withLock(stateFile(session), async () => {
+    const state = readHostsState(session);
+    const before = JSON.stringify(state);
+    const result = await work(state);
+    if (JSON.stringify(state) !== before) writeState(stateFile(session), state);
+    return result;
+  });
+}
+
+export function refresh(session: Session): Promise<Outcome> {
+  return changeHosts(session, false, (state) => {
+    installRuntime(session, state, false);
+    return reconcile(session, followEdits(session, state));
+  });
+}

@@ -1,0 +1,33 @@
+import { type Diagnostic, formatDiagnostic } from "../core/errors.ts";
+import { indent } from "../core/text.ts";
+import type { Change, Outcome } from "./edits/reconcile.ts";
+
+/** What connect, disconnect or import did to hosts' files, or in a dry run would do. */
+export interface Report {
+  dryRun: boolean;
+  hosts: string[];
+  changes: Change[];
+  notes: string[];
+  problems: Diagnostic[];
+}
+
+export function newReport(hosts: { name: string }[], dryRun = false): Report {
+  return { dryRun, hosts: hosts.map(({ name }) => name), changes: [], notes: [], problems: [] };
+}
+
+export function addOutcome(report: Report, { changes, kept, problems }: Outcome): void {
+  for (const { file, what } of changes) {
+    const earlier = report.changes.find((change) => change.file === file);
+    if (earlier) earlier.what.push(...what);
+    else report.changes.push({ file, what });
+  }
+  report.notes.push(...kept.map((path) => `${path} is your own, so it stays as it is.`));
+  report.problems.push(...problems.filter(({ file }) => !report.problems.some((known) => known.file === file)));
+}
+
+export function describeReport({ dryRun, changes, notes, problems }: Report): string {
+  const lines = changes.map(({ file, what }) => `${file}: ${what.join(", ")}`);
+  const listed = lines.length > 0 ? [dryRun ? "Would change:" : "Changed:", indent(lines.join("\n"))] : [];
+  const quiet = lines.length + problems.length === 0 ? ["Nothing to change."] : [];
+  return [...listed, ...quiet, ...notes, ...problems.map(formatDiagnostic)].join("\n");
+}

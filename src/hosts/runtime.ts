@@ -1,0 +1,118 @@
+import { constants, cpSync, existsSync, renameSync, rmSync, statSync, unlinkSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
+import { version } from "../../package.json";
+import { ifPresent, listFolder, readState, readText } from "../core/files.ts";
+import { digest } from "../core/hash.ts";
+import type { Session } from "../core/session.ts";
+import { writeAtomic } from "../core/write.ts";
+import { isTaken, linkFolder, linkTarget, realPath } from "./edits/paths.ts";
+import { cmdLauncher, type Surroundings, shLauncher } from "./launcher.ts";
+import { appFolder, type HostsState } from "./state.ts";
+
+/** Running sessions load their chunks from the release that they started on. */
+const RELEASES_KEPT = 3;
+const CONTENTS = ["dist", "library", "package.json"];
+
+interface Manifest {
+  version?: string;
+  dependencies?: Record<string, string>;
+  optionalDependencies?: Record<string, string>;
+}
+
+const manifestOf = (folder: string) => readState<Manifest>(join(folder, "package.json")) ?? {};
+
+/** The native modules that the bundle leaves out, with what they need, as far as they are installed. */
+function modulesOf(folder: string, found = new Map<string, string>()): Map<string, string> {
+  const { dependencies, optionalDependencies } = manifestOf(folder);
+  const places = createRequire(join(folder, "package.json")).resolve.paths("libsql") ?? [];
+  for (const name of Object.keys({ ...dependencies, ...optionalDependencies })) {
+    const module = places.map((place) => join(place, name)).find((path) => existsSync(join(path, "package.json")));
+    if (module && !found.has(name)) modulesOf(realPath(module), found.set(name, realPath(module)));
+  }
+  return found;
+}
+
+function copyPackage(from: string, to: string): void {
+  const partial = `${to}.partial`;
+  const options = { recursive: true, dereference: true, mode: constants.COPYFILE_FICLONE };
+  for (const folder of [partial, to]) rmSync(folder, { recursive: true, force: true });
+  for (const name of CONTENTS.filter((part) => existsSync(join(from, part)))) {
+    cpSync(join(from, name), join(partial, name), options);
+  }
+  for (const [name, module] of modulesOf(from)) cpSync(module, join(partial, "node_modules", name), options);
+  renameSync(partial, to);
+}
+
+function prune(releases: string, current: string): void {
+  const others = listFolder(releases)
+    .map(({ name }) => join(releases, name))
+    .filter((folder) => folder !== current)
+    .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+  for (const folder of others.slice(RELEASES_KEPT - 1)) {
+    try {
+      rmSync(folder, { recursive: true });
+    } catch {
+      // Windows holds on to a native module that a session has loaded.
+    }
+  }
+}
+
+const isNewer = (a: string, b: string) => a.localeCompare(b, "en", { numeric: true }) > 0;
+const isWhole = (copy: string, of: string) =>
+  listFolder(join(of, "dist")).every(({ name }) => existsSync(join(copy, "dist", name)));
+
+/** The entry file names the first chunk by its hash, and so changes with any code. */
+function installPackage(session: Session, asked: boolean): void {
+  const app = appFolder(session);
+  const from = realPath(session.packageRoot);
+  const releases = join(session.home, "releases");
+  const release = join(releases, `${version}-${digest(readText(join(from, "dist", "roost.cjs")) ?? "", 10)}`);
+  if (dirname(from) === realPath(releases) && existsSync(app)) return;
+  if (!asked && isNewer(manifestOf(app).version ?? "", version)) return;
+
+  if (!existsSync(release) || !isWhole(release, from)) copyPackage(from, release);
+  if (linkTarget(app) === release) return;
+  const fresh = `${app}.partial`;
+  if (isTaken(fresh)) unlinkSync(fresh);
+  linkFolder(release, fresh);
+  // A rename cannot replace a junction or a folder.
+  if (session.platform === "win32" || !linkTarget(app)) rmSync(app, { recursive: true, force: true });
+  renameSync(fresh, app);
+  prune(releases, release);
+}
+
+function surroundingsOf({ env, platform }: Session): Surroundings {
+  const lasting = (folder: string) => isAbsolute(folder) && basename(dirname(folder)) !== "node_modules";
+  return {
+    node: process.execPath,
+    path: [...new Set(env.PATH?.split(delimiter).filter(lasting))],
+    sshAgent: env.SSH_AUTH_SOCK,
+    bus: env.DBUS_SESSION_BUS_ADDRESS,
+    sh: platform === "android" ? `${env.PREFIX ?? "/data/data/com.termux/files/usr"}/bin/sh` : "/bin/sh",
+  };
+}
+
+function writeLaunchers(session: Session, surroundings: Surroundings): void {
+  const { home, platform } = session;
+  const scripts = {
+    roost: shLauncher(join(appFolder(session), "dist", "roost.cjs"), surroundings, platform),
+    ...(platform === "win32" && { "roost.cmd": cmdLauncher(surroundings) }),
+  };
+  for (const [name, text] of Object.entries(scripts)) {
+    const file = join(home, "bin", name);
+    const runs = platform === "win32" || (ifPresent(() => statSync(file).mode) ?? 0) & 0o100;
+    if (!runs || readText(file) !== text) writeAtomic(file, text, { mode: 0o755 });
+  }
+}
+
+/**
+ * Keeps a copy of the package in Roost's home, and the launcher that starts it. Unless the person `asked` by running
+ * connect, an older Roost does not replace a newer copy, and the launcher keeps what it knew of their shell.
+ */
+export function installRuntime(session: Session, state: HostsState, asked: boolean): void {
+  installPackage(session, asked);
+  if (asked || !state.surroundings) state.surroundings = surroundingsOf(session);
+  if (!existsSync(state.surroundings.node)) state.surroundings.node = process.execPath;
+  writeLaunchers(session, state.surroundings);
+}

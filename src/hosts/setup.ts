@@ -1,0 +1,60 @@
+import { HOOK_EVENTS, type HookEvent } from "../core/hook.ts";
+import type { Session } from "../core/session.ts";
+import { loadServers } from "../gateway/config/load.ts";
+import { variablesOf } from "../gateway/config/variables.ts";
+import type { Edit } from "./edits/edit.ts";
+import { hooksOf } from "./handlers.ts";
+import type { Dialect, HookSpec, Host, Layout } from "./host.ts";
+import { hookCommand, launchWords } from "./launcher.ts";
+import type { Part } from "./parts.ts";
+
+/** The tools that a host's settings may pre-approve. None reaches an upstream server. */
+const APPROVED = ["search", "read", "remember"];
+
+/** What git, the SSH agent, the keychain and upstream servers need, for hosts that pass on only what is named. */
+const PASSED_ON = `ROOST_HOST ROOST_AGENT ROOST_KEYCHAIN SSH_AUTH_SOCK GIT_SSH_COMMAND DBUS_SESSION_BUS_ADDRESS
+  XDG_RUNTIME_DIR XDG_CONFIG_HOME DISPLAY WAYLAND_DISPLAY HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy
+  https_proxy all_proxy no_proxy NODE_EXTRA_CA_CERTS SSL_CERT_FILE`.split(/\s+/);
+
+const HOOK_SECONDS = 20;
+/** The stop hook runs a goal's acceptance commands. */
+const STOP_SECONDS = 3600;
+
+function matcherOf({ tools: { write, shell, other = [], mcp } }: Dialect): string {
+  return `^(${[...write, ...shell, ...other, ...(mcp ? [`${mcp[0]}roost${mcp[1]}.*`] : [])].join("|")})$`;
+}
+
+export function hookSpecs({ home, platform }: Session, host: Host, parts: Part[]): HookSpec[] {
+  const dialect = host.hooks;
+  if (!dialect) return [];
+  const { events, compaction } = dialect;
+  const used = new Set(hooksOf(parts).flatMap((hooks) => Object.keys(hooks)));
+  if (used.has("session-start") && !events["session-start"]?.length) used.add("prompt");
+
+  const spec = (event: HookEvent, name: string, matcher?: string): HookSpec => {
+    const args = ["hook", host.name, event];
+    const command = hookCommand(home, platform, args, dialect);
+    const seconds = event === "stop" ? STOP_SECONDS : HOOK_SECONDS;
+    const mark = ` ${args.join(" ")} --home `;
+    return { event, name, command, argv: launchWords(home, platform, args), mark, seconds, matcher };
+  };
+  const specs = HOOK_EVENTS.filter((event) => used.has(event)).flatMap((event) =>
+    (events[event] ?? []).map((name) => spec(event, name, event.endsWith("-tool") ? matcherOf(dialect) : undefined)),
+  );
+  if (compaction && parts.includes("memory")) specs.push(spec("session-start", compaction.name, compaction.matcher));
+  return specs;
+}
+
+/** The MCP entry, its approvals and the hooks. */
+export function setupEdits(session: Session, host: Host, layout: Layout, parts: Part[]): Edit[] {
+  const [command, ...args] = launchWords(session.home, session.platform, ["mcp", "--host", host.name]);
+  const servers = [...loadServers(session).servers.values()];
+  const variables = new Set([...PASSED_ON, ...servers.flatMap(({ launch }) => [...variablesOf(launch).keys()]).sort()]);
+  const [{ file, path }] = layout.servers;
+  const hooks = hookSpecs(session, host, parts);
+  return [
+    { kind: "value", file, path: [...path, "roost"], value: host.entry({ command, args }, [...variables]) },
+    ...(host.approve?.(layout, APPROVED) ?? []),
+    ...(host.hooks && layout.hooks && hooks.length > 0 ? host.hooks.install(layout.hooks, hooks) : []),
+  ];
+}

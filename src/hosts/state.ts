@@ -1,0 +1,54 @@
+import { join } from "node:path";
+import { readState } from "../core/files.ts";
+import type { Env, Session } from "../core/session.ts";
+import type { Host, Layout } from "./host.ts";
+import type { Surroundings } from "./launcher.ts";
+import type { Part } from "./parts.ts";
+
+export interface Connection {
+  parts: Part[];
+  /** The variables that moved the host's folders when it was connected, since hosts strip them from Roost. */
+  env: Env;
+  /** Its hooks cannot give the context, so its instructions say where to read it. */
+  needsPointer?: boolean;
+  rulesInFile?: boolean;
+  /** Where imported skills were, by their names in the hub. */
+  linkBack?: { name: string; path: string }[];
+  /** By server: the tools that ran without a prompt before import moved it. */
+  allowed?: Record<string, string[]>;
+  /** Servers that mean one thing in the host and another in Roost. */
+  clashes?: string[];
+  /** The person agreed that the host's own memory flows into the nest. */
+  takesMemory?: boolean;
+}
+
+/** Small, because every hook reads it. */
+export interface HostsState {
+  hosts: Record<string, Connection>;
+  /** The stamp of what links, commands and blocks were last made from. */
+  followed?: string;
+  surroundings?: Surroundings;
+}
+
+export function stateFile(session: Session): string {
+  return join(session.home, "hosts", "state.json");
+}
+
+export function readHostsState(session: Session): HostsState {
+  const state = readState<HostsState>(stateFile(session));
+  return { ...state, hosts: { ...state?.hosts } };
+}
+
+/** The names of the connected hosts. */
+export function connectedHosts(session: Session): string[] {
+  return Object.keys(readHostsState(session).hosts);
+}
+
+export function layoutOf(session: Session, host: Host, connection: Connection | undefined): Layout {
+  return host.layout({ ...session, env: connection?.env ?? session.env });
+}
+
+/** A link to the copy of the package that hosts run. */
+export function appFolder(session: Session): string {
+  return join(session.home, "app");
+}

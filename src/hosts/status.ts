@@ -1,0 +1,19 @@
+import type { Finding } from "../core/report.ts";
+import type { Session } from "../core/session.ts";
+import { detectHosts } from "./list.ts";
+import { PARTS } from "./parts.ts";
+import { readHostsState } from "./state.ts";
+
+export function status(session: Session): Finding[] {
+  const { hosts } = readHostsState(session);
+  const connected = Object.entries(hosts).map(([name, { parts }]) =>
+    parts.length < PARTS.length ? `${name} (${parts.join(", ")})` : name,
+  );
+  const others = detectHosts(session).flatMap(({ name }) => (hosts[name] ? [] : name));
+  const message = [
+    connected.length > 0 ? `connected: ${connected.join(", ")}` : "none is connected",
+    ...(others.length > 0 ? [`not connected: ${others.join(", ")}`] : []),
+  ].join("; ");
+  const cure = others.length > 0 ? `Run: roost connect ${others.join(" ")}` : undefined;
+  return [{ subject: "hosts", state: connected.length === 0 && cure ? "waiting" : "ok", message, cure }];
+}
