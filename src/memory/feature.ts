@@ -1,3 +1,42 @@
 import type { Feature } from "../core/feature.ts";
 
-export const memory: Feature = {};
+const notes = () => import("./actions/notes.ts");
+const mail = () => import("./mail/actions.ts");
+
+const handoff = async () => (await import("./actions/handoff.ts")).handoff;
+const forget = async () => (await notes()).forget;
+const send = async () => (await mail()).mailSend;
+const broadcast = async () => (await mail()).mailBroadcast;
+const reply = async () => (await mail()).mailReply;
+const inbox = async () => (await mail()).mailInbox;
+const thread = async () => (await mail()).mailThread;
+const archive = async () => (await mail()).mailArchive;
+
+export const memory: Feature = {
+  commands: {
+    remember: async () => (await import("./actions/remember.ts")).remember,
+    forget,
+    context: async () => (await import("./actions/context.ts")).context,
+    handoff,
+    "memory list": async () => (await notes()).memoryList,
+    "memory edit": async () => (await notes()).memoryEdit,
+    "memory local": async () => (await import("./actions/local.ts")).memoryLocal,
+    "mail send": send,
+    "mail broadcast": broadcast,
+    "mail reply": reply,
+    "mail inbox": inbox,
+    "mail thread": thread,
+    "mail archive": archive,
+  },
+  tools: {
+    handoff,
+    forget,
+    mail_send: send,
+    mail_broadcast: broadcast,
+    mail_reply: reply,
+    mail_inbox: inbox,
+    mail_thread: thread,
+    mail_archive: archive,
+  },
+  news: async (session) => (await import("./context/news.ts")).news(session),
+};

@@ -1,0 +1,13 @@
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import { currentContext } from "../context/deliver.ts";
+
+export const context = defineAction({
+  name: "context",
+  description: "Show what an agent is told at the start of a session in this project.",
+  input: z.object({}),
+  examples: ["roost context", "ROOST_AGENT=codex roost context"],
+  readOnly: true,
+  run: (_, session) => currentContext(session),
+  text: ({ text }) => text,
+});

@@ -1,0 +1,83 @@
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import { RoostError } from "../../core/errors.ts";
+import { count } from "../../core/text.ts";
+import { catalogOf, counts } from "../catalog.ts";
+import { LAYERS } from "../layout.ts";
+import { newestFirst, projectName } from "../note.ts";
+import { inline } from "../quoting.ts";
+import { editNote, forget as forgetNote } from "../revise.ts";
+import { described, listLine } from "../showing.ts";
+
+const ref = z.string().describe("a note's ref, memory:<id>");
+const limit = z.number().int().min(1).default(50).describe("at most this many");
+
+function listing(lines: string[], total: number, none: string): string {
+  const more = total > lines.length ? [`${lines.length} of ${total}; --limit shows more.`] : [];
+  return [...lines, ...more].join("\n") || none;
+}
+
+export const forget = defineAction({
+  name: "forget",
+  description: "Forget a note that is wrong or out of date: remove it from memory, for all agents.",
+  input: z.object({ ref }),
+  positionals: ["ref"],
+  examples: ["roost forget memory:k3v9x0q2ma"],
+  run: (input, session) => forgetNote(session, input.ref),
+  text({ ref, text, twins }) {
+    const others = twins > 0 ? ` and ${count(twins, "copy", "copies")}` : "";
+    return `Forgot ${ref}${others}: ${inline(text, 100)}\nUndo it with \`roost memory restore ${ref}\`.`;
+  },
+});
+
+export const memoryList = defineAction({
+  name: "memory list",
+  description: "List notes, the newest first.",
+  input: z.object({
+    layer: z.enum(LAYERS).optional().describe("only this layer"),
+    project: z.string().optional().describe("only this project, by its name or id; or global"),
+    agent: z.string().optional().describe("only this <host>/<agent>"),
+    limit,
+    offset: z.number().int().min(0).default(0).describe("skip this many"),
+  }),
+  examples: ["roost memory list --project shop", "roost memory list --layer shared"],
+  readOnly: true,
+  run({ layer, project, agent, limit, offset }, session) {
+    const matching = catalogOf(session).notes.filter(
+      (note) =>
+        counts(note) &&
+        (!layer || note.layer === layer) &&
+        (!agent || note.author === agent) &&
+        (!project || note.project === project || projectName(note.project ?? "global") === project),
+    );
+    const notes = [...new Map(matching.map((note) => [note.id, note])).values()].sort(newestFirst);
+    return { total: notes.length, notes: notes.slice(offset, offset + limit).map(described) };
+  },
+  text: ({ total, notes }) =>
+    listing(
+      notes.map((note) => listLine(note)),
+      total,
+      "No notes.",
+    ),
+});
+
+export const memoryEdit = defineAction({
+  name: "memory edit",
+  description: "Change a note's text, or pin or unpin it. It keeps its ref, date and author.",
+  input: z.object({
+    ref,
+    text: z.string().optional().describe("the new text"),
+    pin: z.boolean().optional().describe("keep it in every session's context"),
+    unpin: z.boolean().optional().describe("stop doing so"),
+  }),
+  positionals: ["ref", "text"],
+  examples: [
+    'roost memory edit memory:k3v9x0q2ma "Deploy on Tuesdays only."',
+    "roost memory edit memory:k3v9x0q2ma --pin",
+  ],
+  async run({ ref, text, pin, unpin }, session) {
+    if (text === undefined && !pin && !unpin) throw new RoostError("usage", "Give the new text, --pin or --unpin.");
+    return described(await editNote(session, ref, { text, pin: unpin ? false : pin }));
+  },
+  text: (note) => listLine(note),
+});

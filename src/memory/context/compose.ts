@@ -1,0 +1,148 @@
+import { basename } from "node:path";
+import { count } from "../../core/text.ts";
+import { LAYERS, type Layer } from "../layout.ts";
+import { gistOf, type Note } from "../note.ts";
+import { inline } from "../quoting.ts";
+import { GROUPS, type Group, KEPT, ledgerOf } from "../view.ts";
+import { costOf } from "./cost.ts";
+import { GUIDE, HEADINGS, isFrame, LEADS, MAX_REST_CHARS, MAX_REST_TOKENS, TITLE } from "./frame.ts";
+import type { Material } from "./gather.ts";
+import { handoffLine, noteLine, undecorated } from "./lines.ts";
+
+export interface Context {
+  agent: string;
+  project?: string;
+  text: string;
+  /** The refs of the notes in it. */
+  notes: string[];
+  /** How many notes of each group did not fit. Where `more` is set, there are at least that many. */
+  leftOut: { group: Group; notes: number; more: boolean }[];
+  unread: number;
+}
+
+/** Tokens for one note, or one section of the handoff, once not everything fits. */
+const NOTE_TOKENS = 90;
+const PINNED_TOKENS = 200;
+const SECTION_TOKENS = 55;
+
+/**
+ * The order in which groups fill the room. Each step may fill it up to a share, so that neither pins nor a large shared
+ * memory can push out every note of the project. What a group does not use goes to the later steps.
+ */
+const STEPS: { group: Group; upTo: number; most?: number }[] = [
+  { group: "pinned", upTo: 0.88 },
+  { group: "strategy", upTo: 0.72, most: 0.1 },
+  { group: "shared", upTo: 0.72, most: 0.18 },
+  { group: "global", upTo: 0.72, most: 0.18 },
+  { group: "strategy", upTo: 0.72 },
+  { group: "shared", upTo: 0.72 },
+  { group: "global", upTo: 0.72 },
+  { group: "project", upTo: 1 },
+  ...GROUPS.map((group) => ({ group, upTo: 1 })),
+];
+
+const NAMES: Record<Group, string> = {
+  pinned: "pinned",
+  strategy: "strategy",
+  shared: "shared",
+  global: "global",
+  project: "older project",
+  workflow: "workflow",
+};
+
+/** A line's part of the budget, which limits characters too. */
+const weightOf = (line: string) => Math.max(costOf(line), (line.length * MAX_REST_TOKENS) / MAX_REST_CHARS) + 1;
+const total = (lines: string[]) => lines.reduce((sum, line) => sum + weightOf(line), 0);
+
+/** Each group's notes, less those that repeat a higher layer or are the context itself, written into a file. */
+function distinct({ view, standing, handoff }: Material): Record<Group, Note[]> {
+  const whole = [standing.rules, standing.shared, standing.private].flatMap((text) => text.split("\n"));
+  const said = new Set([...whole, ...handoff.map(({ text }) => inline(text))].map((line) => gistOf(undecorated(line))));
+  const isCopy = (note: Note) => Number(note.text.startsWith("["));
+  const notes = GROUPS.flatMap((group) => view.groups[group]);
+  notes.sort((a, b) => LAYERS.indexOf(a.layer) - LAYERS.indexOf(b.layer) || isCopy(a) - isCopy(b));
+  const kept = new Set(
+    notes.filter((note) => {
+      const gist = gistOf(undecorated(note.text));
+      // A pin is a promise, so a pinned note does not give way to a twin that may not fit.
+      return !isFrame(note.text) && (!said.has(gist) || (note.pin && !isCopy(note))) && said.add(gist);
+    }),
+  );
+  const groups = GROUPS.map((group) => [group, view.groups[group].filter((note) => kept.has(note))]);
+  return Object.fromEntries(groups);
+}
+
+function fill(groups: Record<Group, Note[]>, room: number, used: number, lineOf: (note: Note) => string) {
+  const chosen = new Map<Note, string>();
+  const layers = new Set<Layer>();
+  for (const { group, upTo, most = 1 } of STEPS) {
+    const ceiling = Math.min(room * upTo, used + room * most);
+    for (const note of groups[group]) {
+      if (chosen.has(note)) continue;
+      const line = lineOf(note);
+      const weight = weightOf(line) + (layers.has(note.layer) ? 0 : weightOf(HEADINGS[note.layer]) + 1);
+      if (used + weight > ceiling) break;
+      used += weight;
+      layers.add(note.layer);
+      chosen.set(note, line);
+    }
+  }
+  return chosen;
+}
+
+export function mailLine(unread: number): string {
+  return `${LEADS.mail}${unread}. See the tool roost/mail_inbox, or \`roost mail inbox\`.`;
+}
+
+function leftOutLine(leftOut: Context["leftOut"]): string[] {
+  const parts = leftOut.map(({ group, notes, more }) => `${notes}${more ? "+" : ""} ${NAMES[group]}`);
+  return parts.length > 0 ? [`${LEADS.leftOut}${parts.join(", ")} notes. Find them with \`search\`.`] : [];
+}
+
+function faultLine({ faults: [first, ...others] }: Material): string[] {
+  if (!first) return [];
+  const more = others.length > 0 ? ` and ${count(others.length, "other file")}` : "";
+  return [`${LEADS.fault}${inline(basename(first.file), 60)}${more}. Ask the person to run \`roost doctor\`.`];
+}
+
+/** `standing` says where the rules and summaries go: into this text, or nowhere as the host has them, or behind a ref. */
+export function compose(material: Material, standing: "here" | "in-file" | "by-ref" = "here"): Context {
+  const { agent, project, view, unread } = material;
+  const groups = distinct(material);
+  const ledger = ledgerOf(view);
+  const head = [`${TITLE} for ${agent}${project ? ` in ${inline(project, 100)}` : ""}`, GUIDE];
+  if (standing === "by-ref")
+    head.push(`${LEADS.elsewhere}Before anything else, call \`read\` with the ref \`context\`.`);
+  const foot = [...(unread.length > 0 ? [mailLine(unread.length)] : []), ...faultLine(material)];
+  const leftOutOf = (chosen: Map<Note, string>) =>
+    GROUPS.map((group) => ({
+      group,
+      notes: groups[group].filter((note) => !chosen.has(note)).length,
+      more: view.groups[group].length === KEPT,
+    })).filter(({ notes }) => notes > 0);
+
+  const attempt = (scale: number) => {
+    const handoff = material.handoff.map((section) => handoffLine(section, SECTION_TOKENS * scale));
+    const room = MAX_REST_TOKENS - total([...head, ...foot, ...leftOutLine(leftOutOf(new Map()))]);
+    const used = handoff.length > 0 ? total([HEADINGS.project, "", ...handoff]) : 0;
+    const lineOf = (note: Note) => noteLine(note, (note.pin ? PINNED_TOKENS : NOTE_TOKENS) * scale, ledger);
+    const chosen = fill(groups, room, used, lineOf);
+    return { handoff, chosen, fits: used <= room && leftOutOf(chosen).length === 0 };
+  };
+  // Nothing is cut while everything fits.
+  const few = GROUPS.every((group) => groups[group].length < 30);
+  const generous = few ? attempt(16) : undefined;
+  const { handoff, chosen } = generous?.fits ? generous : attempt(1);
+
+  const whole: Partial<Record<Layer, string>> = standing === "here" ? material.standing : {};
+  const shown = GROUPS.flatMap((group) => groups[group].filter((note) => chosen.has(note)));
+  const sections = LAYERS.flatMap((layer) => {
+    const notes = shown.filter((note) => note.layer === layer).map((note) => chosen.get(note));
+    const lines = [whole[layer], ...(layer === "project" ? handoff : notes)].filter(Boolean);
+    return lines.length > 0 ? [HEADINGS[layer], ...lines].join("\n") : [];
+  });
+  const leftOut = leftOutOf(chosen);
+  const parts = [head.join("\n"), ...sections, [...foot, ...leftOutLine(leftOut)].join("\n")];
+  const text = parts.filter(Boolean).join("\n\n");
+  return { agent, project, text, notes: shown.map(({ id }) => `memory:${id}`), leftOut, unread: unread.length };
+}

@@ -1,0 +1,22 @@
+/**
+ * Tokens, erring high. The context's budget is a promise, and general estimators count a commit hash or a
+ * path at a fraction of its real cost, while notes are full of them.
+ */
+export function costOf(text: string): number {
+  let cost = 0;
+  for (const piece of text.match(/[A-Z]?[a-z]+|[A-Z]+| ?\d{1,3}|[^ ]/gu) ?? []) {
+    const last = piece.charCodeAt(piece.length - 1);
+    if (last >= 0xd800 && last <= 0xdfff) cost += 3;
+    else if (last > 0x9fff || (last >= 0x2600 && last < 0x3000) || (last >= 0x3400 && last < 0x4e00)) cost += 2;
+    else if (last >= 0x4e00) cost += 1.1;
+    else if (last >= 97 && last <= 122) cost += wordCost(piece);
+    else if (last >= 65 && last <= 90) cost += Math.ceil(piece.length / 2);
+    else cost += piece[0] === " " ? 2 : 1;
+  }
+  return Math.ceil(cost);
+}
+
+/** A run of consonants is the mark of an abbreviation or of random letters, which split into many tokens. */
+function wordCost(word: string): number {
+  return /[^aeiouy]{4}/i.test(word) ? Math.ceil(word.length / 2) : 1 + Math.floor(word.length / 8);
+}

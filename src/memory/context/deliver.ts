@@ -1,0 +1,119 @@
+import { digest } from "../../core/hash.ts";
+import type { HookInput } from "../../core/hook.ts";
+import type { Session } from "../../core/session.ts";
+import { identityOf } from "../../nest/identity.ts";
+import { projectOf } from "../../nest/project.ts";
+import { writeCache } from "../cache.ts";
+import type { Section } from "../handoff.ts";
+import { LAYERS } from "../layout.ts";
+import type { Note } from "../note.ts";
+import { standingText } from "../standing.ts";
+import { GROUPS, KEPT, ledgerOf } from "../view.ts";
+import { type Context, compose, mailLine } from "./compose.ts";
+import { costOf } from "./cost.ts";
+import { HEADINGS, LEADS, NEWS_TITLE } from "./frame.ts";
+import { gather, type Material } from "./gather.ts";
+import { handoffLine, noteLine } from "./lines.ts";
+import { activeVisit, arrivalsOf, readVisit, sweepVisits, type Visit, visitFile } from "./visit.ts";
+
+const NEWS_TOKENS = 600;
+const LINE_TOKENS = 120;
+/** Changed rules of up to this many characters are sent again, and longer ones are pointed to. */
+const RESENT_CHARS = 4000;
+
+const noteMark = ({ id, revised }: Note) => (revised ? `${id}@${revised}` : id);
+const sectionMark = ({ part, text }: Section) => `${part}:${digest(text, 8)}`;
+const standingMark = (text: string) => `standing:${digest(text, 8)}`;
+
+function visitFrom(session: Session, material: Material, arrivals: string | undefined, before?: Visit): Visit {
+  const { agent, project, view, handoff, unread, standing } = material;
+  const known = [
+    ...GROUPS.flatMap((group) => view.groups[group].map(noteMark)),
+    ...handoff.map(sectionMark),
+    ...unread.map(({ id }) => id),
+    standingMark(standingText(session, standing)),
+  ];
+  return { agent, project, started: before?.started ?? Date.now(), arrivals, known };
+}
+
+/** The stamp is taken before the files are read, so that what arrives meanwhile is looked at again. */
+function look(session: Session, before?: Visit): { material: Material; visit: Visit } {
+  const arrivals = arrivalsOf(session);
+  const material = gather(session, before?.project);
+  return { material, visit: visitFrom(session, material, arrivals, before) };
+}
+
+function newsIn(session: Session, material: Material, before: Visit): string | undefined {
+  const { agent, view } = material;
+  const known = new Set(before.known);
+  const ledger = ledgerOf(view);
+  // When notes are forgotten, old ones move up into the end of a full group. They are not news.
+  const fresh = GROUPS.flatMap((group) => view.groups[group].slice(0, KEPT - 15)).filter(
+    (note) => !known.has(noteMark(note)) && !note.path.startsWith(`agents/${agent}/`),
+  );
+  const handoff = material.handoff.filter((section) => !known.has(sectionMark(section)) && section.by !== agent);
+  const items = [
+    ...handoff.map((section) => ({ layer: "project", line: handoffLine(section, LINE_TOKENS / 2) })),
+    ...fresh.map((note) => ({ layer: note.layer, line: noteLine(note, LINE_TOKENS, ledger) })),
+  ];
+  let used = 0;
+  const shown = items.filter(({ line }) => {
+    used += costOf(line);
+    return used <= NEWS_TOKENS;
+  });
+
+  const parts = LAYERS.flatMap((layer) => {
+    const lines = shown.filter((item) => item.layer === layer).map(({ line }) => line);
+    return lines.length > 0 ? [HEADINGS[layer], ...lines].join("\n") : [];
+  });
+  const standing = standingText(session, material.standing);
+  if (!known.has(standingMark(standing))) {
+    const fits = standing !== "" && standing.length <= RESENT_CHARS;
+    parts.unshift(fits ? standing : "The rules or summaries have changed. Call `read` with the ref `context`.");
+  }
+  if (material.unread.some(({ id }) => !known.has(id))) parts.push(mailLine(material.unread.length));
+  const more = items.length - shown.length;
+  if (more > 0) parts.push(`${LEADS.leftOut}${more} or more new notes. Find them with \`search\`.`);
+  return parts.length > 0 ? [NEWS_TITLE, ...parts].join("\n\n") : undefined;
+}
+
+/** The context for a session that starts, or starts again after its host has compacted it. */
+export function startVisit(session: Session, input: HookInput): string {
+  const file = visitFile(session, input.sessionId);
+  const { material, visit } = look(session);
+  writeCache(file, { ...visit, started: readVisit(file)?.started ?? visit.started });
+  // Most starts skip it, since it looks at a week of sessions.
+  if (Math.random() < 0.05) sweepVisits(session);
+  const { text } = compose(material, input.rulesInFile ? "in-file" : "here");
+  return text.length <= input.contextLimit || input.rulesInFile ? text : compose(material, "by-ref").text;
+}
+
+/** What has arrived since the visit in `file` was last told. */
+export function newsFor(session: Session, file: string): string | undefined {
+  const before = readVisit(file);
+  if (!before || before.arrivals === arrivalsOf(session)) return undefined;
+  const { material, visit } = look(session, before);
+  writeCache(file, visit);
+  return newsIn(session, material, before);
+}
+
+/** The visit of an MCP client whose host runs no hooks. */
+const ownVisit = (session: Session) => session.scope.once(ownVisit, () => ({}) as { visit?: Visit });
+
+/** The context on request. Over MCP, later arrivals are measured from it. */
+export function currentContext(session: Session): Context {
+  const { material, visit } = look(session);
+  if (session.door === "mcp") ownVisit(session).visit = visit;
+  return compose(material);
+}
+
+export function newsForClient(session: Session): string | undefined {
+  const own = ownVisit(session);
+  const file = own.visit ? undefined : activeVisit(session, identityOf(session).address, projectOf(session)?.id);
+  if (file) return newsFor(session, file);
+  const before = own.visit;
+  if (before && before.arrivals === arrivalsOf(session)) return undefined;
+  const { material, visit } = look(session, before);
+  own.visit = visit;
+  return before && newsIn(session, material, before);
+}

@@ -1,0 +1,23 @@
+import type { Session } from "../../core/session.ts";
+import { gistOf } from "../note.ts";
+import { inline } from "../quoting.ts";
+import { isFrame } from "./frame.ts";
+import { gather } from "./gather.ts";
+import { undecorated } from "./lines.ts";
+
+/** Agents tend to save what they were told. This leaves out the lines of a text that only repeat the context. */
+export function withoutEchoes(session: Session, text: string): { text: string; echoed?: number } {
+  const { standing, view, handoff } = gather(session);
+  const whole = [standing.rules, standing.shared, standing.private].flatMap((part) => part.split("\n"));
+  const told = [...Object.values(view.groups).flat(), ...handoff].map((item) => gistOf(inline(item.text)));
+  const known = new Set([...told, ...whole.map((line) => gistOf(undecorated(line)))]);
+  const isEcho = (line: string) => {
+    const gist = gistOf(undecorated(line));
+    if (isFrame(line.trim()) || known.has(gist)) return true;
+    // The context cuts a long note short.
+    return /… \(\S+(?: handoff)?\)$/.test(line.trim()) && told.some((full) => full.startsWith(gist));
+  };
+  const lines = text.split("\n");
+  const kept = lines.filter((line) => !line.trim() || !isEcho(line));
+  return { text: kept.join("\n").trim(), echoed: lines.length - kept.length || undefined };
+}

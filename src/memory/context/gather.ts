@@ -1,0 +1,42 @@
+import { type Diagnostic, toDiagnostic } from "../../core/errors.ts";
+import type { Session } from "../../core/session.ts";
+import { identityOf } from "../../nest/identity.ts";
+import { projectOf } from "../../nest/project.ts";
+import { handoffOf, type Section } from "../handoff.ts";
+import { type Envelope, received } from "../mail/box.ts";
+import { type Standing, standingOf } from "../standing.ts";
+import { type View, viewOf } from "../view.ts";
+
+/** Everything that a context is chosen from. */
+export interface Material {
+  agent: string;
+  project?: string;
+  standing: Standing;
+  view: View;
+  handoff: Section[];
+  unread: Envelope[];
+  faults: Diagnostic[];
+}
+
+export function gather(session: Session, project = projectOf(session)?.id): Material {
+  const standing = standingOf(session);
+  const view = viewOf(session, project);
+  const faults = [...standing.faults, ...view.faults];
+  const orNone = <T>(read: () => T[]) => {
+    try {
+      return read();
+    } catch (error) {
+      faults.push(toDiagnostic(session.nest, error));
+      return [];
+    }
+  };
+  return {
+    agent: identityOf(session).address,
+    project,
+    standing,
+    view,
+    handoff: orNone(() => (project ? handoffOf(session, project) : [])),
+    unread: orNone(() => received(session, { unread: true })),
+    faults: [...new Map(faults.map((fault) => [fault.file, fault])).values()],
+  };
+}

@@ -1,0 +1,11 @@
+import type { Session } from "../../core/session.ts";
+import { arrivalsOf } from "./visit.ts";
+
+/** Runs on every call over MCP, so until something arrives it costs one `stat`. */
+export async function news(session: Session): Promise<string | undefined> {
+  const last = session.scope.once(news, () => ({ arrivals: "not looked at" as string | undefined }));
+  const arrivals = arrivalsOf(session);
+  if (arrivals === last.arrivals) return undefined;
+  last.arrivals = arrivals;
+  return (await import("./deliver.ts")).newsForClient(session);
+}

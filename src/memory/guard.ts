@@ -1,0 +1,39 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, relative, sep } from "node:path";
+import type { ToolUse } from "../core/hook.ts";
+import type { Session } from "../core/session.ts";
+
+/** Where a path really leads, though its last parts may not exist yet. */
+function realPath(path: string): string {
+  const parent = dirname(path);
+  if (existsSync(path)) return realpathSync.native(path);
+  return parent === path ? path : join(realPath(parent), basename(path));
+}
+
+/** A path's parts below the nest, in lower case, since on most desktops `Queen/` is `queen/`. */
+function partsInNest(session: Session, path: string): string[] {
+  return relative(realPath(session.nest), realPath(path)).toLowerCase().split(sep);
+}
+
+/** Why an agent may not make this tool call, if it would write where only the person or another agent writes. */
+export async function refusalOf(session: Session, tool: ToolUse): Promise<string | undefined> {
+  let { writes } = tool;
+  if (tool.command && /queen|shared|agents/i.test(`${tool.command} ${session.cwd}`)) {
+    writes = [...writes, ...(await import("./shell-writes.ts")).writesOf(session, tool.command)];
+  }
+  for (const path of writes) {
+    const [top, ...rest] = partsInNest(session, path);
+    const refused = `Roost refused the write to ${path}:`;
+    if (top === "queen") {
+      return `${refused} queen/ holds the person's rules and strategy. Suggest the change; they can make it, or run \`roost learn\`.`;
+    }
+    if (top === "shared") {
+      return `${refused} shared/ changes only by a distillation that the person has reviewed. Save it with \`remember\`.`;
+    }
+    if (top !== "agents") continue;
+    const { address, folder } = (await import("../nest/identity.ts")).identityOf(session);
+    if (rest.slice(0, 2).join("/") === address.toLowerCase()) continue;
+    return `${refused} an agent writes only in its own folder, and yours is ${folder}. Use \`remember\`, or the tools roost/forget and roost/mail_send.`;
+  }
+  return undefined;
+}

@@ -1,0 +1,56 @@
+import { digest } from "../core/hash.ts";
+import { findSecrets } from "../core/secret-scan.ts";
+import type { Session } from "../core/session.ts";
+import { splitNotes } from "../nest/notes.ts";
+import { ensureWritable } from "../nest/writable.ts";
+import { addNotes } from "./add.ts";
+import { catalogOf } from "./catalog.ts";
+import { gistOf } from "./note.ts";
+import { isLocal, ownFile } from "./places.ts";
+import { linesOf, MAX_NOTE_CHARS, today } from "./writing.ts";
+
+export interface Outside {
+  /** Markdown: each list item and paragraph becomes a note. */
+  text: string;
+  /** Where it is from, such as its file. */
+  source: string;
+  /** A project's id. Without one the notes are global. */
+  project?: string;
+  /** Whose folder takes them, if not that of the session's agent. */
+  agent?: string;
+  dryRun?: boolean;
+}
+
+export interface TakenIn {
+  added: number;
+  /** Why each note that was left out was, without its text. */
+  refused: string[];
+}
+
+/** Takes in text from outside, such as a host's own memory. What is in already, or was forgotten, is left out. */
+export async function takeIn(caller: Session, { text, source, project, agent, dryRun }: Outside): Promise<TakenIn> {
+  const session = agent ? { ...caller, env: { ...caller.env, ROOST_AGENT: agent } } : caller;
+  const { notes, ledger } = catalogOf(session);
+  const target = ownFile(session, isLocal(session, project));
+  const ids = new Set(notes.map(({ id }) => id));
+  const own = notes.filter((note) => note.author === target.author && note.project === project);
+  const gists = new Set(own.map((note) => gistOf(note.text)));
+  const refused: string[] = [];
+  const lines = splitNotes(text).flatMap(({ text: words, date }, position) => {
+    // The id follows from the words, so that two machines that take in the same text make one note.
+    const id = digest(`${project}\n${gistOf(words)}`, 12);
+    // A link to another of the host's files says nothing here.
+    const isLink = /^\[[^\]]*\]\([^):]*\.md\)/.test(words);
+    if (isLink || ids.has(id) || gists.has(gistOf(words)) || ledger.revisedAt(id)) return [];
+    ids.add(id);
+    const fault = words.length > MAX_NOTE_CHARS ? "is too long" : findSecrets(words).length > 0 && "holds a secret";
+    if (fault) refused.push(`${source}: note ${position + 1} ${fault}`);
+    const at = date ?? new Date().toISOString();
+    return fault ? [] : linesOf({ id, text: words, date: date ?? today(), at, project });
+  });
+  if (lines.length > 0 && !dryRun) {
+    ensureWritable(session);
+    await addNotes(session, target, lines.join(""));
+  }
+  return { added: lines.length, refused };
+}

@@ -1,0 +1,27 @@
+import { join } from "node:path";
+import { readText } from "../core/files.ts";
+import type { Session } from "../core/session.ts";
+
+const DEFAULTS = {
+  rules: { row: /^queen\/agent-rules\.md$/i, lines: 80 },
+  private: { row: /^agents\/.*memory\.md$/i, lines: 200 },
+  shared: { row: /^shared\/memory\.md$/i, lines: 500 },
+  project: { row: /^projects\//i, lines: 150 },
+};
+
+/** How many lines a layer's file may have: nestwork's default, or what the table in `queen/limits.md` says. */
+export function lineLimit(session: Session, layer: keyof typeof DEFAULTS): number {
+  const { row, lines } = DEFAULTS[layer];
+  for (const line of readText(join(session.nest, "queen", "limits.md"))?.split("\n") ?? []) {
+    const [file = "", most = ""] = line.split("|").flatMap((cell) => cell.replace(/`/g, "").trim() || []);
+    const given = Number.parseInt(most.replace(/[,*]/g, ""), 10);
+    if (row.test(file) && given > 0) return given;
+  }
+  return lines;
+}
+
+export function lineCount(text: string): number {
+  let lines = text && !text.endsWith("\n") ? 1 : 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lines++;
+  return lines;
+}

@@ -1,0 +1,96 @@
+import { join } from "node:path";
+import { listFolder, readState, readText, stampOf } from "../../core/files.ts";
+import type { Session } from "../../core/session.ts";
+import { identityOf } from "../../nest/identity.ts";
+import { cacheFile, writeCache } from "../cache.ts";
+import { addressesIn } from "../layout.ts";
+import { type Message, parseMessage } from "./message.ts";
+
+/** Where a message lies. Its id is its file's name. */
+export interface Envelope {
+  id: string;
+  from: string;
+  file: string;
+}
+
+const MAX_MESSAGE_BYTES = 2 ** 20;
+
+export function outboxOf(session: Session, address: string): string {
+  return join(session.nest, "agents", address, "outbox");
+}
+
+export function envelopesIn(folder: string, from: string): Envelope[] {
+  const files = listFolder(folder).filter((entry) => entry.isFile() && entry.name.endsWith(".md"));
+  return files.map(({ name }) => ({ id: name.slice(0, -3), from, file: join(folder, name) }));
+}
+
+/** Every message in the nest, archived ones too. */
+export function allEnvelopes(session: Session): Envelope[] {
+  return addressesIn(session.nest).flatMap((from) => {
+    const outbox = outboxOf(session, from);
+    return [...envelopesIn(outbox, from), ...envelopesIn(join(outbox, "archive"), from)];
+  });
+}
+
+/** A message that cannot be read is left out, and hides no other. */
+export function open({ id, from, file }: Envelope): Message | undefined {
+  try {
+    const text = readText(file, MAX_MESSAGE_BYTES);
+    return text ? parseMessage(id, from, text) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isFor(address: string, { from, to }: Pick<Message, "from" | "to">): boolean {
+  const target = to.toLowerCase();
+  return target === address.toLowerCase() || (target === "all" && from !== address);
+}
+
+/** nestwork's own record of what an agent has read. It is not synced. */
+export function seenFile(session: Session): string {
+  return join(identityOf(session).folder, "local", "comms", "seen.txt");
+}
+
+export function seenIds(session: Session): Set<string> {
+  const files = [seenFile(session), join(identityOf(session).folder, "comms", "seen.txt")];
+  return new Set(files.flatMap((file) => readText(file)?.split(/\s+/) ?? []));
+}
+
+/** By sender: the outbox's stamp, and the recipient of each message. */
+type Recipients = Record<string, { stamp: string; to: Record<string, string> }>;
+
+/** A message never changes once sent, so each is opened once to learn whom it is for. */
+function recipients(session: Session): Recipients {
+  const file = cacheFile(session, "mail.json");
+  const cached = readState<Recipients>(file) ?? {};
+  const found: Recipients = {};
+  let changed = false;
+  for (const from of addressesIn(session.nest)) {
+    const outbox = outboxOf(session, from);
+    const stamp = stampOf(outbox);
+    const known = cached[from];
+    if (!stamp) continue;
+    if (known?.stamp === stamp && known.to) {
+      found[from] = known;
+      continue;
+    }
+    const pairs = envelopesIn(outbox, from).map((one) => [one.id, known?.to?.[one.id] || (open(one)?.to ?? "")]);
+    // One with no recipient may be half written, and finishing it leaves its folder's stamp as it is.
+    found[from] = { stamp: pairs.every(([, to]) => to) ? stamp : "", to: Object.fromEntries(pairs) };
+    changed = true;
+  }
+  if (changed) writeCache(file, found);
+  return found;
+}
+
+/** The messages for this agent that are not archived. */
+export function received(session: Session, options: { unread: boolean }): Envelope[] {
+  const { address } = identityOf(session);
+  const seen = options.unread ? seenIds(session) : undefined;
+  return Object.entries(recipients(session)).flatMap(([from, { to }]) => {
+    const outbox = outboxOf(session, from);
+    const ids = Object.keys(to).filter((id) => !seen?.has(id) && isFor(address, { from, to: to[id] ?? "" }));
+    return ids.map((id) => ({ id, from, file: `${outbox}/${id}.md` }));
+  });
+}

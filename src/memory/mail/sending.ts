@@ -1,0 +1,69 @@
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { RoostError } from "../../core/errors.ts";
+import type { Session } from "../../core/session.ts";
+import { oneLine } from "../../core/text.ts";
+import { identityOf } from "../../nest/identity.ts";
+import { arrivalsFile } from "../../nest/layout.ts";
+import { requestSync } from "../../nest/schedule.ts";
+import { ensureWritable } from "../../nest/writable.ts";
+import { addressesIn } from "../layout.ts";
+import { checked, rewriteMemory } from "../writing.ts";
+import { envelopesIn, outboxOf } from "./box.ts";
+import { formatMessage, type Message, newMessageId, timeOf } from "./message.ts";
+
+const MAX_MESSAGE_CHARS = 64_000;
+
+export interface Sent {
+  ref: string;
+  to: string;
+  thread: string;
+  /** The agents that have a folder, when the recipient is not one of them. It may be new, or misspelt. */
+  known?: string[];
+}
+
+export interface Letter {
+  to: string;
+  text: string;
+  subject?: string;
+  task?: boolean;
+  answers?: Message;
+}
+
+export function send(session: Session, { to: given, text, subject: title, task, answers }: Letter): Sent {
+  if (!/^(all|[\p{L}\p{N}._-]+\/[\p{L}\p{N}._-]+)$/u.test(given)) {
+    const cure = `Give <host>/<agent>, or all. This nest has: ${addressesIn(session.nest).join(", ") || "no agents yet"}.`;
+    throw new RoostError("usage", `${JSON.stringify(given)} is not an agent's address.`, cure);
+  }
+  const body = checked(text, "message", MAX_MESSAGE_CHARS);
+  const subject = title?.trim() ? oneLine(checked(title, "subject", 300)) : oneLine(body.split("\n", 1)[0] ?? "", 72);
+  ensureWritable(session);
+  const { address: from, agent } = identityOf(session);
+  const known = addressesIn(session.nest);
+  // nestwork compares addresses exactly.
+  const to = known.find((address) => address.toLowerCase() === given.toLowerCase()) ?? given;
+  const id = newMessageId(agent);
+  const type = to === "all" ? "broadcast" : task ? "task" : "message";
+  const thread = answers?.thread ?? id;
+  const file = join(outboxOf(session, from), `${id}.md`);
+  rewriteMemory(session, file, () =>
+    formatMessage({ id, from, to, type, thread, replyTo: answers?.id, subject, body }),
+  );
+  // No fetch brings it to a session on this machine.
+  writeFileSync(arrivalsFile(session), id);
+  requestSync(session);
+  return { ref: `mail:${id}`, to, thread, known: to === "all" || known.includes(to) ? undefined : known };
+}
+
+/** Moves this agent's older messages to its archive, where inboxes do not look. Returns their refs. */
+export function archive(session: Session, days: number): string[] {
+  ensureWritable(session);
+  const { address } = identityOf(session);
+  const outbox = outboxOf(session, address);
+  const isOld = (id: string) => Date.parse(timeOf(id)) <= Date.now() - days * 86_400_000;
+  const old = envelopesIn(outbox, address).filter(({ id }) => isOld(id));
+  if (old.length > 0) mkdirSync(join(outbox, "archive"), { recursive: true });
+  for (const { id, file } of old) renameSync(file, join(outbox, "archive", `${id}.md`));
+  requestSync(session);
+  return old.map(({ id }) => `mail:${id}`);
+}

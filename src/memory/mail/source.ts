@@ -1,0 +1,42 @@
+import { join } from "node:path";
+import { stampOf } from "../../core/files.ts";
+import { identityOf } from "../../nest/identity.ts";
+import type { Doc, Source } from "../../search/source.ts";
+import { addressesIn } from "../layout.ts";
+import { inline } from "../quoting.ts";
+import { envelopesIn, isFor, open, outboxOf } from "./box.ts";
+
+/** Mail between two other agents can be found, since it is all one person's, but it is seldom what is wanted. */
+const OTHERS_MAIL = 0.4;
+const OWN_MAIL = 0.9;
+
+export const mailSource: Source = {
+  kind: "mail",
+  roots: (session) => [join(session.nest, "agents")],
+  units: (session) =>
+    addressesIn(session.nest).flatMap((sender) => {
+      const outbox = outboxOf(session, sender);
+      return [outbox, join(outbox, "archive")].flatMap((folder) =>
+        envelopesIn(folder, sender).map((envelope) => ({
+          id: envelope.file,
+          stamp: stampOf(envelope.file) ?? "",
+          load(): Doc[] {
+            const message = open(envelope);
+            if (!message) return [];
+            const { id, from, to, subject, body, sent } = message;
+            const text = body.startsWith(subject.replace(/…$/, "")) ? body : `${subject}: ${body}`;
+            const date = sent.slice(0, 10) || undefined;
+            return [{ ref: `mail:${id}`, text, heading: `${from} ${to}`, date, data: { from, to } }];
+          },
+        })),
+      );
+    }),
+  weigh(found, session) {
+    const { address } = identityOf(session);
+    return found.map(({ data }) => {
+      const route = data as { from: string; to: string };
+      return route.from === address || isFor(address, route) ? OWN_MAIL : OTHERS_MAIL;
+    });
+  },
+  describe: ({ text, date, data }) => `[${inline(`${data?.from} to ${data?.to}, ${date}`, 160)}] ${inline(text, 200)}`,
+};

@@ -1,0 +1,135 @@
+import querystring from "node:querystring";
+import { type Diagnostic, FileError, toDiagnostic } from "../core/errors.ts";
+import { readText } from "../core/files.ts";
+import { type Note as NoteText, splitNotes } from "../nest/notes.ts";
+import { readBytes } from "../nest/swap.ts";
+import type { Layer, MemoryFile } from "./layout.ts";
+
+export interface Note {
+  id: string;
+  text: string;
+  layer: Layer;
+  path: string;
+  local?: boolean;
+  author?: string;
+  /** Absent for a note that holds in every project. */
+  project?: string;
+  key?: string;
+  pin?: boolean;
+  /** YYYY-MM-DD, its own or its heading's. */
+  date?: string;
+  /** Orders notes. An undated one is taken to be as old as the one before it. */
+  at: string;
+  heading?: string;
+  /** When it was last edited, restored or forgotten. The latest version of an id is the one that counts. */
+  revised?: string;
+  /** Makes this a marker: the id that it hides. */
+  forgets?: string;
+  /** The ids of the notes that a shared one was distilled from. */
+  sources?: string[];
+  /** Where it lies in its file. */
+  start: number;
+  end: number;
+}
+
+const MAX_FILE_BYTES = 64 * 2 ** 20;
+
+/** A memory file's text. A write that was cut off inside a character spoils only that character. */
+export function readMemory(file: string, bytes = readBytes(file)): string | undefined {
+  if (bytes && bytes.length > MAX_FILE_BYTES) return readText(file, MAX_FILE_BYTES);
+  const text = bytes?.toString("utf8");
+  if (text?.startsWith("\0GITCRYPT")) {
+    const cure = "Unlock the nest with `roost init --key FILE`.";
+    throw new FileError("nest-locked", { file, message: "is encrypted.", cure });
+  }
+  // Anywhere else the file may be in another encoding, which `readText` refuses by name.
+  if (text && /\ufffd(?![\ufffd\r\n]|$)/.test(text)) readText(file);
+  return text;
+}
+
+export function dateIn(heading: string | undefined): string | undefined {
+  const [, year, month, day] = /(?<!\d)(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)/.exec(heading ?? "") ?? [];
+  return year && `${year}-${month?.padStart(2, "0")}-${day?.padStart(2, "0")}`;
+}
+
+/** A file under `projects/` says which project it is about; one that nestwork made has only its name. */
+export function projectOfFile(path: string, text: string): string {
+  const marked = /^<!-- roost project=(\S+) -->/m.exec(text)?.[1];
+  return marked ? querystring.unescape(marked) : (path.split("/")[1] ?? "").replace(/\.md$/i, "");
+}
+
+function noteFrom(found: NoteText, { path, layer, author, local }: MemoryFile, before: string): Note {
+  const { id, text, start, end, attrs } = found;
+  const headed = dateIn(found.heading);
+  const date = found.date ?? attrs.at?.slice(0, 10) ?? headed;
+  const revised = layer === "private" ? attrs.revised : undefined;
+  return {
+    id,
+    text,
+    layer,
+    path,
+    local,
+    author: (layer !== "private" || revised ? attrs.by : undefined) ?? author,
+    project: attrs.project,
+    key: attrs.key?.toLowerCase(),
+    pin: attrs.pin ? true : undefined,
+    date,
+    at: attrs.at ?? (date && !before.startsWith(date) ? date : before),
+    // Roost appends at the end of a file, under whatever heading happens to be last.
+    heading: attrs.at && headed !== date ? undefined : found.heading,
+    revised,
+    forgets: revised && attrs.forgets,
+    sources: attrs.from?.split(","),
+    start,
+    end,
+  };
+}
+
+export function notesIn(source: MemoryFile, text: string): Note[] {
+  const project = source.layer === "project" ? projectOfFile(source.path, text) : undefined;
+  let before = "";
+  return splitNotes(text).map((found) => {
+    const note = noteFrom(found, source, before);
+    before = note.at;
+    note.project ??= project;
+    return note;
+  });
+}
+
+/** A file's notes and markers. One that cannot be read has none, and is added to `faults`. */
+export function readNotes(source: MemoryFile, faults?: Diagnostic[]): Note[] {
+  try {
+    return notesIn(source, readMemory(source.file) ?? "");
+  } catch (error) {
+    faults?.push(toDiagnostic(source.file, error));
+    return [];
+  }
+}
+
+/** The last part of a project's id, which is what people call it. */
+export function projectName(project: string): string {
+  return project.slice(project.lastIndexOf("/") + 1);
+}
+
+export function isAbout(note: Pick<Note, "project" | "layer">, project: string | undefined): boolean {
+  if (!project || !note.project) return false;
+  if (note.project === project) return true;
+  return note.layer === "project" && note.project.toLowerCase() === projectName(project).toLowerCase();
+}
+
+/** Equal for texts that differ only in case, spacing, emphasis or the full stop. */
+export function gistOf(text: string): string {
+  return text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/`|\*\*/g, "")
+    .replace(/\s+/g, " ")
+    .replace(/^ |[ .。]{1,9}$/g, "");
+}
+
+export function newestFirst(a: Note, b: Note): number {
+  if (a.at !== b.at) return a.at > b.at ? -1 : 1;
+  if (a.path !== b.path) return a.path < b.path ? -1 : 1;
+  // Agents append, while a person puts what matters first.
+  return a.layer === "private" ? b.start - a.start : a.start - b.start;
+}

@@ -1,0 +1,75 @@
+import type { Session } from "../core/session.ts";
+import { projectOf } from "../nest/project.ts";
+import { ensureWritable } from "../nest/writable.ts";
+import { addNotes } from "./add.ts";
+import { mayEchoContext } from "./context/frame.ts";
+import { gistOf, type Note, readMemory } from "./note.ts";
+import { isLocal, ownFile } from "./places.ts";
+import { lastView, ledgerOf, type View, viewOf } from "./view.ts";
+import { checked, linesOf, newId, timeAfter, today } from "./writing.ts";
+
+export interface NewNote {
+  text: string;
+  key?: string;
+  pin?: boolean;
+  global?: boolean;
+}
+
+export interface Remembered {
+  /** Absent when the text only repeated the context. */
+  ref?: string;
+  /** False when memory held it already. */
+  saved: boolean;
+  project?: string;
+  local?: boolean;
+  /** Lines that were left out because they repeat the context. */
+  echoed?: number;
+  /** The higher layer's note that has this key, and so still holds. */
+  outrankedBy?: string;
+}
+
+type Wanted = Pick<Note, "text" | "project" | "key" | "pin" | "author">;
+
+/** The same words from another agent are its own finding, which distillation counts, so they are no twin. */
+function twinIn(view: View | undefined, wanted: Wanted): Note | undefined {
+  const gist = gistOf(wanted.text);
+  const covers = (note: Note) =>
+    (note.layer !== "private" || note.author === wanted.author) &&
+    (!note.project || note.project === wanted.project) &&
+    (!wanted.key || (note.key === wanted.key && note.project === wanted.project)) &&
+    (!wanted.pin || note.pin) &&
+    Math.abs(note.text.length - wanted.text.length) < 16 &&
+    gistOf(note.text) === gist;
+  return view && Object.values(view.groups).flat().find(covers);
+}
+
+/** The usual note costs one append, whatever the nest's size: the rest of the nest is read only upon a suspicion. */
+export async function remember(session: Session, note: NewNote): Promise<Remembered> {
+  let text = checked(note.text, "note");
+  const key = note.key === undefined || !note.key.trim() ? undefined : checked(note.key, "key", 100).toLowerCase();
+  ensureWritable(session);
+  const here = projectOf(session)?.id;
+  const project = note.global ? undefined : here;
+  const target = ownFile(session, isLocal(session, project));
+  const result: Remembered = { saved: false, project, local: target.local };
+
+  if (!key && !note.pin && mayEchoContext(text)) {
+    const { withoutEchoes } = await import("./context/echoes.ts");
+    ({ text, echoed: result.echoed } = withoutEchoes(session, text));
+    if (!text) return result;
+  }
+
+  const own = readMemory(target.file) ?? "";
+  const wanted = { text, project, key, pin: note.pin, author: target.author };
+  const suspect = own.includes(` ${text.split("\n", 1)[0]}`) || twinIn(lastView(session, here), wanted);
+  const view = suspect || key ? viewOf(session, here) : undefined;
+  const twin = twinIn(view, wanted);
+  if (twin) return { ...result, ref: `memory:${twin.id}` };
+
+  const ledger = key && view ? ledgerOf(view) : undefined;
+  const last = ledger?.holderOf({ key, project, layer: "private" })?.at;
+  const draft = { id: newId(), text, date: today(), at: timeAfter(last), project, key, pin: note.pin };
+  await addNotes(session, target, linesOf(draft));
+  const above = ledger?.above({ ...draft, layer: "private" })[0];
+  return { ...result, saved: true, ref: `memory:${draft.id}`, outrankedBy: above && `memory:${above.id}` };
+}

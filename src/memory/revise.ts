@@ -1,0 +1,117 @@
+import { RoostError } from "../core/errors.ts";
+import type { Session } from "../core/session.ts";
+import { identityOf } from "../nest/identity.ts";
+import { projectOf } from "../nest/project.ts";
+import { requestSync } from "../nest/schedule.ts";
+import { ensureWritable } from "../nest/writable.ts";
+import { addNotes } from "./add.ts";
+import { catalogOf, copiesOf, counts, idOf, noSuchNote } from "./catalog.ts";
+import { MARKS_FILE, type MemoryFile, memoryFile } from "./layout.ts";
+import type { Ledger } from "./ledger.ts";
+import { gistOf, type Note, notesIn } from "./note.ts";
+import { ownFile } from "./places.ts";
+import { inline } from "./quoting.ts";
+import { refreshIndex } from "./topics.ts";
+import { ledgerOf, viewOf } from "./view.ts";
+import { append, checked, journal, linesOf, newId, rewriteMemory, spliced, timeAfter, today } from "./writing.ts";
+
+const fileOf = (session: Session, note: Note) => memoryFile(session, note.path, note.local) as MemoryFile;
+const isOwn = (session: Session, note: Note) => note.path.startsWith(`agents/${identityOf(session).address}/`);
+
+/** Only agents' folders are the agents' to change. In the dashboard, it is the person who acts. */
+async function askPerson(session: Session, verb: string, note: Note): Promise<void> {
+  if (note.layer === "private" || session.door === "web") return;
+  if (await session.person.confirm(`${verb} this note of ${note.path}?`, inline(note.text, 2000))) return;
+  const cure = `The person can answer yes to this command in a terminal, or edit ${fileOf(session, note).file}.`;
+  throw new RoostError("persons-choice", `memory:${note.id} is in ${note.path}, which only the person changes.`, cure);
+}
+
+/** Replaces a note in its file, keeping what it was in the journal. */
+function replaceIn(session: Session, note: Note, lines: string): void {
+  const source = fileOf(session, note);
+  let old = "";
+  rewriteMemory(session, source.file, (text) => {
+    const copies = notesIn(source, text).filter(({ id }) => id === note.id);
+    old = copies.map(({ start, end }) => text.slice(start, end)).join("\n");
+    return spliced(text, copies, (copy) => (copy === copies[0] ? lines : ""));
+  });
+  // A split may have moved it since it was found.
+  if (!old && lines) append(session, source, lines, "Notes");
+  else for (const version of [old, lines]) journal(session, source, version);
+  const scope = /^(shared|agents\/[^/]+\/[^/]+)\//.exec(note.path)?.[0];
+  if (scope) refreshIndex(session, fileOf(session, { ...note, path: `${scope}memory.md` }).file);
+}
+
+export interface Forgotten {
+  ref: string;
+  text: string;
+  /** It stays in its author's file, and a marker hides it. */
+  hidden: boolean;
+  /** How many other notes of the same project, with the same words, went with it. */
+  twins: number;
+}
+
+export async function forget(session: Session, ref: string): Promise<Forgotten> {
+  const id = idOf(ref);
+  const { notes, ledger } = catalogOf(session);
+  const copies = notes.filter((note) => note.id === id);
+  const note = copies.find(counts) ?? copies.find(({ state }) => state !== "forgotten") ?? copies[0];
+  if (!note) throw noSuchNote(id);
+  ensureWritable(session);
+  await askPerson(session, "Remove", note);
+
+  const gist = gistOf(note.text);
+  const isTwin = (other: Note) =>
+    other.layer === "private" && other.project === note.project && (other.id === id || gistOf(other.text) === gist);
+  const going = notes.filter((other) => other === note || (counts(note) && isTwin(other)));
+  // The marker comes first, and is left even for one's own note: another clone of this agent may still have that.
+  for (const one of new Map(going.map((one) => [one.id, one])).values()) {
+    if (one.layer !== "private" || ledger.stateOf({ ...one, revised: undefined }) === "forgotten") continue;
+    const held = one.key ? { key: one.key, project: one.project } : {};
+    const revised = timeAfter(ledger.revisedAt(one.id));
+    const marker = { id: newId(), text: "(forgotten)", date: today(), at: one.at, revised, forgets: one.id, ...held };
+    append(session, ownFile(session, one.local, MARKS_FILE), linesOf(marker), "Forgotten notes");
+  }
+  for (const one of going) if (one.layer !== "private" || isOwn(session, one)) replaceIn(session, one, "");
+  requestSync(session);
+  const hidden = note.layer === "private" && !isOwn(session, note);
+  return { ref: `memory:${id}`, text: note.text, hidden, twins: new Set(going.map((one) => one.id)).size - 1 };
+}
+
+/**
+ * Makes `note` the version of its id that counts. `copies` are the versions now in the files. Another agent's file is
+ * never changed, since its owner's side wins a merge: the new version goes into this agent's own folder.
+ */
+async function putVersion(session: Session, note: Note, copies: Note[], ledger: Ledger): Promise<void> {
+  const isPrivate = note.layer === "private";
+  const revised = isPrivate ? timeAfter(ledger.revisedAt(note.id)) : undefined;
+  const by = isPrivate && note.author === identityOf(session).address ? undefined : note.author;
+  const holder = ledger.holderOf(note);
+  const at = holder && holder.id !== note.id ? timeAfter(holder.at) : note.at;
+  const lines = linesOf({ ...note, at, revised, by });
+  const writable = copies.find((copy) => (isPrivate ? isOwn(session, copy) : copy.layer === note.layer));
+  if (writable) replaceIn(session, writable, lines);
+  else if (isPrivate) await addNotes(session, ownFile(session, note.local), lines);
+  else append(session, fileOf(session, note), lines, "Notes");
+  requestSync(session);
+}
+
+export async function restoreVersion(session: Session, note: Note, copies: Note[], ledger: Ledger): Promise<void> {
+  checked(note.text, `note memory:${note.id}`, Number.POSITIVE_INFINITY);
+  await askPerson(session, "Restore", note);
+  await putVersion(session, note, copies, ledger);
+}
+
+/** Changes a note's text or pin. Its id, date and author stay. */
+export async function editNote(session: Session, ref: string, change: { text?: string; pin?: boolean }): Promise<Note> {
+  const id = idOf(ref);
+  const copies = copiesOf(session, id);
+  const [note] = copies;
+  if (!note || !counts(note)) throw noSuchNote(id);
+  const text = change.text === undefined ? note.text : checked(change.text, "note");
+  const edited = { ...note, text, pin: change.pin ?? note.pin };
+  ensureWritable(session);
+  await askPerson(session, "Save", edited);
+  await putVersion(session, edited, copies, ledgerOf(viewOf(session, projectOf(session)?.id)));
+  return edited;
+}

@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import { RoostError } from "../core/errors.ts";
+import type { Session } from "../core/session.ts";
+import { splitNotes } from "../nest/notes.ts";
+import { requestSync } from "../nest/schedule.ts";
+import { ensureWritable } from "../nest/writable.ts";
+import { lineCount, lineLimit } from "./limits.ts";
+import { gistOf, readMemory } from "./note.ts";
+import { ruleFiles } from "./standing.ts";
+import { checked, rewriteMemory } from "./writing.ts";
+
+/** nestwork's budget for the rules, which every session pays for. */
+const MAX_RULES_BYTES = 4096;
+
+export function listRules(session: Session): { text: string; file: string }[] {
+  return ruleFiles(session).flatMap((file) => splitNotes(readMemory(file) ?? "").map(({ text }) => ({ text, file })));
+}
+
+/**
+ * Adds a rule to `queen/agent-rules.md` unless it is there, and throws if the file has no room for it. The caller
+ * asks the person first; `dryRun` makes every check and writes nothing.
+ */
+export function addRule(session: Session, words: string, { dryRun = false } = {}): { file: string; added: boolean } {
+  const text = checked(words, "rule", MAX_RULES_BYTES);
+  const file = join(session.nest, "queen", "agent-rules.md");
+  const twin = listRules(session).find((rule) => gistOf(rule.text) === gistOf(text));
+  if (twin) return { file: twin.file, added: false };
+  const withRule = (old: string) => {
+    const before = old.trimEnd() || "# Agent rules";
+    const gap = /(^|\n)[ \t]*(?:[-*+] | {2})[^\n]*$/.test(before) ? "\n" : "\n\n";
+    const item = `${gap}- ${text.replace(/\n(?=.)/g, "\n  ")}\n`;
+    const next = before + (old.includes("\r\n") ? item.replace(/\n/g, "\r\n") : item);
+    const [lines, most, bytes] = [lineCount(next), lineLimit(session, "rules"), Buffer.byteLength(next)];
+    // A person who allows more lines in queen/limits.md allows more bytes with them.
+    const mostBytes = Math.round(MAX_RULES_BYTES * Math.max(1, most / 80));
+    if (lines <= most && bytes <= mostBytes) return next;
+    const size =
+      lines > most ? `${lines} lines, over its limit of ${most}` : `${bytes} bytes, over its limit of ${mostBytes}`;
+    const cure = "Every session pays for the rules. Merge or remove one first, or raise the limit in queen/limits.md.";
+    throw new RoostError("rules-full", `With this rule ${file} would have ${size}.`, cure);
+  };
+  if (dryRun) withRule(readMemory(file) ?? "");
+  else {
+    ensureWritable(session);
+    rewriteMemory(session, file, withRule);
+    requestSync(session);
+  }
+  return { file, added: true };
+}

@@ -1,0 +1,136 @@
+import type { Diagnostic } from "../core/errors.ts";
+import { readState, stampOf } from "../core/files.ts";
+import type { Session } from "../core/session.ts";
+import { cacheFile, safeName, writeCache } from "./cache.ts";
+import { type MemoryFile, memoryFiles } from "./layout.ts";
+import { type Claim, claimsOf, Ledger } from "./ledger.ts";
+import { gistOf, isAbout, type Note, newestFirst, readNotes } from "./note.ts";
+
+export const GROUPS = ["pinned", "strategy", "shared", "global", "project", "workflow"] as const;
+export type Group = (typeof GROUPS)[number];
+
+/** More notes of a group than a context can hold. */
+export const KEPT = 60;
+const FORMAT = 1;
+
+/** `twinned` stands for older notes with the same text too. */
+type Kept = Note & { twinned?: boolean };
+
+/**
+ * All that one project's context needs of the nest: the newest notes of each group, and every claim. It is cached
+ * and follows the files by their stamps, so that a session's start reads only what changed.
+ */
+export interface View {
+  format: number;
+  project?: string;
+  stamps: Record<string, string>;
+  claims: Record<string, Claim[]>;
+  /** Live, distinct, and newest first. */
+  groups: Record<Group, Kept[]>;
+  faults: Diagnostic[];
+}
+
+export function groupOf(note: Note, project: string | undefined): Group | undefined {
+  if (note.forgets || (note.project && !isAbout(note, project))) return undefined;
+  // The rules, the summaries and the handoff reach the context by other ways, and carryover is never loaded.
+  if (note.layer === "rules" || note.layer === "project") return undefined;
+  if (/^(shared|agents\/[^/]+\/[^/]+)\/resident\.md$|\/(carryover|archive)\//.test(note.path)) return undefined;
+  if (note.pin) return "pinned";
+  return note.layer !== "private" ? note.layer : note.project ? "project" : "global";
+}
+
+export function ledgerOf(view: View): Ledger {
+  return new Ledger(Object.values(view.claims).flat(), view.project);
+}
+
+const placeOf = ({ path, local }: Pick<MemoryFile, "path" | "local">) => (local ? `local:${path}` : path);
+const viewFile = (session: Session, project = "") => cacheFile(session, "views", `${safeName(project)}.json`);
+
+function byGroup<T>(make: (group: Group) => T): Record<Group, T> {
+  return Object.fromEntries(GROUPS.map((group) => [group, make(group)])) as Record<Group, T>;
+}
+
+function newestLive(notes: Kept[], ledger: Ledger): Kept[] {
+  const kept = new Map<string, Kept>();
+  for (const note of notes.sort(newestFirst)) {
+    if (kept.size === KEPT) break;
+    if (ledger.stateOf(note) !== "live") continue;
+    const gist = gistOf(note.text);
+    const twin = kept.get(gist);
+    kept.set(gist, twin ? { ...twin, twinned: true } : note);
+  }
+  return [...kept.values()];
+}
+
+/** `old` with the changed files read again; undefined if something went away whose place only all the files can fill. */
+function updated(old: View, files: MemoryFile[], stamps: View["stamps"]): View | undefined {
+  const stands = (place: string) => old.stamps[place] === stamps[place];
+  const claims = Object.fromEntries(Object.entries(old.claims).filter(([place]) => stands(place)));
+  const candidates = byGroup((group) => old.groups[group].filter((note) => stands(placeOf(note))));
+  const faults: Diagnostic[] = [];
+  const fresh: Claim[] = [];
+  for (const file of files) {
+    const place = placeOf(file);
+    if (stands(place)) continue;
+    const [faultsBefore, notes] = [faults.length, readNotes(file, faults)];
+    // A file with a fault keeps no stamp, so it is tried again each time.
+    if (faults.length > faultsBefore) delete stamps[place];
+    const made = notes.flatMap(claimsOf);
+    if (made.length > 0) claims[place] = made;
+    for (const claim of made) fresh.push(claim);
+    for (const note of notes) {
+      const group = groupOf(note, old.project);
+      if (group) candidates[group].push(note);
+    }
+  }
+
+  const dropped = Object.entries(old.claims).flatMap(([place, made]) => (stands(place) ? [] : made));
+  const renewed = new Set(dropped.length > 0 ? fresh.map((claim) => JSON.stringify(claim)) : []);
+  if (dropped.some((claim) => !renewed.has(JSON.stringify(claim)))) return undefined;
+
+  const view = { ...old, stamps, claims, faults };
+  const ledger = ledgerOf(view);
+  view.groups = byGroup((group) => newestLive(candidates[group], ledger));
+  const spoiled = (group: Group) => {
+    const [before, now] = [old.groups[group], view.groups[group]];
+    const [last, lastNow] = [before[KEPT - 1], now[KEPT - 1]];
+    if (last && (!lastNow || lastNow.at < last.at)) return true;
+    // A note that went away may have stood for a twin in a file that did not change.
+    return before.some((note) => {
+      if (!note.twinned) return false;
+      const heir = now.find((other) => other.text === note.text);
+      if (heir) heir.twinned = true;
+      return !heir && !(lastNow && lastNow.at > note.at);
+    });
+  };
+  return GROUPS.some(spoiled) ? undefined : view;
+}
+
+/** The view as it was last worked out, which may be stale. It costs one `stat` in a long-lived process. */
+export function lastView(session: Session, project: string | undefined): View | undefined {
+  const file = viewFile(session, project);
+  const held = session.scope.once(lastView, () => ({}) as { key?: string; view?: View });
+  const key = `${file}:${stampOf(file)}`;
+  if (held.key !== key) Object.assign(held, { key, view: readState<View>(file) });
+  const { view } = held;
+  const whole = view?.stamps && view.claims && view.faults && GROUPS.every((group) => view.groups?.[group]);
+  return whole && view.format === FORMAT && view.project === project ? view : undefined;
+}
+
+export function viewOf(session: Session, project: string | undefined): View {
+  const files = memoryFiles(session);
+  const stamps: View["stamps"] = {};
+  const old = lastView(session, project);
+  let changed = false;
+  for (const file of files) {
+    const place = placeOf(file);
+    stamps[place] = stampOf(file.file) ?? "";
+    changed ||= stamps[place] !== old?.stamps[place];
+  }
+  if (old && !changed && !old.faults.length && Object.keys(old.stamps).length === files.length) return old;
+
+  const empty: View = { format: FORMAT, project, stamps: {}, claims: {}, groups: byGroup(() => []), faults: [] };
+  const view = (old && updated(old, files, { ...stamps })) ?? updated(empty, files, stamps) ?? empty;
+  if (files.length > 0 || old) writeCache(viewFile(session, project), view);
+  return view;
+}

@@ -1,0 +1,104 @@
+import { randomBytes } from "node:crypto";
+import { appendFileSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { RoostError } from "../core/errors.ts";
+import { findSecrets } from "../core/secret-scan.ts";
+import type { Session } from "../core/session.ts";
+import { formatNote } from "../nest/notes.ts";
+import { appendOnce, readBytes, replaceIf, untilSwapped } from "../nest/swap.ts";
+import type { MemoryFile } from "./layout.ts";
+import { type Note, readMemory } from "./note.ts";
+
+export const MAX_NOTE_CHARS = 16_000;
+
+export type Draft = Pick<Note, "id" | "text" | "at"> &
+  Partial<Pick<Note, "date" | "project" | "key" | "pin" | "revised" | "forgets" | "sources">> & { by?: string };
+
+/** Ten digits and letters: a million notes are unlikely to hold one pair. */
+export function newId(): string {
+  return randomBytes(8).readBigUInt64BE().toString(36).padStart(10, "0").slice(-10);
+}
+
+/** The person's own calendar day. */
+export function today(now = new Date()): string {
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+/** Now, or just after `earlier` if that is later, so that a wrong clock cannot make a change lose to what it changes. */
+export function timeAfter(earlier: string | undefined): string {
+  return new Date(Math.max(Date.now(), (Date.parse(earlier ?? "") || 0) + 1)).toISOString();
+}
+
+/** Text as it is stored. It refuses what is empty, too long, or holds a secret. */
+export function checked(text: string, what: string, limit = MAX_NOTE_CHARS): string {
+  if (text.length > limit) {
+    const cure = "Keep what will matter later, or add long reference text with `roost knowledge add`.";
+    throw new RoostError("too-long", `The ${what} has ${text.length} characters, over the limit of ${limit}.`, cure);
+  }
+  const clean = text
+    .replace(/\r\n?/g, "\n")
+    .replace(/[^\P{Cc}\n\t]/gu, "")
+    .trim();
+  if (!clean) throw new RoostError("usage", `The ${what} is empty.`);
+  const [secret] = findSecrets(clean);
+  if (!secret) return clean;
+  const cure = "Nothing was saved. Say where the secret is kept instead, or store it with `roost secret set NAME`.";
+  throw new RoostError("secret", `The ${what} holds a secret (${secret.kind}).`, cure);
+}
+
+/** A note as lines of a memory file. */
+export function linesOf({ id, text, date, at, project, key, pin, revised, forgets, by, sources }: Draft): string {
+  const attrs = { id, at, project, key, pin: pin ? "1" : undefined, revised, forgets, by, from: sources?.join(",") };
+  return formatNote({ date, text, attrs });
+}
+
+export function journalFile(session: Session): string {
+  return join(session.home, "journal.jsonl");
+}
+
+export interface JournalEntry {
+  path: string;
+  local?: boolean;
+  lines: string;
+}
+
+/**
+ * A local copy of each note that Roost writes or removes. History reads it for what git never saw: a local
+ * project's notes, and notes that were overwritten before their commit.
+ */
+export function journal(session: Session, { path, local }: Pick<MemoryFile, "path" | "local">, lines: string): void {
+  const entry: JournalEntry = { path, local, lines };
+  try {
+    appendFileSync(journalFile(session), `\n${JSON.stringify(entry)}`, { mode: 0o600 });
+  } catch {
+    // The note itself is safe, and must not be reported as failed.
+  }
+}
+
+/** Adds lines to a file, which starts with `title` if it is new. They are on disk when this returns. */
+export function append(session: Session, target: MemoryFile, lines: string, title: string): void {
+  if (!existsSync(target.file)) replaceIf(session, target.file, undefined, `# ${title}\n\n`);
+  appendOnce(session, target.file, lines);
+  journal(session, target, lines);
+}
+
+/** Changes a memory file, even one with a cut character. `change` runs again if someone else got there first. */
+export function rewriteMemory(session: Session, file: string, change: (text: string) => string): void {
+  untilSwapped(file, () => {
+    const bytes = readBytes(file);
+    const text = (bytes && readMemory(file, bytes)) ?? "";
+    const next = change(text);
+    return next === text || replaceIf(session, file, bytes, next);
+  });
+}
+
+/** `text` with each of these notes replaced by what `replacement` gives. */
+export function spliced(text: string, notes: Note[], replacement: (note: Note) => string = () => ""): string {
+  let result = "";
+  let from = 0;
+  for (const note of notes) {
+    result += text.slice(from, note.start) + replacement(note);
+    from = note.end;
+  }
+  return result + text.slice(from);
+}
