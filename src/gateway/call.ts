@@ -25,8 +25,7 @@ export interface Call {
 
 export interface Outcome {
   result: CallToolResult;
-  /** Whether the tool has an output schema. */
-  structured: boolean;
+  outputSchema?: Tool["outputSchema"];
   redact: Redact;
 }
 
@@ -95,7 +94,6 @@ async function vetLive(server: Server, call: Call, link: Link): Promise<Tool> {
 }
 
 async function confirm(session: Session, server: Server, { tool, args }: Call): Promise<void> {
-  if (!needsConfirm(server, tool)) return;
   const name = `${server.name}/${tool}`;
   const answer = await session.person.confirm(`Call ${name}?`, `Arguments: ${JSON.stringify(args, null, 2)}`);
   if (answer === false) throw new RoostError("declined", `The user declined the call to ${name}.`);
@@ -116,19 +114,23 @@ export async function callTool(session: Session, server: Server, call: Call, exc
   const pool = poolOf(session);
   const upstream = pool.get(session, server);
   const vouched = !upstream.running && vetOffline(session, server, call);
-  if (vouched) await confirm(session, server, call);
+  const asks = needsConfirm(server, call.tool);
+  if (asks && vouched) await confirm(session, server, call);
 
   let began: number | undefined;
   const record = (verdict: string) => {
     if (began === undefined) return;
     const ms = performance.now() - began;
-    upstream.log.write("call", `${call.tool} ${ms.toFixed(1)} ms ${verdict}`);
-    pool.recorder.called(server.key, ms, verdict !== "ok");
+    // After the result has gone out.
+    setImmediate(() => {
+      upstream.log.write("call", `${call.tool} ${ms.toFixed(1)} ms ${verdict}`);
+      pool.recorder.called(server.key, ms, verdict !== "ok");
+    });
   };
   try {
     return await upstream.visit(session, exchange, async (link) => {
       const tool = await vetLive(server, call, link);
-      if (!vouched) await confirm(session, server, call);
+      if (asks && !vouched) await confirm(session, server, call);
       const { redact } = link.witness;
       began = performance.now();
       const params = { name: call.tool, arguments: call.args, _meta: exchange.meta };
@@ -137,7 +139,7 @@ export async function callTool(session: Session, server: Server, call: Call, exc
       const result = answer.isError ? redactData(answer, redact) : answer;
       const loss = upstream.takeLoss();
       if (loss) result.content.push({ type: "text", text: loss });
-      return { result, structured: tool.outputSchema !== undefined, redact };
+      return { result, outputSchema: tool.outputSchema, redact };
     });
   } catch (error) {
     record(`failed (${(error as RoostError).code})`);

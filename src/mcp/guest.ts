@@ -1,4 +1,5 @@
 import {
+  type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
   CLIENT_INFO_META_KEY,
   type ClientCapabilities,
@@ -143,6 +144,11 @@ export class Guest implements Downstream {
     if (cwd !== this.session.cwd) await this.#move(cwd);
     const held = (changed && startedPool(this.session)?.heldBy(this)) || [];
     for (const { running } of held) running?.client.sendRootsListChanged().catch(() => {});
+  }
+
+  /** The old era takes only an object as structured content, so the SDK wraps anything else. */
+  inItsEra(result: CallToolResult, outputSchema: Tool["outputSchema"]): CallToolResult {
+    return result.structuredContent === undefined ? result : this.#sdk.projectCallToolResult(result, outputSchema);
   }
 
   capabilities(): ClientCapabilities {

@@ -1,4 +1,11 @@
-import { type JSONRPCMessage, Server, type SubscriptionsListenRequestParams } from "@modelcontextprotocol/server";
+import {
+  type JSONRPCMessage,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type ServerContext,
+  type SubscriptionsListenRequestParams,
+} from "@modelcontextprotocol/server";
 import { version } from "../../package.json";
 import type { Guest } from "./guest.ts";
 
@@ -10,16 +17,10 @@ const CAPABILITIES = {
   logging: {},
 };
 
-/** Imports on first use. A host's start asks only for the tool list, and should pay for nothing else. */
-function lazily<T>(load: () => Promise<T>): () => Promise<T> {
-  let loaded: Promise<T> | undefined;
-  return () => (loaded ??= load());
-}
-
-const tools = lazily(() => import("./tools.ts"));
-const prompts = lazily(() => import("./prompts.ts"));
-const resources = lazily(() => import("./resources.ts"));
-const turns = lazily(() => import("./turn.ts"));
+// A host's start asks only for the tool list, and should pay for nothing else.
+const prompts = () => import("./prompts.ts");
+const resources = () => import("./resources.ts");
+const turns = () => import("./turn.ts");
 
 /** An SDK server for one client, on any transport. Closing it lets go of all that the client held. */
 export async function createServer(guest: Guest): Promise<Server> {
@@ -44,9 +45,19 @@ export async function createServer(guest: Guest): Promise<Server> {
     return { resourceTemplates: await (await resources()).listTemplates(guest) };
   });
 
-  server.setRequestHandler("tools/call", async ({ params }, context) =>
-    (await turns()).takeTurn(guest, context, params, async (turn) => (await tools()).callTool(turn, params)),
-  );
+  let call: typeof import("./tools.ts").handleCall | undefined;
+  const onCall = async ({ params }: { params?: object }, context: ServerContext) => {
+    call ??= (await import("./tools.ts")).handleCall;
+    return call(guest, context, params);
+  };
+  // A registered handler has its request parsed twice more and its result rewritten to the kinds that the SDK knows.
+  // Only the new era needs one, for `input_required`.
+  if (guest.era === "modern") server.setRequestHandler("tools/call", onCall);
+  server.fallbackRequestHandler = (request, context) => {
+    if (request.method === "tools/call") return onCall(request, context);
+    throw new ProtocolError(ProtocolErrorCode.MethodNotFound, "Method not found");
+  };
+
   server.setRequestHandler("prompts/get", async ({ params }, context) =>
     (await turns()).takeTurn(guest, context, params, async (turn) => (await prompts()).getPrompt(turn, params)),
   );

@@ -1,8 +1,8 @@
 import {
-  type CallToolRequestParams,
   type CallToolResult,
   ProtocolError,
   ProtocolErrorCode,
+  type ServerContext,
 } from "@modelcontextprotocol/server";
 import { performAsTool } from "../app/calling/builtin.ts";
 import { dispatch, protocolErrorText } from "../app/calling/dispatch.ts";
@@ -17,8 +17,9 @@ import type { ServerSet } from "../gateway/config/server.ts";
 import { awaitCatalogs } from "../gateway/fill.ts";
 import { eagerTools } from "../gateway/listing.ts";
 import { paged } from "../gateway/results.ts";
+import type { Guest } from "./guest.ts";
 import { noteLinks } from "./links.ts";
-import type { Turn } from "./turn.ts";
+import { type Turn, takeTurn } from "./turn.ts";
 
 const MAX_INSTRUCTIONS = 4000;
 const NEWS_MS = 25;
@@ -69,9 +70,10 @@ async function callThrough(turn: Turn, name: string, call: Call): Promise<CallTo
   const { guest, session } = turn;
   // A server that was added this instant may be ahead of the watcher.
   const set = guest.servers.servers.has(name) ? guest.servers : loadServers(session);
-  const { result, structured, redact } = await dispatch(session, set, name, call, turn);
+  const { result, outputSchema, redact } = await dispatch(session, set, name, call, turn);
   noteLinks(session, name, result.content);
-  return paged(session, result, redact, structured && call.via === "eager");
+  const promised = call.via === "eager" ? outputSchema : undefined;
+  return paged(session, guest.inItsEra(result, promised), redact, promised !== undefined);
 }
 
 /** A host shows a server's instructions beside its tools. Here they come with the first search that it tops. */
@@ -104,7 +106,7 @@ async function runAction(turn: Turn, name: string, declared: string[], args: Arg
   ]);
 }
 
-async function findEager({ guest, session }: Turn, name: string) {
+function findEager({ guest, session }: Turn, name: string) {
   const cache = session.scope.once(findEager, (): { set?: ServerSet; tools?: ReturnType<typeof eagerTools> } => ({}));
   if (cache.set !== guest.servers || !cache.tools?.has(name)) {
     cache.set = guest.servers;
@@ -118,7 +120,7 @@ async function findEager({ guest, session }: Turn, name: string) {
   throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown tool: ${name}. Use search, then call_mcp_tool.`);
 }
 
-async function route(turn: Turn, name: string, args: Arguments): Promise<CallToolResult> {
+function route(turn: Turn, name: string, args: Arguments): Promise<CallToolResult> {
   if (name === "call_mcp_tool" || name === "query_mcp_tool") {
     const [server, tool] = targetIn(turn.guest.servers, args);
     return callThrough(turn, server, {
@@ -129,7 +131,7 @@ async function route(turn: Turn, name: string, args: Arguments): Promise<CallToo
   }
   const own = FIVE_TOOLS.find((tool) => tool.name === name);
   if (own) return runAction(turn, name, Object.keys(own.inputSchema.properties ?? {}), args);
-  const { server, tool } = await findEager(turn, name);
+  const { server, tool } = findEager(turn, name);
   return callThrough(turn, server, { tool, args, via: "eager" });
 }
 
@@ -156,13 +158,23 @@ function gatherNews({ session }: Turn): Promise<(string | undefined)[]> {
   return Promise.all(features.map(({ news }) => news?.(session).catch(() => undefined)));
 }
 
-export async function callTool(
-  turn: Turn,
-  { name, arguments: args = {} }: CallToolRequestParams,
-): Promise<CallToolResult> {
-  const result = await route(turn, name, args).catch((error) => asResult(turn, name, error));
+async function callTool(turn: Turn, name: string, args: Arguments): Promise<CallToolResult> {
+  let result: CallToolResult;
+  try {
+    result = await route(turn, name, args);
+  } catch (error) {
+    result = asResult(turn, name, error);
+  }
   // The result of a cancelled call is never delivered, and news must not go down with it.
   if (turn.session.signal?.aborted) return result;
   const news = isNewsDue(turn, name) ? await gatherNews(turn) : [];
   return withText(result, [...turn.guest.takeNews(), ...news]);
+}
+
+export function handleCall(guest: Guest, context: ServerContext, params: object = {}) {
+  const { name, arguments: args } = params as Arguments;
+  if (typeof name !== "string" || !isObject(args ?? {})) {
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, "tools/call takes a name, and arguments as an object.");
+  }
+  return takeTurn(guest, context, params, (turn) => callTool(turn, name, (args ?? {}) as Arguments));
 }

@@ -15,7 +15,7 @@ async function callBuiltin(session: Session, { tool, args, via }: Call): Promise
   if (!action) throw unknownTool(BUILTIN, tool, Object.keys(tools));
   if (via === "query" && !action.readOnly) throw notReadOnly(BUILTIN, tool);
   checkArguments(BUILTIN, toolOf(tool, action), args);
-  return { result: await performAsTool(action, args, session), structured: false, redact: (text) => text };
+  return { result: await performAsTool(action, args, session), redact: (text) => text };
 }
 
 /** Loaded once, and only for an upstream call, since it brings the SDK's client. */

@@ -8,9 +8,10 @@ import {
   type RequestOptions,
   SdkError,
   SdkErrorCode,
+  type StandardSchemaV1,
   type Tool,
 } from "@modelcontextprotocol/client";
-import * as z from "zod";
+import { isObject } from "../../core/config-file.ts";
 import { explain, RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import type { Offer } from "../catalog.ts";
@@ -34,8 +35,20 @@ const CHANGED_LISTS: Record<string, (keyof Lists)[]> = {
 /** A server that announces changes without pause is listed again no more often than this. */
 const RELIST_MS = 50;
 
-/** The door checks a result in full on its way out, and doing so here too would add a tenth to a quick call. */
-const ANY_RESULT = z.looseObject({ content: z.array(z.looseObject({})).default(() => []) });
+/** A result is the host's to judge, as on a direct connection. Roost relies only on its content being a list. */
+const ANY_RESULT: StandardSchemaV1<unknown, CallToolResult> = {
+  "~standard": {
+    version: 1,
+    vendor: "roost",
+    validate(result) {
+      const { content = [] } = result as Partial<CallToolResult>;
+      const value = { ...(result as object), content };
+      return Array.isArray(content) && content.every(isObject)
+        ? { value }
+        : { issues: [{ message: "content is not a list" }] };
+    },
+  },
+};
 
 /** The launch as it is written. A URL is cut down to its host, since any other part of it may be a key. */
 function summaryOf(launch: Launch): string {
@@ -85,16 +98,12 @@ export class Link {
     return diagnose(error, { server: this.#owner.server, launch: this.#launch, witness: this.witness, phase });
   }
 
-  async call(
-    { name, inputSchema }: Tool,
-    params: CallToolRequestParams,
-    options: RequestOptions,
-  ): Promise<CallToolResult> {
+  call({ name, inputSchema }: Tool, params: CallToolRequestParams, options: RequestOptions): Promise<CallToolResult> {
     // Only `callTool` mirrors arguments into the new era's HTTP headers. Given the definition, it never sends a call
     // again; without the output schema, it rejects no result.
     if (this.offer.dialect === "modern")
       return this.client.callTool(params, { ...options, toolDefinition: { name, inputSchema } });
-    return (await this.client.request({ method: "tools/call", params }, ANY_RESULT, options)) as CallToolResult;
+    return this.client.request({ method: "tools/call", params }, ANY_RESULT, options);
   }
 
   /** Asks the server for these lists again. */
