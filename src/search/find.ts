@@ -1,5 +1,6 @@
+import type { Learned } from "./learned.ts";
 import { type Want, wantsOf } from "./query.ts";
-import { bestOf, type HintsOf, score, type Tally } from "./score.ts";
+import { bestOf, score, type Tally } from "./score.ts";
 import { type Found, KINDS, type Kind } from "./source.ts";
 import type { Searchable } from "./view.ts";
 import { WEIGHTS } from "./weights.ts";
@@ -9,9 +10,12 @@ const MAX_CANDIDATES = 4096;
 /** Above any score that words alone can give. */
 const EXACT = 100;
 
+/** Words that ask about what has been, and not for something to be done. */
+const RECALLING = /\b(did|decided?|decisions?|agreed|last time|why (do|are) we)\b|决定|约定|上次|当时|当初/i;
+
 export interface Hit extends Found {
   kind: Kind;
-  /** About 1 for a doc that holds all of the query once, in rare words. */
+  /** Around 1 for a good match, and 100 or more for an exact name. */
   score: number;
 }
 
@@ -19,7 +23,7 @@ export interface Request {
   query: string;
   kind?: Kind;
   limit: number;
-  hintsOf?: HintsOf;
+  learned?: Learned;
   /** A factor for each doc of a kind; 0 hides it. */
   weigh?(kind: Kind, found: Found[]): number[] | Promise<number[]> | undefined;
   /** Another judge's scores from 0 to 1, by doc id. */
@@ -36,23 +40,24 @@ function exactMatches(query: string, { store }: Searchable): Map<number, number>
   return new Map([...named, ...store.idsOfRefs(refs).map(([id]) => [id, 2 * EXACT] as const)]);
 }
 
-/** Scores every doc that matches, as a share of what the query asks for. */
-export function scoreAll({ query, hintsOf, alike }: Request, index: Searchable): { wants: Want[]; total: Tally } {
+/** Scores every doc that matches. */
+export function scoreAll({ query, learned, alike }: Request, index: Searchable): { wants: Want[]; total: Tally } {
   const wants = wantsOf(query, index);
-  const total = score(wants, index, hintsOf);
-  const asked = wants.reduce((sum, { weight }) => sum + weight, 0);
-  let top = 0;
-  for (const slot of total.slots.subarray(0, total.count)) {
-    total.values[slot] = (total.values[slot] ?? 0) / asked;
-    top = Math.max(top, total.values[slot]);
+  const total = score(wants, index, learned?.hintsOf);
+  const slotOf = (id: number) => (index.corpus.slots[id] ?? 0) - 1;
+  const top = () =>
+    total.slots.subarray(0, total.count).reduce((best, slot) => Math.max(best, total.values[slot] ?? 0), 0);
+  if (alike) {
+    // Meaning weighs as much as words do, and takes over where words found little.
+    const weight = Math.max(top(), 2 * WEIGHTS.weak);
+    for (const [id, likeness] of alike) if (slotOf(id) >= 0) total.add(slotOf(id), likeness * weight);
   }
-  const add = (id: number, amount: number) => {
-    const slot = index.corpus.slots[id];
-    if (slot) total.add(slot - 1, amount);
-  };
-  // Meaning weighs as much as words do, and takes over where words found little.
-  for (const [id, likeness] of alike ?? []) add(id, likeness * Math.max(top, 2 * WEIGHTS.weak));
-  for (const [id, bonus] of exactMatches(query, index)) add(id, bonus);
+  for (const { id, times } of learned?.picksFor(query) ?? []) {
+    // One pick for this very request brings an item close to the top. It takes a second to pass a good match.
+    const best = top();
+    if (slotOf(id) >= 0) total.raise(slotOf(id), best * (times > 1 || best < WEIGHTS.weak ? 1.5 : 0.95));
+  }
+  for (const [id, bonus] of exactMatches(query, index)) if (slotOf(id) >= 0) total.add(slotOf(id), bonus);
   return { wants, total };
 }
 
@@ -86,14 +91,22 @@ async function hitsOfKind(kind: Kind, total: Tally, request: Request, index: Sea
   }
 }
 
+/** Among thousands of notes some match any request by chance, so they yield to a tool or skill that matches as well. */
+function standing(kind: Kind, rank: number, recalls: boolean): number {
+  const acts = kind === "tool" || kind === "skill";
+  const { lead, next, floor } = acts !== recalls ? WEIGHTS.likelyKind : WEIGHTS.otherKind;
+  return lead * Math.max(next ** rank, floor);
+}
+
 /** The best hits. Kinds take turns as their scores allow, so that many notes do not crowd out one tool. */
 export async function find(request: Request, index: Searchable): Promise<Hit[]> {
   const { total } = scoreAll(request, index);
+  const recalls = RECALLING.test(request.query);
   const placed: { hit: Hit; worth: number }[] = [];
   for (const [at, kind] of KINDS.entries()) {
     if ((request.kind ?? kind) !== kind || !index.corpus.counts[at]) continue;
     for (const [rank, hit] of (await hitsOfKind(kind, total, request, index)).entries()) {
-      placed.push({ hit, worth: hit.score * Math.max(WEIGHTS.sameKind ** rank, WEIGHTS.sameKindFloor) });
+      placed.push({ hit, worth: hit.score * standing(kind, rank, recalls) });
     }
   }
   return placed

@@ -1,16 +1,17 @@
 import { appendFileSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent } from "../core/files.ts";
+import { findSecrets } from "../core/secret-scan.ts";
 import type { Session } from "../core/session.ts";
 import { oneLine } from "../core/text.ts";
 import { writeAtomic } from "../core/write.ts";
 import { takeSearchesFor } from "./trail.ts";
 
 const MAX_PER_ITEM = 8;
-const MAX_HINTS = 2000;
-const MAX_QUERY = 300;
+const MAX_HINTS = 1200;
+const MAX_QUERY = 200;
 /** The log is rewritten with only its live hints when it passes this size. */
-const MAX_LOG_BYTES = 2_000_000;
+const MAX_LOG_BYTES = 1_000_000;
 export const HALF_LIFE_MS = 60 * 86_400_000;
 
 /** A request that led to an item. */
@@ -19,15 +20,21 @@ export interface Hint {
   query: string;
   /** When the search was made, in milliseconds. */
   at: number;
+  /** How many times running the request has led there. */
+  times: number;
 }
+
+export const requestKey = (query: string) => oneLine(query, MAX_QUERY).toLowerCase();
 
 /** A log with one hint on each line, so that many processes can add to it with no lock. */
 export const hintsFile = (session: Session) => join(session.home, "hints.jsonl");
 
 function parseLine(line: string): Hint[] {
   try {
-    const { ref, query, at } = JSON.parse(line);
-    return typeof ref === "string" && typeof query === "string" && typeof at === "number" ? [{ ref, query, at }] : [];
+    const { ref, query, at, times } = JSON.parse(line);
+    return typeof ref === "string" && typeof query === "string" && typeof at === "number"
+      ? [{ ref, query, at, times: Number(times) || 1 }]
+      : [];
   } catch {
     return [];
   }
@@ -36,19 +43,20 @@ function parseLine(line: string): Hint[] {
 /** The hints in force, newest first. Only the last pick for a request counts, so the right one undoes a wrong one. */
 export function readHints(session: Session): Hint[] {
   const lines = ifPresent(() => readFileSync(hintsFile(session), "utf8"))?.split("\n") ?? [];
-  const requests = new Set<string>();
-  const counts = new Map<string, number>();
-  const hints: Hint[] = [];
-  for (const line of lines.reverse()) {
-    const [hint] = line ? parseLine(line) : [];
-    if (!hint || requests.has(hint.query.toLowerCase())) continue;
-    requests.add(hint.query.toLowerCase());
-    const count = (counts.get(hint.ref) ?? 0) + 1;
-    counts.set(hint.ref, count);
-    if (count > MAX_PER_ITEM || Date.now() - hint.at > 6 * HALF_LIFE_MS) continue;
-    if (hints.push(hint) === MAX_HINTS) break;
+  const latest = new Map<string, Hint>();
+  for (const hint of lines.filter(Boolean).flatMap(parseLine)) {
+    const key = requestKey(hint.query);
+    const earlier = latest.get(key);
+    latest.delete(key);
+    latest.set(key, { ...hint, times: hint.times + (earlier?.ref === hint.ref ? earlier.times : 0) });
   }
-  return hints;
+  const counts = new Map<string, number>();
+  const isKept = ({ ref, at }: Hint) => {
+    const count = (counts.get(ref) ?? 0) + 1;
+    counts.set(ref, count);
+    return count <= MAX_PER_ITEM && Date.now() - at < 6 * HALF_LIFE_MS;
+  };
+  return [...latest.values()].reverse().filter(isKept).slice(0, MAX_HINTS);
 }
 
 const linesOf = (hints: Hint[]) => hints.map((hint) => `\n${JSON.stringify(hint)}`).join("");
@@ -64,7 +72,9 @@ export function removeHints(session: Session, unwanted: (hint: Hint) => boolean)
 /** Tells search that an item was called or read with success. Learning is never worth a failure, so this has none. */
 export function recordUse(session: Session, ref: string): void {
   try {
-    const hints = takeSearchesFor(session, ref).map(({ query, at }) => ({ ref, query: oneLine(query, MAX_QUERY), at }));
+    const hints = takeSearchesFor(session, ref)
+      .filter(({ query }) => query.trim() && findSecrets(query).length === 0)
+      .map(({ query, at }) => ({ ref, query: oneLine(query, MAX_QUERY), at, times: 1 }));
     if (hints.length === 0) return;
     const file = hintsFile(session);
     mkdirSync(session.home, { recursive: true });

@@ -1,13 +1,19 @@
 import { stampOf } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import type { Corpus } from "./corpus.ts";
-import { HALF_LIFE_MS, type Hint, hintsFile, readHints } from "./hints.ts";
+import { HALF_LIFE_MS, type Hint, hintsFile, readHints, requestKey } from "./hints.ts";
 import type { HintsOf } from "./score.ts";
 import type { Searchable } from "./view.ts";
 import { termsOf } from "./words.ts";
 
-/** Hints by term. Each fades with age, and the more an item has, the less each adds, so that none attracts everything. */
-export function hintsByTerm(hints: Hint[], { store }: Searchable): HintsOf {
+export interface Learned {
+  hintsOf: HintsOf;
+  /** The docs that this very request last led to, and how many times running. */
+  picksFor(query: string): { id: number; times: number }[];
+}
+
+/** Each hint fades with age, and the more an item has, the less each adds, so that no item attracts everything. */
+export function learnedFrom(hints: Hint[], { store }: Searchable): Learned {
   const ids = new Map<string, number[]>();
   for (const [id, ref] of store.idsOfRefs(hints.map(({ ref }) => ref))) ids.set(ref, [...(ids.get(ref) ?? []), id]);
   const counts = new Map<string, number>();
@@ -21,22 +27,30 @@ export function hintsByTerm(hints: Hint[], { store }: Searchable): HintsOf {
       for (const id of ids.get(ref) ?? []) holders.push([id, strength]);
     }
   }
-  return (term) => byTerm.get(term) ?? [];
+  const fresh = hints.filter(({ at }) => Date.now() - at < HALF_LIFE_MS);
+  const byRequest = new Map(fresh.map((hint) => [requestKey(hint.query), hint]));
+  return {
+    hintsOf: (term) => byTerm.get(term) ?? [],
+    picksFor(query) {
+      const { ref = "", times = 0 } = byRequest.get(requestKey(query)) ?? {};
+      return (ids.get(ref) ?? []).map((id) => ({ id, times }));
+    },
+  };
 }
 
 /** What this machine has learned, read again only when it or the docs have changed. */
-export function learned(session: Session, index: Searchable): HintsOf | undefined {
-  const cache = session.shared.once(learned, (): { stamp?: string; corpus?: Corpus; hintsOf?: HintsOf } => ({}));
+export function learned(session: Session, index: Searchable): Learned | undefined {
+  const cache = session.shared.once(learned, (): { stamp?: string; corpus?: Corpus; known?: Learned } => ({}));
   let hints: Hint[];
   try {
     const stamp = stampOf(hintsFile(session));
     if (!stamp) return undefined;
-    if (stamp === cache.stamp && index.corpus === cache.corpus) return cache.hintsOf;
+    if (stamp === cache.stamp && index.corpus === cache.corpus) return cache.known;
     hints = readHints(session);
     Object.assign(cache, { stamp, corpus: index.corpus });
   } catch {
     return undefined;
   }
-  cache.hintsOf = hintsByTerm(hints, index);
-  return cache.hintsOf;
+  cache.known = learnedFrom(hints, index);
+  return cache.known;
 }

@@ -1,12 +1,12 @@
 import { datesIn } from "./dates.ts";
 import { HAN_FILLER } from "./language/chinese.ts";
 import { FILLER } from "./language/english.ts";
-import { isCompound, relativesOf } from "./thesaurus.ts";
+import { formOf, isCompound, relativesOf } from "./thesaurus.ts";
 import type { Searchable } from "./view.ts";
 import { WEIGHTS } from "./weights.ts";
 import { isUnspaced, runsOf, termOf, termsOf, wordsOfRun } from "./words.ts";
 
-export const MAX_QUERY_CHARACTERS = 8000;
+const MAX_QUERY_CHARACTERS = 8000;
 const MAX_WANTS = 400;
 /** A long query has words enough of its own, so only this many are widened. */
 const MAX_WIDENED = 32;
@@ -16,7 +16,7 @@ const LONGEST_HAN_WORD = 6;
 export interface Want {
   word: string;
   weight: number;
-  /** The query's own term, if it has one, comes first with a weight of 1. */
+  /** The query's own comes first. A Han word's has no weight, since its characters and pairs are wants themselves. */
   forms: Map<string, number>;
 }
 
@@ -27,6 +27,14 @@ interface Mention {
   /** Whether the thesaurus and other spellings apply. */
   widen?: boolean;
 }
+
+/** A request holds values, where a description names their types. */
+const VALUES: [RegExp, string][] = [
+  [/\bhttps?:\/\/|\bwww\.|\w\.(com|org|net|io|dev|cn)\b/i, "url"],
+  [/\w@\w+\.\w/, "email"],
+  [/\.(txt|md|jsonc?|ya?ml|toml|csv|log|[jt]sx?|py|rs|go|java|html|css|xml|sh|pdf|docx|xlsx|png|jpe?g)\b/i, "file"],
+  [/(^|\s)#[a-z]/, "channel"],
+];
 
 let filler: Set<string> | undefined;
 
@@ -68,7 +76,11 @@ function mentionsOf(runs: string[]): Mention[] {
 function slipsOf(word: string): string[] {
   return [...word, ""].flatMap((letter, at) => {
     const [head, tail] = [word.slice(0, at), word.slice(at + 1)];
-    const typed = [..."abcdefghijklmnopqrstuvwxyz"].flatMap((other) => [other + tail, other + letter + tail]);
+    // Most short words are one letter away from some other word.
+    const typed = [...(word.length > 4 ? "abcdefghijklmnopqrstuvwxyz" : "")].flatMap((other) => [
+      other + tail,
+      other + letter + tail,
+    ]);
     return [tail, tail.slice(0, 1) + letter + tail.slice(1), ...typed].map((rest) => head + rest);
   });
 }
@@ -90,40 +102,57 @@ function widen(want: Want, term: string | undefined, { store, postings, corpus }
   for (const other of store.termsAmong([...new Set(slipsOf(want.word).map(termOf))])) add(other, WEIGHTS.typo);
 }
 
-/** Any text is a query: nothing in it is syntax. */
-export function wantsOf(query: string, index: Searchable): Want[] {
-  const text = query.slice(0, MAX_QUERY_CHARACTERS);
-  const runs = runsOf(text);
-  const gathered = new Map<string, Mention & { times: number }>();
-  for (const mention of mentionsOf(runs)) {
-    const key = mention.term ?? `~${mention.word}`;
-    const earlier = gathered.get(key);
-    if (earlier) earlier.times++;
-    else if (gathered.size < MAX_WANTS) gathered.set(key, { ...mention, times: 1 });
-  }
-  const wants = new Map<string, Want>();
-  for (const [key, { word, term, weight, times }] of gathered) {
-    const forms = new Map(term ? [[term, 1]] : []);
-    wants.set(key, { word, weight: weight * (1 + WEIGHTS.repeat * Math.log2(times)), forms });
-  }
-  const widened = [...wants].filter(([key]) => gathered.get(key)?.widen).sort(([, a], [, b]) => b.weight - a.weight);
-  for (const [key, want] of widened.slice(0, MAX_WIDENED)) widen(want, gathered.get(key)?.term, index);
-
-  // `log in` finds `login`, and `data base` finds `database`.
+/** `log in` finds `login`, and `data base` finds `database`. */
+function addJoined(wants: Map<string, Want>, runs: string[], { store }: Searchable): void {
   const words = runs.slice(0, MAX_WIDENED).map((run) => run.toLowerCase());
   const pairs = words.slice(1).map((word, at) => ({ parts: [words[at] ?? "", word], whole: termOf(words[at] + word) }));
-  const joined = pairs.length > 0 ? index.store.termsAmong(pairs.map(({ whole }) => whole)) : [];
+  const joined = pairs.length > 0 ? store.termsAmong(pairs.map(({ whole }) => whole)) : [];
   for (const { parts, whole } of pairs.filter((pair) => joined.includes(pair.whole))) {
     for (const forms of parts.map((part) => wants.get(termOf(part))?.forms)) {
       if (forms?.get(whole) !== 1) forms?.set(whole, WEIGHTS.joined);
     }
   }
+}
 
-  const dates = datesIn(text, new Date()).slice(0, MAX_WIDENED);
-  const dated = dates.map((terms) => ({
+/** What a query says beyond its words: its dates, the types of its values, and which words belong together. */
+function impliedBy(text: string): Want[] {
+  const want = (weight: number, forms: string[]) => ({
     word: "",
-    weight: WEIGHTS.date,
-    forms: new Map(terms.map((term) => [term, 1])),
-  }));
-  return [...wants.values(), ...dated];
+    weight,
+    forms: new Map(forms.map((form) => [form, 1])),
+  });
+  const terms = termsOf(text).slice(0, MAX_WIDENED);
+  const telling = (term = "") => term !== "" && !isUnspaced(term) && !isFiller(term);
+  const pairs = terms.flatMap((term, at) =>
+    telling(term) && telling(terms[at + 1]) ? `${term} ${terms[at + 1]}` : [],
+  );
+  return [
+    ...datesIn(text, new Date())
+      .slice(0, MAX_WIDENED)
+      .map((forms) => want(WEIGHTS.date, forms)),
+    ...VALUES.filter(([pattern]) => pattern.test(text)).map(([, type]) => want(WEIGHTS.valueType, [termOf(type)])),
+    ...pairs.map((pair) => want(WEIGHTS.pair, [pair])),
+  ];
+}
+
+/** Any text is a query: nothing in it is syntax. */
+export function wantsOf(query: string, index: Searchable): Want[] {
+  const text = query.slice(0, MAX_QUERY_CHARACTERS);
+  const runs = runsOf(text);
+  const wants = new Map<string, Want & Mention & { times: number }>();
+  for (const mention of mentionsOf(runs)) {
+    const { word, term } = mention;
+    const key = term ?? `~${word}`;
+    const earlier = wants.get(key);
+    if (earlier) earlier.times++;
+    else if (wants.size < MAX_WANTS) {
+      wants.set(key, { ...mention, times: 1, forms: new Map([term ? [term, 1] : [formOf(word), 0]]) });
+    }
+  }
+  const all = [...wants.values()];
+  for (const want of all) want.weight *= 1 + WEIGHTS.repeat * Math.log2(want.times);
+  const widened = all.filter((want) => want.widen).sort((a, b) => b.weight - a.weight);
+  for (const want of widened.slice(0, MAX_WIDENED)) widen(want, want.term, index);
+  addJoined(wants, runs, index);
+  return [...all, ...impliedBy(text)];
 }

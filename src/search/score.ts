@@ -1,10 +1,14 @@
 // biome-ignore-all lint/style/noNonNullAssertion: the arrays are sized to the corpus, and these loops are the hot path.
 import type { Corpus } from "./corpus.ts";
 import type { Want } from "./query.ts";
-import { KINDS } from "./source.ts";
 import { FIELDS } from "./store/fields.ts";
 import type { Searchable } from "./view.ts";
 import { WEIGHTS } from "./weights.ts";
+
+/** Counted into every kind, so that a word is not common merely because there are three docs and two hold it. */
+const ASSUMED_OTHERS = 20;
+/** A want counts as answered by a doc that scores this much for it. */
+const ANSWERED = 1 / 3;
 
 /** For a term: the docs whose hints hold it, and how strongly. */
 export type HintsOf = (term: string) => [id: number, strength: number][];
@@ -35,13 +39,15 @@ export class Tally {
   }
 }
 
-const scratch = new WeakMap<Corpus, Record<"total" | "want" | "form" | "passage", Tally>>();
+const TALLIES = ["total", "covered", "want", "form", "passage", "passageTotal"] as const;
+type Tallies = Record<(typeof TALLIES)[number], Tally>;
+const scratch = new WeakMap<Corpus, Tallies>();
 
-function talliesFor(corpus: Corpus) {
-  const tally = () => new Tally(corpus.size + 1);
-  const tallies = scratch.get(corpus) ?? { total: tally(), want: tally(), form: tally(), passage: tally() };
+function talliesFor(corpus: Corpus): Tallies {
+  const tallies =
+    scratch.get(corpus) ?? (Object.fromEntries(TALLIES.map((name) => [name, new Tally(corpus.size + 1)])) as Tallies);
   scratch.set(corpus, tallies);
-  for (const each of Object.values(tallies)) each.clear();
+  for (const tally of Object.values(tallies)) tally.clear();
   return tallies;
 }
 
@@ -74,56 +80,75 @@ function lend(want: Tally, passage: Tally, { passages }: Corpus): void {
   }
 }
 
-/**
- * BM25F, with statistics for each kind, so that what is common among notes can still single out a tool. Rarity is
- * measured against the rarest possible word of that kind, which puts a few tools and many notes on one scale.
- * The result lasts until the next call.
- */
-export function score(wants: Want[], { corpus, postings }: Searchable, hintsOf?: HintsOf): Tally {
-  const { total, want, form, passage } = talliesFor(corpus);
-  const { kinds, passages, slots } = corpus;
-  const { saturation, alsoMatched, fromPassage } = WEIGHTS;
-  const sizes = corpus.counts.map((count) => count + 20);
-  const shared = new Map<number, number>();
-
-  for (const { weight, forms } of wants) {
-    let ceiling: number[] | undefined;
-    for (const [terms, worth] of forms) {
-      countInto(form, postings.of(terms, slots.length - 1), corpus);
-      for (const [id, strength] of hintsOf?.(terms) ?? [])
-        if (slots[id]) form.add(slots[id] - 1, strength * WEIGHTS.hint);
-      const holders = KINDS.map(() => 0);
-      for (let at = 0; at < form.count; at++) holders[kinds[form.slots[at]!]!]!++;
-      // A stand-in is no more telling than the query's own word.
-      const rarity = holders.map((count, kind) =>
-        Math.min(
-          ceiling?.[kind] ?? 1,
-          Math.log((sizes[kind]! + 1) / (count + 0.5)) / Math.log((sizes[kind]! + 1) / 1.5),
-        ),
-      );
-      if (worth === 1) ceiling ??= rarity;
-      for (let at = 0; at < form.count; at++) {
-        const slot = form.slots[at]!;
-        const times = form.values[slot]!;
-        const value = (worth * rarity[kinds[slot]!]! * times * (saturation + 1)) / (times + saturation);
-        const best = want.values[slot]!;
-        want.add(slot, value > best ? value - best * (1 - alsoMatched) : value * alsoMatched);
-      }
-      form.clear();
+/** Scores one want into `tallies.want`. Rarity is a share of the rarest possible, which puts all kinds on one scale. */
+function scoreWant(
+  { forms }: Want,
+  { want, form }: Tallies,
+  { corpus, postings }: Searchable,
+  hintsOf?: HintsOf,
+): void {
+  const { kinds, slots, counts } = corpus;
+  const { saturation, alsoMatched } = WEIGHTS;
+  let own: { rarity: number; factor: number }[] | undefined;
+  for (const [terms, worth] of forms) {
+    countInto(form, postings.of(terms, slots.length - 1), corpus);
+    for (const [id, strength] of hintsOf?.(terms) ?? [])
+      if (slots[id]) form.add(slots[id] - 1, strength * WEIGHTS.hint);
+    const holders = counts.map(() => 0);
+    for (let at = 0; at < form.count; at++) holders[kinds[form.slots[at]!]!]!++;
+    const rarities = holders.map((held, kind) => {
+      const size = counts[kind]! + ASSUMED_OTHERS;
+      return {
+        rarity: Math.log(size / (held + 0.5)) / Math.log(size / 1.5),
+        factor: worth || held ? 1 : WEIGHTS.foreign,
+      };
+    });
+    own ??= rarities;
+    // A stand-in is no more telling than the query's own word.
+    const worths = own.map(
+      ({ rarity, factor }, kind) => worth * factor * Math.min(1, rarity, rarities[kind]!.rarity) ** WEIGHTS.rarity,
+    );
+    for (let at = 0; worth > 0 && at < form.count; at++) {
+      const slot = form.slots[at]!;
+      const times = form.values[slot]!;
+      const value = (worths[kinds[slot]!]! * times * (saturation + 1)) / (times + saturation);
+      const best = want.values[slot]!;
+      want.add(slot, value > best ? value - best * (1 - alsoMatched) : value * alsoMatched);
     }
-    lend(want, passage, corpus);
-    for (let at = 0; at < want.count; at++) total.add(want.slots[at]!, weight * want.values[want.slots[at]!]!);
+    form.clear();
+  }
+}
+
+/**
+ * BM25F, with statistics for each kind, so that what is common among notes can still single out a tool. A rare word
+ * that is the whole query scores about 1. The result lasts until the next call.
+ */
+export function score(wants: Want[], index: Searchable, hintsOf?: HintsOf): Tally {
+  const tallies = talliesFor(index.corpus);
+  const { total, covered, want, passage, passageTotal } = tallies;
+  let asked = 0;
+  for (const each of wants) {
+    scoreWant(each, tallies, index, hintsOf);
+    lend(want, passage, index.corpus);
+    asked += each.weight;
+    for (let at = 0; at < want.count; at++) {
+      const slot = want.slots[at]!;
+      total.add(slot, each.weight * want.values[slot]!);
+      covered.add(slot, each.weight * Math.min(1, want.values[slot]! / ANSWERED));
+    }
     for (let at = 0; at < passage.count; at++) {
-      const id = passage.slots[at]!;
-      shared.set(id, (shared.get(id) ?? 0) + weight * passage.values[id]!);
+      passageTotal.add(passage.slots[at]!, each.weight * passage.values[passage.slots[at]!]!);
     }
     want.clear();
     passage.clear();
   }
-  for (let at = 0; shared.size > 0 && at < total.count; at++) {
+  // The longer a request, the less of it any one doc holds.
+  const scale = 1 / Math.sqrt(asked);
+  for (let at = 0; at < total.count; at++) {
     const slot = total.slots[at]!;
-    const all = shared.get(passages[slot]!);
-    if (all) total.values[slot]! += fromPassage * (all - total.values[slot]!);
+    const own = total.values[slot]!;
+    const lent = Math.max(0, passageTotal.values[index.corpus.passages[slot]!]! - own) * WEIGHTS.fromPassage;
+    total.values[slot] = (own + lent) * (covered.values[slot]! / asked) ** WEIGHTS.coverage * scale;
   }
   return total;
 }

@@ -1,5 +1,6 @@
 import { formatDiagnostic } from "../core/errors.ts";
 import type { Session } from "../core/session.ts";
+import type { Endpoint } from "./embeddings/endpoint.ts";
 import { find, type Hit } from "./find.ts";
 import { keeperOf } from "./keeper.ts";
 import { learned } from "./learned.ts";
@@ -12,13 +13,20 @@ export interface Query {
 }
 
 /** The best hits among all that this session may see, as the files are now. */
-export async function searchSources(session: Session, sources: Source[], query: Query): Promise<Hit[]> {
+export async function searchSources(
+  session: Session,
+  sources: Source[],
+  query: Query,
+  endpoint?: Endpoint,
+): Promise<Hit[]> {
   const keeper = keeperOf(session, sources);
-  const hits = await keeper.use(session, (index) =>
+  const hits = await keeper.use(session, async (index) =>
     find(
       {
         ...query,
-        hintsOf: learned(session, index),
+        learned: learned(session, index),
+        alike:
+          endpoint && (await (await import("./embeddings/alike.ts")).alikeTo(query.query, endpoint, index, session)),
         weigh: (kind, found) => sources.find((source) => source.kind === kind)?.weigh?.(found, session),
       },
       index,

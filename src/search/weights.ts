@@ -2,40 +2,47 @@
 export const WEIGHTS = {
   /** BM25F: how soon repeats stop counting, and by field (name, text, heading, body) the worth and the pull of length. */
   saturation: 1.5,
-  field: [2, 1, 1, 0.3],
+  field: [2, 1, 1.5, 0.35],
   lengthPull: [0.5, 0.6, 0.3, 0.6],
+  /** The powers of a word's rarity, and of the share of the query that a doc answers at all. */
+  rarity: 1.2,
+  coverage: 0.3,
   /** An earlier request that led to the doc, as one more field. */
-  hint: 0.7,
+  hint: 0.55,
 
   /** What a word of the query counts for, where 1 is an ordinary one. */
   filler: 0.35,
   number: 0.5,
   identifierPart: 0.6,
-  hanCharacter: 0.3,
+  hanCharacter: 0.4,
   hanPair: 0.5,
-  date: 1,
-  repeat: 0.5,
+  date: 1.5,
+  valueType: 0.7,
+  pair: 0.12,
+  repeat: 0.3,
 
   /** What a doc's word counts for when it is not the query's own. */
   translation: 0.9,
   synonym: 0.5,
-  broader: 0.4,
-  narrower: 0.3,
+  broader: 0.6,
+  narrower: 0.25,
   sameStart: 0.5,
   joined: 0.9,
-  typo: 0.7,
+  typo: 0.55,
+  /** A factor on translations, in a kind that never uses the Chinese word. Its characters and pairs score nothing there. */
+  foreign: 1.6,
   /** What the other forms of a word add, once the best has counted. */
-  alsoMatched: 0.2,
+  alsoMatched: 0.25,
 
   /** What a doc borrows from the one before it, the one after it, those two away, and its whole passage. */
-  fromBefore: 0.5,
+  fromBefore: 0.65,
   fromAfter: 0.35,
   fromFurther: 0.25,
-  fromPassage: 0.15,
+  fromPassage: 0.3,
 
-  /** With no kind asked for, each hit makes the next of its kind count for less, down to a floor. */
-  sameKind: 0.75,
-  sameKindFloor: 0.4,
-  /** Below this share of the query, the best hit is probably not what was meant. */
-  weak: 0.2,
+  /** With no kind asked for: the lead of the likelier kinds, and how each further hit of a kind counts for less. */
+  likelyKind: { lead: 1.3, next: 0.92, floor: 0.7 },
+  otherKind: { lead: 1, next: 0.7, floor: 0.6 },
+  /** Below this score, the best hit is probably not what was meant. */
+  weak: 0.3,
 };

@@ -1,4 +1,3 @@
-import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
 import { RoostError } from "../../core/errors.ts";
@@ -6,7 +5,7 @@ import type { Session } from "../../core/session.ts";
 import { oneLine } from "../../core/text.ts";
 import { recordUse } from "../../search/hints.ts";
 import { KINDS } from "../../search/source.ts";
-import { readers, sources } from "./sources.ts";
+import { awaitTools, readers, sources } from "./sources.ts";
 
 /** Hosts cut tool results at about 10,000 tokens. A Han character is a token, or about four letters. */
 const PAGE_LETTERS = 24_000;
@@ -20,27 +19,22 @@ function pageEnd(text: string, offset: number): number {
   return /[\ud800-\udbff]/.test(text.charAt(end - 1)) ? end - 1 : end;
 }
 
-/** Refs that are spelt like the wrong one, and then those that a search for its words finds. */
+/** The refs that are spelt most like the wrong one, and the one that a search for its words finds. */
 async function nearestRefs(ref: string, session: Session): Promise<string[]> {
-  const { keeperOf } = await import("../../search/keeper.ts");
-  const { searchSources } = await import("../../search/search.ts");
+  const [{ nearest }, { keeperOf }, { searchSources }] = await Promise.all([
+    import("../../core/nearest.ts"),
+    import("../../search/keeper.ts"),
+    import("../../search/search.ts"),
+  ]);
   const kind = KINDS.find((each) => ref.startsWith(`${each}:`));
-  const wrong = ref.slice(0, 200).toLowerCase();
-  const spelt = await keeperOf(session, sources).use(session, ({ store, corpus }) =>
-    (kind ? [kind] : (["tool", "skill", "knowledge"] as const))
-      // The ids of notes and mail are random, so a similar one is no better a guess than any other.
-      .filter((each) => each !== "memory" && each !== "mail")
-      .flatMap((each) => store.refsStarting(`${each}:`, 50_000))
-      .filter(([id]) => corpus.slots[id])
-      .map(([, other]) => ({
-        other,
-        apart: distance(wrong, (kind ? other : other.replace(/^\w+:/, "")).toLowerCase()),
-      }))
-      .filter(({ apart }) => apart <= Math.max(2, wrong.length / 5))
-      .sort((a, b) => a.apart - b.apart),
+  // The ids of notes and mail are random, so a similar one is no better a guess than any other.
+  const named = KINDS.filter((each) => each === (kind ?? each) && each !== "memory" && each !== "mail");
+  const refs = await keeperOf(session, sources).use(session, ({ store, corpus }) =>
+    named.flatMap((each) => store.refsStarting(`${each}:`)).flatMap(([id, other]) => (corpus.slots[id] ? other : [])),
   );
-  const found = await searchSources(session, sources, { query: ref.slice(kind ? kind.length + 1 : 0), kind, limit: 3 });
-  return [...new Set([...spelt.slice(0, 3).map(({ other }) => other), ...found.map((hit) => hit.ref)])].slice(0, 3);
+  const [hit] = await searchSources(session, sources, { query: ref.slice(kind ? kind.length + 1 : 0), kind, limit: 1 });
+  const [closest, ...others] = nearest(ref, refs);
+  return [...new Set([closest ?? [], hit?.ref ?? [], others].flat())].slice(0, 3);
 }
 
 export const read = defineAction({
@@ -55,6 +49,7 @@ export const read = defineAction({
   readOnly: true,
   async run({ ref, offset }, session) {
     const [prefix = ""] = ref.split(":", 1);
+    if (prefix === "tool") await awaitTools(session);
     const whole = Object.hasOwn(readers, prefix)
       ? await readers[prefix]?.(ref.slice(prefix.length + 1), session)
       : undefined;

@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
+import { explain } from "../../core/errors.ts";
 import { searchSources } from "../../search/search.ts";
 import { KINDS, type Kind } from "../../search/source.ts";
 import { recordSearch } from "../../search/trail.ts";
 import { WEIGHTS } from "../../search/weights.ts";
-import { sources } from "./sources.ts";
+import { endpointOf } from "./settings.ts";
+import { awaitTools, sources } from "./sources.ts";
 
 export interface SearchHit {
   ref: string;
@@ -40,7 +42,9 @@ export const search = defineAction({
   examples: ['roost search "open a pull request"', "roost search 部署 --kind memory --limit 10"],
   readOnly: true,
   async run({ query, kind, limit }, session) {
-    const found = await searchSources(session, sources, { query, kind, limit });
+    if ((kind ?? "tool") === "tool") await awaitTools(session);
+    const endpoint = await endpointOf(session).catch((error) => void session.say(explain(error)));
+    const found = await searchSources(session, sources, { query, kind, limit }, endpoint);
     const ranks = new Map<Kind, number>();
     const hits = found.map((hit): SearchHit => {
       const { ref, kind, name, text, date, score } = hit;

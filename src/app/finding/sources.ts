@@ -1,9 +1,46 @@
+import type { Tool } from "@modelcontextprotocol/client";
+import type { Session } from "../../core/session.ts";
+import { awaitCatalogs } from "../../gateway/fill.ts";
 import { readToolRef, toolSource } from "../../gateway/search/source.ts";
-import type { Reader, Source } from "../../search/source.ts";
+import { showServer, showTool, toolDoc } from "../../gateway/search/tools.ts";
+import type { Reader, Source, Unit } from "../../search/source.ts";
 import { knowledgeSource, readKnowledge, readSkill, skillSource } from "../../skills/source.ts";
+import { BUILTIN, builtinTools } from "../calling/builtin.ts";
+import { actionsOf } from "../features.ts";
+
+const isReadOnly = (tool: Tool) => tool.annotations?.readOnlyHint === true;
+
+/** They change only with the release, which has an index of its own. */
+const builtinUnit = (): Unit => ({
+  id: `tool:${BUILTIN}`,
+  stamp: Object.keys(actionsOf("tools")).join(" "),
+  load: async () => (await builtinTools()).map((tool) => toolDoc(BUILTIN, [], tool, isReadOnly(tool))),
+});
+
+const readTool: Reader = async (id, session) => {
+  if (!`${id}/`.startsWith(`${BUILTIN}/`)) return readToolRef(id, session);
+  const tools = await builtinTools();
+  const name = id.slice(BUILTIN.length + 1);
+  const tool = tools.find((each) => each.name === name);
+  return name ? tool && showTool(BUILTIN, tool, isReadOnly(tool)) : showServer(BUILTIN, tools);
+};
 
 /** Everything that can be found, with one source for each kind. */
-export const sources: Source[] = [toolSource, skillSource, knowledgeSource];
+export const sources: Source[] = [
+  { ...toolSource, units: async (session) => [...(await toolSource.units(session)), builtinUnit()] },
+  skillSource,
+  knowledgeSource,
+];
 
 /** By a ref's prefix. */
-export const readers: Record<string, Reader> = { tool: readToolRef, skill: readSkill, knowledge: readKnowledge };
+export const readers: Record<string, Reader> = {
+  tool: readTool,
+  skill: readSkill,
+  knowledge: readKnowledge,
+  result: async (id, session) => (await import("../../gateway/results.ts")).readResult(id, session),
+};
+
+/** Gives servers that were never listed a moment to be. The MCP door does this itself, and tells the agent. */
+export async function awaitTools(session: Session): Promise<void> {
+  if (session.door !== "mcp") for (const line of await awaitCatalogs(session)) session.say(line);
+}

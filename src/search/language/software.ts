@@ -15,7 +15,7 @@ rename move 重命名 改名 更名
 move relocate transfer 移动 挪 移到 搬 转移 移
 copy duplicate clone 复制 拷贝 副本
 paste clipboard 粘贴 剪贴板
-get fetch retrieve obtain read 获取 取得 得到 拿到 取出 获得 取 拿
+get fetch retrieve obtain read grab 获取 取得 得到 拿到 取出 获得 取 拿
 read view open load 读取 阅读 读 读出
 get view show display see list 查看 显示 展示 看看 看 查阅
 list enumerate all 列出 列表 列举 清单 罗列 有哪些 一览
@@ -149,7 +149,7 @@ string 字符串
 line row 行
 column field 列
 field attribute property 字段 属性
-size large big 大小 尺寸 体积
+size large big space 大小 尺寸 体积
 resize dimension 调整大小 缩放
 width 宽度
 height 高度
@@ -223,7 +223,7 @@ dashboard panel 仪表盘 看板 面板
 trend 趋势 走势
 distribution spread 分布
 proportion percentage percent share ratio 占比 比例 百分比
-correlation 相关性
+correlation correlate relationship 相关性
 statistics stats statistical 统计
 metric indicator kpi measure 指标 度量
 report 报告 报表 汇报
@@ -278,7 +278,7 @@ chat conversation group 聊天 会话 对话 群聊 群 群组
 channel 频道
 thread 话题 线程 讨论串 帖子
 discuss discussion 讨论
-reaction emoji react 表情 点赞
+reaction emoji react 表情 点赞 赞
 mention 提及
 email mail e-mail gmail 邮件 邮箱 电邮
 inbox mailbox 收件箱
@@ -314,7 +314,7 @@ submit 提交 递交
 push 推送 推 推到
 pull 拉取 拉
 clone 克隆
-fork 复刻 派生 分叉
+fork copy 复刻 派生 分叉
 pull-request pr merge-request mr 合并请求 拉取请求
 conflict 冲突
 rebase 变基
@@ -357,7 +357,7 @@ keyword 关键词 关键字
 algorithm 算法
 architecture 架构
 api endpoint interface 接口 端点
-request 请求
+request api-call xhr 请求
 response 响应
 header 请求头
 callback webhook hook 回调 钩子

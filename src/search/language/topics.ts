@@ -62,7 +62,8 @@ code programming > python javascript typescript java rust golang ruby php kotlin
 frontend > react vue angular svelte css html tailwind
 database > postgres mysql sqlite mongodb redis oracle sql table
 cloud > aws azure gcp s3 lambda ec2
-kubernetes > pod helm deployment namespace ingress configmap statefulset
+screenshot > picture snapshot
+kubernetes > cluster pod helm deployment namespace ingress configmap statefulset
 git repository > commit branch rebase github gitlab
 chat message > slack discord telegram whatsapp wechat lark
 test > jest vitest pytest junit mocha cypress

@@ -17,6 +17,7 @@ const SCHEMA = `
   CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5 (a, b, c, d, content='', contentless_delete=1, tokenize='ascii');
   CREATE VIRTUAL TABLE IF NOT EXISTS postings USING fts5vocab (terms, instance);
   CREATE TABLE IF NOT EXISTS spellings (key TEXT NOT NULL, term TEXT NOT NULL, PRIMARY KEY (key, term)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, model TEXT NOT NULL, vector BLOB NOT NULL);
   PRAGMA user_version = 1;`;
 
 const EACH = "(SELECT value FROM json_each(?))";
@@ -68,6 +69,12 @@ export class Store {
     }
   }
 
+  /** Throws if the file is damaged anywhere. */
+  check(): void {
+    const [verdict] = this.db.all<{ quick_check: string }>("PRAGMA quick_check(1)");
+    if (verdict?.quick_check !== "ok") throw new Error(`The index is damaged: ${verdict?.quick_check}`);
+  }
+
   unitsAfter(revision: number): StoredUnit[] {
     return this.db
       .json<[string, string, number, number, string][]>(
@@ -106,7 +113,7 @@ export class Store {
     if (old?.stamp === stamp) return;
     const oldLayout = layoutFrom(old?.hex ?? "");
     const unclaimed = new Map(idsIn(oldLayout).map((docId, at) => [docId, at * LAYOUT.width]));
-    const byHash = new Map(old ? this.hashesOf([...unclaimed.keys()]).map(([docId, hash]) => [hash, docId]) : []);
+    const byHash = new Map(old ? this.#hashesOf([...unclaimed.keys()]).map(([docId, hash]) => [hash, docId]) : []);
     const layout = new Int32Array(docs.length * LAYOUT.width);
     for (const [at, doc] of docs.entries()) {
       const hash = digest(JSON.stringify({ ...doc, passage: undefined }), 16);
@@ -125,8 +132,9 @@ export class Store {
 
   #dropDocs(ids: number[]): void {
     if (ids.length === 0) return;
-    this.db.run(`DELETE FROM docs WHERE id IN ${EACH}`, JSON.stringify(ids));
-    this.db.run(`DELETE FROM terms WHERE rowid IN ${EACH}`, JSON.stringify(ids));
+    for (const table of ["docs", "terms", "vectors"]) {
+      this.db.run(`DELETE FROM ${table} WHERE rowid IN ${EACH}`, JSON.stringify(ids));
+    }
   }
 
   /** Marks units as in use, and drops all that no session has listed for `days`. */
@@ -163,7 +171,7 @@ export class Store {
     return this.db.json(sql, JSON.stringify(terms));
   }
 
-  hashesOf(ids: number[]): [id: number, hash: string][] {
+  #hashesOf(ids: number[]): [id: number, hash: string][] {
     return this.db.json(
       `SELECT json_group_array(json_array(id, hash)) FROM docs WHERE id IN ${EACH}`,
       JSON.stringify(ids),
@@ -186,14 +194,9 @@ export class Store {
     return this.db.json("SELECT json_group_array(id) FROM docs WHERE name = ?", nameKey(name));
   }
 
-  refsStarting(start: string, limit: number): [id: number, ref: string][] {
-    const range = "SELECT id, ref FROM docs WHERE ref >= ? AND ref < ? LIMIT ?";
-    return this.db.json(
-      `SELECT json_group_array(json_array(id, ref)) FROM (${range})`,
-      start,
-      `${start}\u{10ffff}`,
-      limit,
-    );
+  refsStarting(start: string): [id: number, ref: string][] {
+    const sql = "SELECT json_group_array(json_array(id, ref)) FROM docs WHERE ref >= ? AND ref < ?";
+    return this.db.json(sql, start, `${start}\u{10ffff}`);
   }
 }
 

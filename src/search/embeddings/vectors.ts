@@ -1,0 +1,78 @@
+// biome-ignore-all lint/style/noNonNullAssertion: the loop is bounded by the vectors' length, and is the hot path.
+import type { Searchable } from "../view.ts";
+import { type Endpoint, embed } from "./endpoint.ts";
+
+const BATCH = 32;
+const BATCH_MS = 60_000;
+const ROWS_AT_ONCE = 1000;
+
+function dot(a: Int8Array, b: Int8Array): number {
+  let sum = 0;
+  for (let at = 0; at < a.length; at++) sum += a[at]! * b[at]!;
+  return sum;
+}
+
+/** One model's vectors for the docs of an index. They are stored beside the docs, so each doc is sent once. */
+export class Vectors {
+  readonly #index: Searchable;
+  readonly #endpoint: Endpoint;
+  readonly #model: string;
+  readonly #held = new Map<number, { vector: Int8Array; length: number }>();
+
+  constructor(index: Searchable, endpoint: Endpoint) {
+    this.#index = index;
+    this.#endpoint = endpoint;
+    this.#model = `${endpoint.model}\n${endpoint.documentPrefix ?? ""}`;
+  }
+
+  #hold(id: number, vector: Int8Array): void {
+    this.#held.set(id, { vector, length: Math.sqrt(dot(vector, vector)) || 1 });
+  }
+
+  /** Takes what the store has for these docs, which another process may have put there, and returns the rest. */
+  #lacking(ids: number[]): number[] {
+    const sql = "SELECT id, hex(vector) AS hex FROM vectors WHERE model = ? AND id IN (SELECT value FROM json_each(?))";
+    for (let at = 0; at < ids.length; at += ROWS_AT_ONCE) {
+      const some = JSON.stringify(ids.slice(at, at + ROWS_AT_ONCE));
+      for (const { id, hex } of this.#index.store.db.all<{ id: number; hex: string }>(sql, this.#model, some)) {
+        this.#hold(id, new Int8Array(Buffer.from(hex, "hex")));
+      }
+    }
+    return ids.filter((id) => !this.#held.has(id));
+  }
+
+  /** Embeds the docs that have no vector yet. They come in the order of the sources, so tools and skills are first. */
+  async fill(signal: AbortSignal): Promise<void> {
+    const { store, corpus } = this.#index;
+    for (const id of this.#held.keys()) if (!corpus.slots[id]) this.#held.delete(id);
+    const lacking = this.#lacking([...corpus.ids].filter((id) => !this.#held.has(id)));
+    for (let at = 0; at < lacking.length; at += BATCH) {
+      const docs = [...store.found(this.#lacking(lacking.slice(at, at + BATCH)))];
+      if (docs.length === 0) continue;
+      const texts = docs.map(
+        ([, { name, text }]) => `${this.#endpoint.documentPrefix ?? ""}${name ? `${name}: ` : ""}${text}`,
+      );
+      const vectors = await embed(texts, this.#endpoint, AbortSignal.any([signal, AbortSignal.timeout(BATCH_MS)]));
+      store.db.write(() => {
+        for (const [place, [id]] of docs.entries()) {
+          const vector = vectors[place]!;
+          store.db.run("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", id, this.#model, Buffer.from(vector.buffer));
+          this.#hold(id, vector);
+        }
+      });
+    }
+  }
+
+  /** By doc id, from 0 for an average doc to 1 for the nearest. Cosines have a different range in every model. */
+  likenessTo(query: Int8Array): Map<number, number> {
+    const cosines: [number, number][] = [];
+    for (const [id, { vector, length }] of this.#held) {
+      if (vector.length === query.length && this.#index.corpus.slots[id])
+        cosines.push([id, dot(query, vector) / length]);
+    }
+    const mean = cosines.reduce((sum, [, cosine]) => sum + cosine, 0) / cosines.length;
+    const most = cosines.reduce((best, [, cosine]) => Math.max(best, cosine), mean);
+    const above = cosines.filter(([, cosine]) => cosine > mean);
+    return new Map(above.map(([id, cosine]) => [id, ((cosine - mean) / (most - mean)) ** 2]));
+  }
+}
