@@ -3,6 +3,7 @@ import type { Session } from "../../core/session.ts";
 import { awaitCatalogs } from "../../gateway/fill.ts";
 import { readToolRef, toolSource } from "../../gateway/search/source.ts";
 import { showServer, showTool, toolDoc } from "../../gateway/search/tools.ts";
+import * as memory from "../../memory/source.ts";
 import type { Reader, Source, Unit } from "../../search/source.ts";
 import { knowledgeSource, readKnowledge, readSkill, skillSource } from "../../skills/source.ts";
 import { BUILTIN, builtinTools } from "../calling/builtin.ts";
@@ -30,6 +31,7 @@ export const sources: Source[] = [
   { ...toolSource, units: async (session) => [...(await toolSource.units(session)), builtinUnit()] },
   skillSource,
   knowledgeSource,
+  ...memory.sources,
 ];
 
 /** By a ref's prefix. */
@@ -37,6 +39,7 @@ export const readers: Record<string, Reader> = {
   tool: readTool,
   skill: readSkill,
   knowledge: readKnowledge,
+  ...memory.readers,
   result: async (id, session) => (await import("../../gateway/results.ts")).readResult(id, session),
 };
 
