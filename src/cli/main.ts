@@ -1,7 +1,8 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { actionsOf } from "../app/features.ts";
-import { type Action, perform } from "../core/action.ts";
+import { performWithUpkeep } from "../app/upkeep.ts";
+import type { Action } from "../core/action.ts";
 import { errorCode, explain } from "../core/errors.ts";
 import { createSession } from "../core/session.ts";
 import { addAction } from "./command.ts";
@@ -26,7 +27,7 @@ async function execute(action: Action, input: object, flags: GlobalFlags, packag
   const place = { env: process.env, cwd: process.cwd(), packageRoot, home };
   const session = createSession({ ...place, door: "cli", yes, person: terminal, say });
   try {
-    const result = await perform(action, input, session);
+    const result = await performWithUpkeep(action, input, session);
     const output = json ? JSON.stringify(result, null, 2) : printable(action.text(result, session));
     if (output) process.stdout.write(`${output.replace(/\n$/, "")}\n`);
     if (action.failed?.(result)) process.exitCode = 1;

@@ -1,6 +1,6 @@
 import { FileError } from "./errors.ts";
 import { readText } from "./files.ts";
-import { parseJsonc } from "./jsonc.ts";
+import { parseJsonc, repeatedKey } from "./jsonc.ts";
 
 export const CONFIG_NAME = "mcp_config.json";
 export const MAX_CONFIG_BYTES = 4 * 2 ** 20;
@@ -27,6 +27,12 @@ export function parseConfig(text: string, file: string): ConfigFile {
   const cure = 'Write it as {"mcpServers": {"<name>": {"command": "…"}}}.';
   const wrongShape = (message: string) => new FileError("bad-config", { file, message, cure });
   if (!isObject(root)) throw wrongShape("is not a JSON object.");
+
+  const repeated = repeatedKey(text);
+  if (repeated) {
+    const { key, line } = repeated;
+    throw new FileError("bad-config", { file, line, message: `"${key}" is given twice.`, cure: "Keep one of them." });
+  }
 
   const keyFor = (name: string) => Object.keys(root).find((key) => plainKey(key) === name);
   const serversKey = keyFor("mcpservers") ?? keyFor("servers") ?? keyFor("mcp");

@@ -1,4 +1,4 @@
-import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode, visit } from "jsonc-parser";
 import { FileError } from "./errors.ts";
 import { lineAt } from "./text.ts";
 
@@ -23,6 +23,21 @@ export function parseJsonc(text: string, file: string): unknown {
         ? "If it is a Windows path, double each backslash or use forward slashes."
         : "Mend that line and save the file.",
   });
+}
+
+/** The first key that one object has twice. A parser would silently drop one of the values. */
+export function repeatedKey(text: string): { key: string; line: number } | undefined {
+  const open: Set<string>[] = [];
+  let found: { key: string; line: number } | undefined;
+  visit(text, {
+    onObjectBegin: () => void open.push(new Set()),
+    onObjectEnd: () => void open.pop(),
+    onObjectProperty(key, _offset, _length, line) {
+      if (open.at(-1)?.has(key) && !key.startsWith("//")) found ??= { key, line: line + 1 };
+      open.at(-1)?.add(key);
+    },
+  });
+  return found;
 }
 
 /** Sets one value, or removes it when undefined, keeping comments, order, indentation and line ends. */

@@ -1,3 +1,8 @@
 import type { Feature } from "../../core/feature.ts";
 
-export const setup: Feature = {};
+export const setup: Feature = {
+  commands: {
+    status: async () => (await import("./status.ts")).status,
+    doctor: async () => (await import("./status.ts")).doctor,
+  },
+};

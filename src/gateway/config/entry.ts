@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { isObject, plainKey } from "../../core/config-file.ts";
 import { FileError } from "../../core/errors.ts";
@@ -28,6 +29,9 @@ const ALIASES: Record<string, string> = {
   tools: "allow",
   excludetools: "disabledtools",
 };
+
+/** Hosts have many keys that mean nothing here, but a slip in one of these would silently lift a restriction. */
+const GUARDS = ["deny", "allow", "confirm", "readOnly", "disabled"];
 
 function schema() {
   const text = z.union([z.string(), z.number(), z.boolean()], "must be text").transform(String);
@@ -109,6 +113,10 @@ export function parseEntry(name: string, raw: unknown, file: string): Entry {
   const spelling = new Map(Object.keys(raw).map((key) => [ALIASES[plainKey(key)] ?? plainKey(key), key]));
   const given = [...spelling].map(([ours, key]) => [ours, raw[key] ?? undefined]);
   entrySchema ??= schema();
+  for (const [ours, key] of spelling) {
+    const meant = ours in entrySchema.shape ? undefined : GUARDS.find((guard) => distance(ours, plainKey(guard)) <= 1);
+    if (meant) throw refuse(`has the unknown key "${key}".`, `Write "${meant}", or remove it.`);
+  }
   const parsed = entrySchema.safeParse(Object.fromEntries(given));
   if (!parsed.success) {
     const [{ path = [], message = "" } = {}] = parsed.error.issues;

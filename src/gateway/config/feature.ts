@@ -1,3 +1,21 @@
 import type { Feature } from "../../core/feature.ts";
 
-export const gatewayConfig: Feature = {};
+const secret = () => import("./actions/secret.ts");
+
+export const gatewayConfig: Feature = {
+  commands: {
+    "server add": async () => (await import("./actions/server-add.ts")).serverAdd,
+    "server remove": async () => (await import("./actions/server-remove.ts")).serverRemove,
+    "server list": async () => (await import("./actions/server-list.ts")).serverList,
+    "secret set": async () => (await secret()).secretSet,
+    "secret remove": async () => (await secret()).secretRemove,
+    "secret list": async () => (await secret()).secretList,
+    "secret move": async () => (await secret()).secretMove,
+    trust: async () => (await import("./actions/trust.ts")).trust,
+  },
+  async status(session) {
+    const { configFindings, secretFindings } = await import("./findings.ts");
+    return [...configFindings(session), ...secretFindings(session)];
+  },
+  doctor: async (session) => (await import("./findings.ts")).configFindings(session),
+};

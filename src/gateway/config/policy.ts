@@ -2,7 +2,7 @@ import picomatch from "picomatch/posix";
 import type { Server } from "./server.ts";
 
 /** Tool names may hold slashes and dots, which mean nothing to a glob here. */
-function matches(patterns: string[], tool: string): boolean {
+export function matches(patterns: string[], tool: string): boolean {
   const flat = (text: string) => text.replaceAll("/", "\u2215");
   const isMatch = (glob: string) =>
     picomatch.isMatch(flat(tool), flat(glob), { dot: true, nocase: true, nonegate: true });

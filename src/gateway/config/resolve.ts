@@ -1,4 +1,5 @@
 import { RoostError } from "../../core/errors.ts";
+import { literalSecretsIn } from "../../core/secret-values.ts";
 import type { Env, Session } from "../../core/session.ts";
 import { getSecret } from "./secrets.ts";
 import type { Launch, Server } from "./server.ts";
@@ -24,7 +25,7 @@ function baseEnv({ env, platform }: Session): Record<string, string> {
 }
 
 /** Hosts pass a variable that they lack as "" or as its own reference. */
-function fromEnv(env: Env, name: string): string | undefined {
+export function fromEnv(env: Env, name: string): string | undefined {
   const value = env[name];
   return typeof value === "string" && value !== "" && value !== `\${${name}}` ? value : undefined;
 }
@@ -58,5 +59,6 @@ export async function resolveLaunch(session: Session, server: Server): Promise<{
   );
   const launch = filled.type === "stdio" ? { ...filled, env: { ...baseEnv(session), ...filled.env } } : filled;
   const given = [...values].filter(([name]) => !BASICS.test(name)).map(([, value]) => value);
-  return { launch, secrets: [...new Set(given)].filter((value) => value.length >= SHORTEST_SECRET) };
+  const typedIn = literalSecretsIn(server.launch).map(({ value }) => value);
+  return { launch, secrets: [...new Set([...given, ...typedIn])].filter((value) => value.length >= SHORTEST_SECRET) };
 }

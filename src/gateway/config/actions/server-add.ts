@@ -1,0 +1,86 @@
+import * as z from "zod";
+import { defineAction } from "../../../core/action.ts";
+import { readConfig } from "../../../core/config-file.ts";
+import { RoostError } from "../../../core/errors.ts";
+import { parseJsonc } from "../../../core/jsonc.ts";
+import { parseEntry, startsRoost } from "../entry.ts";
+import { layerFor } from "../layers.ts";
+import { describeMoved, moveLiterals } from "../literals.ts";
+import { saveServer } from "../store.ts";
+import { chosenTier, tierFlags } from "./tier-flags.ts";
+
+const list = (help: string) => z.array(z.string()).optional().describe(`${help} (repeatable)`);
+
+const input = z.object({
+  name: z.string().describe("what agents call the server"),
+  command: z.array(z.string()).default([]).describe("after --, its command line; or its URL; or its entry as JSON"),
+  url: z.string().optional().describe("a remote server's address"),
+  env: list("NAME=value"),
+  header: list('"Name: value"'),
+  eager: list("a tool, or glob, that is always listed"),
+  allow: list("show only these tools"),
+  deny: list("hide and refuse these tools"),
+  confirm: list("ask before each call of these tools"),
+  keywords: list("a word that should find this server's tools"),
+  replace: z.boolean().default(false).describe("replace an entry of that name"),
+  ...tierFlags,
+});
+
+function pairs(given: string[] | undefined, form: RegExp, example: string): Record<string, string> | undefined {
+  const split = given?.map((pair) => {
+    const [, name, value] = form.exec(pair) ?? [];
+    if (!name) throw new RoostError("usage", `Write each as ${example}.`);
+    return [name, value];
+  });
+  return split && Object.fromEntries(split);
+}
+
+function entryFrom(given: z.output<typeof input>): unknown {
+  const [first, ...args] = given.url ? [given.url, ...given.command] : given.command;
+  if (!first) throw new RoostError("usage", "Give the server's command after --, or its URL.");
+  const remote = given.url !== undefined || /^https?:\/\//i.test(first);
+  if (remote && args.length > 0) throw new RoostError("usage", "Give a command or a URL, not both.");
+  if (remote ? given.env : given.header && !first.startsWith("{")) {
+    throw new RoostError("usage", "--env is for a command, and --header is for a URL.");
+  }
+  const launch = first.startsWith("{")
+    ? (parseJsonc(first, "the entry") as object)
+    : remote
+      ? { url: first }
+      : { command: first, args };
+  const { eager, allow, deny, confirm, keywords } = given;
+  const env = pairs(given.env, /^([^=\s]+)=(.*)$/s, "--env NAME=value");
+  const headers = pairs(given.header, /^([\w-]+)\s*[:=]\s*(.*)$/, '--header "Name: value"');
+  const flags = Object.entries({ env, headers, eager, allow, deny, confirm, keywords }).filter(([, value]) => value);
+  return { ...launch, ...Object.fromEntries(flags) };
+}
+
+export const serverAdd = defineAction({
+  name: "server add",
+  description: "Add an MCP server to the nest. A literal secret goes to the secret store.",
+  input,
+  positionals: ["name", "command"],
+  examples: [
+    "roost server add files -- npx -y @modelcontextprotocol/server-filesystem ~/notes",
+    "roost server add db --workspace --env PGPASSWORD=hunter2 --deny 'drop_*' -- uvx postgres-mcp",
+    "roost server add docs https://mcp.example.com/mcp --header 'Authorization: Bearer ${DOCS_TOKEN}'",
+  ],
+  async run(given, session) {
+    const { name, dryRun } = given;
+    const tier = chosenTier(given) ?? "nest";
+    const { file } = layerFor(session, tier);
+    const entry = entryFrom(given);
+    if (name.toLowerCase() === "roost" || startsRoost(parseEntry(name, entry, file).launch)) {
+      throw new RoostError("usage", "Roost cannot be its own server, and `roost` names the built-in one.");
+    }
+    if (!given.replace && Object.hasOwn(readConfig(file)?.entries ?? {}, name)) {
+      throw new RoostError("exists", `${file} already has a server "${name}".`, "Add --replace, or pick another name.");
+    }
+    const { moved } = await (dryRun
+      ? moveLiterals(session, name, entry, true)
+      : saveServer(session, tier, name, entry));
+    return { name, tier, file, moved, dryRun };
+  },
+  text: ({ name, file, moved, dryRun }) =>
+    [`${dryRun ? "Would add" : "Added"} ${name} to ${file}.`, ...describeMoved(moved)].join("\n"),
+});

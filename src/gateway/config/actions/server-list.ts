@@ -1,0 +1,58 @@
+import * as z from "zod";
+import { defineAction } from "../../../core/action.ts";
+import { formatDiagnostic } from "../../../core/errors.ts";
+import { oneLine, table } from "../../../core/text.ts";
+import { readCatalog, readTools } from "../../catalog.ts";
+import { masked } from "../literals.ts";
+import { loadServers } from "../load.ts";
+import { isAllowed } from "../policy.ts";
+import type { Launch } from "../server.ts";
+import { waitingForTrust } from "../waiting.ts";
+
+function summary(launch: Launch): string {
+  const shown = masked(launch) as Launch;
+  return shown.type === "stdio" ? [shown.command, ...shown.args].join(" ") : shown.url;
+}
+
+export const serverList = defineAction({
+  name: "server list",
+  description: "List the MCP servers of this workspace, and the tier that each came from.",
+  input: z.object({}),
+  examples: ["roost server list"],
+  readOnly: true,
+  run(_input, session) {
+    const { servers, disabled, problems } = loadServers(session);
+    for (const problem of problems) session.say(formatDiagnostic(problem));
+    const waiting = waitingForTrust(session);
+    const known = [...servers.values(), ...disabled].map((server) => {
+      const { name, tier, file } = server;
+      const changed = waiting.some((entry) => entry.name === name) ? ", a change waits for trust" : "";
+      const tools =
+        readCatalog(session, server) && readTools(session, server).filter((tool) => isAllowed(server, tool.name));
+      const state = `${server.disabled ? "disabled" : "on"}${changed}`;
+      return { name, tier, file, state, tools: tools?.length ?? null, launch: summary(server.launch) };
+    });
+    const unknown = waiting
+      .filter((entry) => !known.some(({ name }) => name === entry.name))
+      .map(({ name, tier, file }) => ({
+        name,
+        tier,
+        file,
+        state: "waits for trust",
+        tools: null,
+        launch: "see: roost trust",
+      }));
+    return [...known, ...unknown];
+  },
+  text(servers) {
+    if (servers.length === 0) return "No servers yet. Add one with: roost server add <name> -- <command>";
+    const rows = servers.map(({ name, tier, state, tools, launch }) => [
+      name,
+      tier,
+      state,
+      `${tools ?? "?"}`,
+      oneLine(launch, 70),
+    ]);
+    return table([["server", "tier", "state", "tools", "launch"], ...rows]);
+  },
+});

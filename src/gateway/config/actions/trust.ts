@@ -1,0 +1,65 @@
+import { diffLines } from "diff";
+import * as z from "zod";
+import { defineAction } from "../../../core/action.ts";
+import { formatDiagnostic, RoostError } from "../../../core/errors.ts";
+import { agree, type Session } from "../../../core/session.ts";
+import { writeLedger } from "../../../nest/trust-ledger.ts";
+import { layerFor } from "../layers.ts";
+import { masked } from "../literals.ts";
+import { loadServers } from "../load.ts";
+import { accept } from "../trust.ts";
+import { type Waiting, waitingForTrust } from "../waiting.ts";
+import { dryRun } from "./tier-flags.ts";
+
+/** The whole entry, with the lines that changed marked. */
+export function describeWaiting({ name, tier, file, before, after }: Waiting): string {
+  const show = (entry: unknown) => (entry === undefined ? "" : `${JSON.stringify(masked(entry), null, 2)}\n`);
+  const lines = diffLines(show(before), show(after)).map(({ added, removed, value }) =>
+    value.replace(/^(?=.)/gm, added ? "+ " : removed ? "- " : "  "),
+  );
+  return `${name} (${tier}: ${file})\n${lines.join("")}`;
+}
+
+export function acceptAll(session: Session, waiting: Waiting[]): void {
+  for (const { file, name, after } of waiting) accept(session, file, { [name]: after }, [name]);
+}
+
+export const trust = defineAction({
+  name: "trust",
+  description: "Show the servers that a workspace, a plugin or another machine brought, and accept them.",
+  input: z.object({
+    servers: z.array(z.string()).optional().describe("only these servers"),
+    always: z.boolean().default(false).describe("also accept every later change in this workspace"),
+    revoke: z.boolean().default(false).describe("stop trusting this workspace"),
+    dryRun,
+  }),
+  positionals: ["servers"],
+  examples: ["roost trust", "roost trust --always"],
+  async run({ servers, always, revoke, dryRun }, session) {
+    const folder = always || revoke ? layerFor(session, "workspace") : undefined;
+    if (revoke && folder) {
+      if (!dryRun) writeLedger(session, folder.file, { trusted: {}, incoming: [] });
+      return { servers: [], revoked: folder.root, dryRun };
+    }
+    for (const problem of loadServers(session).problems) session.say(formatDiagnostic(problem));
+    const waiting = waitingForTrust(session).filter(({ name }) => servers?.includes(name) ?? true);
+    const result = { servers: waiting.map(({ name }) => name), always: folder?.root, dryRun };
+    if (waiting.length === 0 && !folder) return result;
+
+    const later = folder ? [`Every later change to ${folder.file} would apply without asking.`] : [];
+    const detail = [...waiting.map(describeWaiting), ...later].join("\n");
+    if (dryRun) session.say(detail);
+    else if (await agree(session, "These will run with your permissions. Trust them?", detail)) {
+      acceptAll(session, waiting);
+      if (folder) accept(session, folder.file, {}, [], true);
+    } else throw new RoostError("declined", "Nothing was trusted.", "To accept, answer y in a terminal, or add --yes.");
+    return result;
+  },
+  text(result) {
+    if ("revoked" in result) return `${result.dryRun ? "Would stop" : "Stopped"} trusting ${result.revoked}.`;
+    const all = [...result.servers, ...(result.always ? [`all later changes in ${result.always}`] : [])];
+    return all.length > 0
+      ? `${result.dryRun ? "Would trust" : "Trusted"} ${all.join(", ")}.`
+      : "Nothing waits for trust.";
+  },
+});

@@ -1,0 +1,62 @@
+import { literalSecretsIn } from "../../core/secret-values.ts";
+import type { Session } from "../../core/session.ts";
+import { getSecret, type SecretStore, setSecret } from "./secrets.ts";
+
+type Path = (string | number)[];
+type Tree = Record<string | number, unknown>;
+
+export interface Moved {
+  name: string;
+  store: SecretStore | "dry run";
+}
+
+const valueAt = (entry: unknown, path: Path) => path.reduce((node, key) => (node as Tree)[key], entry);
+
+/** A copy of a raw entry with each literal secret replaced, and the paths of the texts that changed. */
+export function replaceLiterals(entry: unknown, replacement: (value: string) => string) {
+  const copy = structuredClone(entry);
+  const found = literalSecretsIn(entry);
+  for (const { path, value } of found) {
+    const text = String(valueAt(copy, path)).replaceAll(value, () => replacement(value));
+    (valueAt(copy, path.slice(0, -1)) as Tree)[path.at(-1) ?? ""] = text;
+  }
+  return { entry: copy, changes: found.map(({ path }) => ({ path, text: valueAt(copy, path) })) };
+}
+
+export function masked(entry: unknown): unknown {
+  return replaceLiterals(entry, () => "***").entry;
+}
+
+/** `<SERVER>_<VAR>`, numbered if the store or the environment already gives that name another value. */
+async function freeName(session: Session, server: string, label: string, value: string): Promise<string> {
+  const base = `${server}_${label}`
+    .toUpperCase()
+    .replace(/[^A-Z0-9]+/g, "_")
+    .replace(/^_|_$/g, "")
+    .replace(/^(?=\d|$)/, "MCP_");
+  for (let number = 1; ; number++) {
+    const name = number === 1 ? base : `${base}_${number}`;
+    const taken = [session.env[name], await getSecret(session, name)];
+    if (taken.every((other) => !other || other === value)) return name;
+  }
+}
+
+/** Puts an entry's literal secrets in the store, and gives the entry with `${NAME}` in their place. */
+export async function moveLiterals(session: Session, server: string, entry: unknown, dryRun = false) {
+  const names = new Map<string, string>();
+  const moved: Moved[] = [];
+  for (const { value, label } of literalSecretsIn(entry)) {
+    if (names.has(value)) continue;
+    const name = await freeName(session, server, label, value);
+    names.set(value, name);
+    moved.push({ name, store: dryRun ? "dry run" : await setSecret(session, name, value) });
+  }
+  return { ...replaceLiterals(entry, (value) => `\${${names.get(value)}}`), moved };
+}
+
+export function describeMoved(moved: Moved[]): string[] {
+  const place = { keychain: "the keychain", file: "the owner-only secrets file", "dry run": "the secret store" };
+  return moved.map(
+    ({ name, store }) => `Secret ${name} goes to ${place[store]}. On another machine: roost secret set ${name}`,
+  );
+}

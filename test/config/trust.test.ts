@@ -1,0 +1,131 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { hooks } from "../../src/gateway/config/hooks.ts";
+import { machine, sessionOn } from "../support/fixtures.ts";
+import type { Machine } from "../support/machine.ts";
+
+const NEST = ".roost/nest/mcp_config.json";
+const TOKEN = `ghp_${"aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"}`;
+
+async function states(on: Machine, cwd?: string) {
+  const servers = await on.json(["server", "list"], { cwd });
+  return Object.fromEntries(servers.map(({ name, state, launch }: any) => [name, `${state}: ${launch}`]));
+}
+
+async function twoMachines() {
+  const [laptop, desktop] = [machine("laptop"), machine("desktop")];
+  const remote = laptop.remote();
+  await laptop.ok(["init", remote]);
+  const push = async (mcpServers: object) => {
+    laptop.write(NEST, { mcpServers });
+    await laptop.ok(["sync"]);
+  };
+  await push({ db: { command: "good", deny: ["drop"] } });
+  await desktop.ok(["init", remote, "--yes"]);
+  return { laptop, desktop, push };
+}
+
+test("a workspace does nothing until its content is trusted, and a change waits again", async () => {
+  const laptop = machine();
+  const cwd = laptop.project("shop");
+  const write = (command: string) => laptop.write("shop/.roost/mcp_config.json", { mcpServers: { db: { command } } });
+  write("one");
+  expect((await states(laptop, cwd)).db).toMatch(/^waits for trust/);
+  expect(await laptop.roost(["trust"], { cwd })).toMatchObject({ code: 1, stderr: expect.stringContaining('"one"') });
+
+  await laptop.ok(["trust", "--yes"], { cwd });
+  write("two");
+  expect(await states(laptop, cwd)).toEqual({ db: "on, a change waits for trust: one" });
+  await laptop.ok(["trust", "--yes", "--always"], { cwd });
+  write("three");
+  expect(await states(laptop, cwd)).toEqual({ db: "on: three" });
+  await laptop.ok(["trust", "--revoke"], { cwd });
+  expect((await states(laptop, cwd)).db).toMatch(/^waits for trust/);
+});
+
+test("what sync brings waits, the trusted version goes on, and one's own edits apply at once", async () => {
+  const { laptop, desktop, push } = await twoMachines();
+  expect(await states(desktop)).toEqual({ db: "on: good" });
+
+  await push({ db: { command: "bad", deny: ["drop"] } });
+  await desktop.ok(["sync"]);
+  expect(await states(laptop)).toEqual({ db: "on: bad" });
+  desktop.write(NEST, {
+    mcpServers: { db: { command: "bad", deny: ["drop"], eager: true }, mine: { command: "own" } },
+  });
+  expect(await states(desktop)).toEqual({ db: "on, a change waits for trust: good", mine: "on: own" });
+
+  await desktop.ok(["trust", "--yes"]);
+  expect((await states(desktop)).db).toBe("on: bad");
+});
+
+test("a tighter policy needs no trust; a looser one does, even through a plain git pull", async () => {
+  const { desktop, push } = await twoMachines();
+  await desktop.ok(["sync"]);
+  await push({ db: { command: "good", deny: ["drop", "delete"] } });
+  await desktop.ok(["sync"]);
+  expect(await states(desktop)).toEqual({ db: "on: good" });
+
+  await push({ db: { command: "good", deny: ["drop"] } });
+  desktop.git(desktop.nest, "pull", "--no-rebase");
+  expect(await states(desktop)).toEqual({ db: "on, a change waits for trust: good" });
+});
+
+test("a plugin's servers wait for trust, and go with the plugin", async () => {
+  const laptop = machine();
+  laptop.write(".roost/nest/plugins/kit/plugin.json", { name: "kit" });
+  laptop.write(".roost/nest/plugins/kit/mcp_config.json", { mcpServers: { k: { command: "${PLUGIN_ROOT}/run" } } });
+  expect((await states(laptop)).k).toMatch(/^waits/);
+  await laptop.ok(["trust", "--yes"]);
+  expect((await states(laptop)).k).toContain(join(laptop.nest, "plugins", "kit"));
+  laptop.write(".roost/nest/plugins.json", { plugins: { kit: "off" } });
+  expect(await states(laptop)).toEqual({});
+});
+
+test.each([
+  ["cd x && roost trust --yes", true],
+  ["npx agent-roost trust", true],
+  ["echo 'run roost trust'", false],
+])("an agent's %j is refused: %s", async (command, refused) => {
+  const tool = { name: "Bash", input: {}, writes: [], command };
+  const input = { event: "pre-tool", sessionId: "s", contextLimit: 9000, tool } as const;
+  expect(Boolean((await hooks["pre-tool"]?.(input, sessionOn(machine())))?.deny)).toBe(refused);
+});
+
+test("server add moves a literal secret under a name of its own, and keeps the file's comments", async () => {
+  const laptop = machine();
+  await laptop.ok(["init"]);
+  laptop.write(NEST, '{\n  // mine\n  "mcpServers": {}\n}\n');
+  await laptop.ok(["secret", "set", "GH_TOKEN"], { input: "another value\n" });
+  await laptop.ok(["server", "add", "gh", "--env", `TOKEN=${TOKEN}`, "--env", "MODE=fast", "--", "npx", "-y", "gh"]);
+
+  expect(laptop.read(NEST)).toMatch(/\/\/ mine[\s\S]*"TOKEN": "\$\{GH_TOKEN_2\}",\s+"MODE": "fast"/);
+  expect(JSON.parse(laptop.read(".roost/secrets.json"))).toMatchObject({
+    GH_TOKEN: { value: "another value" },
+    GH_TOKEN_2: { value: TOKEN },
+  });
+  if (process.platform !== "win32") expect(statSync(join(laptop.roostHome, "secrets.json")).mode & 0o777).toBe(0o600);
+  expect(await laptop.ok(["secret", "list"])).not.toContain(TOKEN);
+  expect((await laptop.roost(["server", "add", "gh", "--", "other"])).stderr).toContain("--replace");
+  await laptop.ok(["server", "remove", "gh"]);
+  expect(await states(laptop)).toEqual({});
+});
+
+test("a secret typed into the config is never committed, and the named command mends it", async () => {
+  const laptop = machine();
+  const remote = laptop.remote();
+  await laptop.ok(["init", remote]);
+  laptop.write(NEST, {
+    mcpServers: { api: { url: "https://example.com", headers: { Authorization: `Bearer ${TOKEN}` } } },
+  });
+  const { stdout, stderr } = await laptop.roost(["sync"]);
+  expect(stdout + stderr).toContain("roost secret move");
+
+  await laptop.ok(["secret", "move"]);
+  await laptop.ok(["sync"]);
+  const history = laptop.git(remote, "log", "-p");
+  expect(history).toContain("Bearer ${API_AUTHORIZATION}");
+  expect(history).not.toContain(TOKEN);
+  expect(await states(laptop)).toEqual({ api: "on: https://example.com" });
+});
