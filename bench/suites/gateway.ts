@@ -155,10 +155,14 @@ async function withTenServers(bench: Bench): Promise<void> {
     });
 
     const echo = { message: "hello" };
-    const [plain = 0, through = 0, byHub = 0] = await interleaved(10, 100, [
+    const { command, args } = servers.everything as StdioEntry;
+    const relay = await direct(machine, { command, args: [join(REPO, "bench/bare-relay.js"), ...args], env: {} });
+    clients.push(relay);
+    const [plain = 0, through = 0, byHub = 0, byRelay = 0] = await interleaved(20, 100, [
       () => callText(clients[0] as Client, "echo", echo),
       () => callText(roost, "call_mcp_tool", { server: "everything", tool: "echo", arguments: echo }),
       () => callText(hub.client, "everything__echo", echo),
+      () => callText(relay, "echo", echo),
     ]);
     const baseline = { name: "direct", value: plain };
     bench.report({
@@ -169,6 +173,7 @@ async function withTenServers(bench: Bench): Promise<void> {
       target: { atMost: 2.5, ratio: true },
     });
     bench.report({ name: "echo call, mcp-hub", value: byHub, unit: "ms", baseline });
+    bench.report({ name: "echo call, a bare relay on the SDK", value: byRelay, unit: "ms", baseline });
 
     await callText(roost, "call_mcp_tool", { server: "filesystem", tool: "list_allowed_directories" });
     await callText(roost, "call_mcp_tool", { server: "memory", tool: "read_graph" });

@@ -16,8 +16,8 @@ export interface Downstream {
   /** For what a server asks outside any call. */
   ask: Ask;
   notify(server: Server, notification: Notification): void;
-  /** The index has changed. */
-  indexed(): void;
+  /** What the client lists may have changed, such as the index. */
+  listsChanged(): void;
 }
 
 /** One request of that client, while it lasts. */
@@ -37,7 +37,7 @@ function headless(session: Session): Downstream {
       return { action: "cancel" };
     },
     notify: () => {},
-    indexed: () => {},
+    listsChanged: () => {},
   };
 }
 

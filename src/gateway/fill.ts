@@ -25,6 +25,13 @@ interface Attempt {
   slow?: boolean;
   fault?: string;
 }
+
+interface Patience {
+  /** The servers worth waiting for; all by default. */
+  matters?(server: Server): boolean;
+  limitMs?: number;
+}
+
 type Attempts = Record<string, Attempt | undefined>;
 
 const idOf = (server: Server) => `${server.key} ${server.fingerprint}`;
@@ -76,23 +83,22 @@ class Filler {
     await this.#working;
   }
 
-  async wait(set: ServerSet): Promise<string[]> {
+  async wait(set: ServerSet, { matters = () => true, limitMs = MAX_WAIT_MS }: Patience): Promise<string[]> {
     void this.fill(set);
     const began = performance.now();
     while (this.#missing.length > 0) {
       const attempts = this.#attempts();
-      const missing = this.#stillMissing().map((server) => ({ server, attempt: attempts[idOf(server)] }));
-      const faultOf = ({ server, attempt }: (typeof missing)[number]) =>
-        this.#passing.get(idOf(server)) ?? attempt?.fault;
-      const nothingYet = missing.length === set.servers.size;
-      const expected = missing.some(
-        (one) => !faultOf(one) && (!one.attempt?.slow || (nothingYet && underWay(one.attempt))),
-      );
-      if (!expected || this.#closed || performance.now() - began > MAX_WAIT_MS) {
-        const slow = (name: string) =>
-          `Server ${name} is slow to start. Try again shortly, or run \`roost server refresh ${name}\`.`;
-        return missing.map((one) => `Not searched: ${oneLine(faultOf(one) ?? slow(one.server.name), 400)}`);
-      }
+      const nothingYet = this.#stillMissing().length === set.servers.size;
+      const missing = this.#missing.filter(matters).map((server) => {
+        const attempt = attempts[idOf(server)];
+        const fault = this.#passing.get(idOf(server)) ?? (this.#isDue(server, attempt) ? undefined : attempt?.fault);
+        const slow = attempt?.slow || (attempt && underWay(attempt) && ageOf(attempt) > SLOW_MS);
+        const why = fault ?? `Server ${server.name} is slow to start. Try again shortly.`;
+        const line = `Not searched: ${oneLine(why, 400)} (\`roost server refresh ${server.name}\` indexes it.)`;
+        return { line, expected: !fault && (!slow || (nothingYet && underWay(attempt))) };
+      });
+      const hopeless = !missing.some(({ expected }) => expected) || this.#closed;
+      if (hopeless || performance.now() - began > limitMs) return missing.map(({ line }) => line);
       await delay(POLL_MS);
     }
     return [];
@@ -122,7 +128,10 @@ class Filler {
     if (this.#passing.has(idOf(server)) || underWay(attempt)) return false;
     // A command ends before a slow server would answer.
     if (attempt?.slow && this.#session.door === "cli") return false;
-    return !attempt?.fault || ageOf(attempt) > RETRY_MS;
+    if (!attempt?.fault) return true;
+    // A new session tries again what failed quickly before it began, since the cause may have been mended.
+    const beforeThisSession = this.#session.door !== "cli" && attempt.at < performance.timeOrigin - SLOW_MS;
+    return (beforeThisSession && !attempt.slow) || ageOf(attempt) > RETRY_MS;
   }
 
   #next(attempts: Attempts): Server[] {
@@ -158,6 +167,7 @@ class Filler {
       });
     const timer = setTimeout(() => note({ slow: true }).catch(() => {}), SLOW_MS).unref();
     const { probeServer } = await import("./probe.ts");
+    if (this.#closed) return;
     const { works, code, message, cure } = await probeServer(this.#session, server);
     clearTimeout(timer);
     if (code === "stopped" && this.#closed) return;
@@ -176,7 +186,11 @@ export function fillCatalogs(session: Session, set: ServerSet): Promise<void> {
   return fillerOf(session).fill(set);
 }
 
-/** For a search: waits a little for servers that are about to be indexed, and returns a line on each that is not. */
-export function awaitCatalogs(session: Session, set = loadServers(session)): Promise<string[]> {
-  return fillerOf(session).wait(set);
+/** Waits a little for servers that are about to be indexed, and returns a line on each that is not. */
+export function awaitCatalogs(
+  session: Session,
+  set = loadServers(session),
+  patience: Patience = {},
+): Promise<string[]> {
+  return fillerOf(session).wait(set, patience);
 }

@@ -5,6 +5,7 @@ import { watchServers } from "../gateway/config/watch.ts";
 import { downstreamOf } from "../gateway/downstream.ts";
 import { fillCatalogs } from "../gateway/fill.ts";
 import { startedPool } from "../gateway/upstream/pool-slot.ts";
+import { noteStarted } from "../hosts/started.ts";
 import { keepInSync } from "../nest/schedule.ts";
 
 /** Follows the config, and keeps the index filled and the nest in sync, until the session's scope closes. */
@@ -14,9 +15,10 @@ export function runBehind(session: Session, onChange: (set: ServerSet) => unknow
     startedPool(session)?.keepOnly(downstream, set.servers);
     onChange(set);
     // Another process may do the listing, and its results reach this client too.
-    void fillCatalogs(session, set).then(() => downstream.indexed());
+    void fillCatalogs(session, set).then(() => downstream.listsChanged());
   };
   session.scope.defer(watchServers(session, apply));
   apply(loadServers(session));
   keepInSync(session);
+  noteStarted(session);
 }

@@ -10,7 +10,6 @@ import {
   type Server as SdkServer,
   type Tool,
 } from "@modelcontextprotocol/server";
-import { residentInstructions, residentTools, serversLine } from "../app/calling/resident.ts";
 import { explain } from "../core/errors.ts";
 import { nobody } from "../core/person.ts";
 import { Scope } from "../core/scope.ts";
@@ -18,8 +17,8 @@ import type { Session } from "../core/session.ts";
 import { loadServers } from "../gateway/config/load.ts";
 import type { Server, ServerSet } from "../gateway/config/server.ts";
 import { type Ask, type Downstream, downstreamOf } from "../gateway/downstream.ts";
-import { configNotices } from "../gateway/notices.ts";
 import { startedPool } from "../gateway/upstream/pool-slot.ts";
+import { Briefing } from "./briefing.ts";
 import { hostNamed } from "./client-name.ts";
 import { workingFolder } from "./workspace.ts";
 
@@ -28,16 +27,19 @@ export type Era = "legacy" | "modern";
 /** A person may take their time over a question. */
 export const ANSWER_MS = 60 * 60_000;
 const ROOTS_MS = 1000;
+/** Well under the 10 s that Codex gives a server to start. */
+const LIST_WAIT_MS = 4000;
 /** Background work waits for the tool list to be answered, but not for a client that never asks for it. */
 const BACKGROUND_MS = 200;
 
-/** One MCP client: who it is, where it works, which servers it has, and what it has been told of them. */
+/** One MCP client: who it is, where it works, and which servers it has. */
 export class Guest implements Downstream {
   readonly era: Era;
+  readonly briefing = new Briefing();
   /** Replaced, with a new scope, when the client's roots move it to another folder. */
   session: Session;
-  /** Whether a client of the new era has been asked for its roots, which takes one of its requests. */
-  rootsAsked = false;
+  /** Whether a client of the new era has given its roots, which takes one of its requests. */
+  rootsKnown = false;
   readonly #given: Session;
   #sdk!: SdkServer;
   #capabilities: ClientCapabilities = {};
@@ -46,10 +48,6 @@ export class Guest implements Downstream {
   #watched: ServerSet | undefined;
   #watching: Session | undefined;
   #closed = false;
-  #toldAtStart = { servers: "", lines: new Set<string>() };
-  #addendum = { servers: "", lines: [] as string[] };
-  #notices = new Set<string>();
-  #news: string[] = [];
   /** What the client was last given of each list, and how to make that again. */
   readonly #listed = new Map<string, { text: string; list(): unknown }>();
 
@@ -61,12 +59,6 @@ export class Guest implements Downstream {
 
   get servers(): ServerSet {
     return this.#watched ?? loadServers(this.session);
-  }
-
-  async instructions(): Promise<string> {
-    const text = await residentInstructions(this.session, this.servers);
-    this.#toldAtStart = { servers: await serversLine(this.session, this.servers), lines: new Set(text.split("\n")) };
-    return text;
   }
 
   attach(sdk: SdkServer): void {
@@ -109,12 +101,18 @@ export class Guest implements Downstream {
       .catch((error) => session.say(explain(error)));
   }
 
-  listTools(): Tool[] {
+  /** A list that is made from the index waits a moment for servers that are being indexed for the first time. */
+  async indexedFor(matters: (server: Server) => boolean): Promise<void> {
+    const { session, servers } = this;
+    if (![...servers.servers.values()].some(matters)) return;
+    await (await import("../gateway/fill.ts")).awaitCatalogs(session, servers, { matters, limitMs: LIST_WAIT_MS });
+  }
+
+  async listTools(): Promise<Tool[]> {
+    const { listing } = this.servers;
+    await this.indexedFor(({ policy }) => listing !== "servers" || policy.eager.length > 0);
     setTimeout(() => this.wake(), 10).unref();
-    return this.offer("tools", () => {
-      const { servers, lines } = this.#addendum;
-      return residentTools(this.session, this.servers, [servers, ...lines].filter(Boolean).join("\n"));
-    });
+    return this.offer("tools", () => this.briefing.tools(this.session, this.servers));
   }
 
   /** Makes a list for the client, which is told from now on when it changes. */
@@ -124,17 +122,16 @@ export class Guest implements Downstream {
     return items;
   }
 
-  announceChanges(): void {
+  listsChanged(): void {
     for (const [kind, listed] of this.#listed) {
-      const text = JSON.stringify(listed.list());
-      if (text !== listed.text) this.#send({ method: `notifications/${kind}/list_changed` });
-      listed.text = text;
+      try {
+        const text = JSON.stringify(listed.list());
+        if (text !== listed.text) this.#send({ method: `notifications/${kind}/list_changed` });
+        listed.text = text;
+      } catch (error) {
+        this.session.say(explain(error));
+      }
     }
-  }
-
-  /** What the agent has not been told of its config. */
-  takeNews(): string[] {
-    return this.#news.splice(0);
   }
 
   async takeRoots(roots: Root[]): Promise<void> {
@@ -178,10 +175,6 @@ export class Guest implements Downstream {
     }
   }
 
-  indexed(): void {
-    this.announceChanges();
-  }
-
   #send(notification: Notification): void {
     // The client may have left, or may not speak of this in its era.
     this.#sdk.notification(notification).catch(() => {});
@@ -205,28 +198,14 @@ export class Guest implements Downstream {
     this.session = this.#sessionIn(cwd, left.host);
     this.#watched = undefined;
     await left.scope.close();
-    const lines = (await residentInstructions(this.session, this.servers)).split("\n");
-    const told = [await serversLine(this.session, this.servers), ...configNotices(this.servers)];
-    this.#addendum.lines = lines.filter((line) => !this.#toldAtStart.lines.has(line) && !told.includes(line));
-    this.#news.push(...this.#addendum.lines);
-    await this.#tell(this.servers);
+    await this.briefing.workspaceChanged(this.session, this.servers);
+    this.listsChanged();
     if (this.#watching) this.wake();
   }
 
   async #configure(set: ServerSet): Promise<void> {
     this.#watched = set;
-    await this.#tell(set);
-  }
-
-  async #tell(set: ServerSet): Promise<void> {
-    const notices = configNotices(set);
-    const isNew = (notice: string) => !this.#notices.has(notice);
-    const stillTrue = (text: string) => !this.#notices.has(text) || notices.includes(text);
-    this.#news = [...this.#news.filter(stillTrue), ...notices.filter(isNew)];
-    this.#notices = new Set(notices);
-
-    const line = await serversLine(this.session, set);
-    this.#addendum.servers = line === this.#toldAtStart.servers ? "" : `The list has changed. ${line}`;
-    this.announceChanges();
+    await this.briefing.configChanged(this.session, set);
+    this.listsChanged();
   }
 }

@@ -41,13 +41,13 @@ export async function serveOnStdio(given: Session): Promise<never> {
   const transport = new HostTransport(process.stdin, process.stdout);
   const served = transport.opening.then((message) => serve(session, transport, message));
   await new Promise((leave) => {
-    // A client that writes its requests and closes the pipe at once still gets the answers that need no waiting.
-    void transport.ended.then(() => setImmediate(leave));
+    void transport.ended.then(leave);
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, leave);
   });
   setTimeout(() => process.exit(0), SHUTDOWN_MS);
   await (await Promise.race([served, undefined]))?.close();
   await session.shared.close();
+  await new Promise((flushed) => process.stdout.write("", flushed));
   process.exit(0);
 }
 

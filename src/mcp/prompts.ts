@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import {
   type GetPromptRequestParams,
   type GetPromptResult,
@@ -5,10 +6,13 @@ import {
   ProtocolError,
   ProtocolErrorCode,
 } from "@modelcontextprotocol/server";
+import { stampOf } from "../core/files.ts";
 import { readCatalog } from "../gateway/catalog.ts";
 import type { Server } from "../gateway/config/server.ts";
 import { awaitCatalogs } from "../gateway/fill.ts";
 import { qualifiedName } from "../gateway/listing.ts";
+import { listPlugins } from "../nest/plugins.ts";
+import { skillRoots } from "../skills/library.ts";
 import { promptSkills, typedSkills } from "../skills/offered.ts";
 import { readSkill } from "../skills/source.ts";
 import type { Guest } from "./guest.ts";
@@ -17,6 +21,7 @@ import type { Turn } from "./turn.ts";
 
 type Origin = { server: Server; prompt: Prompt } | { ref: string; prompt: Prompt };
 
+const SKILLS_POLL_MS = 1000;
 const REQUEST = [{ name: "request", description: "What to apply it to", required: false }];
 
 /** By the name that hosts see: skills under their own, and a server's prompts as `<server>__<prompt>`. */
@@ -33,7 +38,29 @@ function originsOf({ session, servers }: Guest): Map<string, Origin> {
   return origins;
 }
 
-export function listPrompts(guest: Guest): Prompt[] {
+/** Hosts cache the list, so they must hear of a plugin that is switched, or a skill that comes or goes. */
+function followSkills(guest: Guest): void {
+  const { session } = guest;
+  const stamps = () => {
+    try {
+      const on = listPlugins(session).filter(({ state }) => state === "on");
+      return [...skillRoots(session), ...on.map(({ folder }) => join(folder, "skills"))].map(stampOf).join();
+    } catch {
+      return "unreadable";
+    }
+  };
+  let last = stamps();
+  const timer = setInterval(() => {
+    const before = last;
+    last = stamps();
+    if (last !== before) guest.listsChanged();
+  }, SKILLS_POLL_MS).unref();
+  session.scope.defer(() => clearInterval(timer));
+}
+
+export async function listPrompts(guest: Guest): Promise<Prompt[]> {
+  await guest.indexedFor(() => true);
+  guest.session.scope.once(followSkills, () => followSkills(guest));
   return guest.offer("prompts", () => [...originsOf(guest)].map(([name, { prompt }]) => ({ ...prompt, name })));
 }
 

@@ -58,13 +58,15 @@ function listsOf(guest: Guest): { resources: Resource[]; templates: ResourceTemp
 }
 
 export async function listResources(guest: Guest): Promise<Resource[]> {
+  await guest.indexedFor(() => true);
   // Few servers announce a new table or file.
   const held = startedPool(guest.session)?.heldBy(guest) ?? [];
   await Promise.allSettled(held.map(({ running }) => running?.relist(["resources"], RELIST_MS)));
   return listsOf(guest).resources;
 }
 
-export function listTemplates(guest: Guest): ResourceTemplateType[] {
+export async function listTemplates(guest: Guest): Promise<ResourceTemplateType[]> {
+  await guest.indexedFor(() => true);
   return listsOf(guest).templates;
 }
 
@@ -101,9 +103,11 @@ export function outward(guest: Guest, server: Server, uri: string): string {
 
 export async function readResource(turn: Turn, params: ReadResourceRequestParams): Promise<ReadResourceResult> {
   const { server, uri } = await findResource(turn.guest, params.uri);
-  const result = await relay(turn.session, server, turn, ({ client }, options) =>
-    client.readResource({ uri, _meta: turn.meta }, { ...options, cacheMode: "bypass" }),
-  );
+  const result = await relay(turn.session, server, turn, ({ client, offer, witness }, options) => {
+    // The index lists a URI with any secret in it blanked out.
+    const real = offer.resources.find((resource) => witness.redact(resource.uri) === uri)?.uri ?? uri;
+    return client.readResource({ uri: real, _meta: turn.meta }, { ...options, cacheMode: "bypass" });
+  });
   return {
     ...result,
     contents: result.contents.map((part) => (part.uri === uri ? { ...part, uri: params.uri } : part)),

@@ -24,17 +24,17 @@ const turns = () => import("./turn.ts");
 
 /** An SDK server for one client, on any transport. Closing it lets go of all that the client held. */
 export async function createServer(guest: Guest): Promise<Server> {
-  const instructions = await guest.instructions();
+  const instructions = await guest.briefing.instructions(guest.session, guest.servers);
   const server = new Server({ name: "roost", title: "Roost", version }, { capabilities: CAPABILITIES, instructions });
   guest.attach(server);
 
   server.setRequestHandler("tools/list", async (_, context) => {
     await guest.arrive(context.mcpReq.envelope);
-    return { tools: guest.listTools() };
+    return { tools: await guest.listTools() };
   });
   server.setRequestHandler("prompts/list", async (_, context) => {
     await guest.arrive(context.mcpReq.envelope);
-    return { prompts: (await prompts()).listPrompts(guest) };
+    return { prompts: await (await prompts()).listPrompts(guest) };
   });
   server.setRequestHandler("resources/list", async (_, context) => {
     await guest.arrive(context.mcpReq.envelope);

@@ -1,6 +1,13 @@
 import type { Readable, Writable } from "node:stream";
-import { type JSONRPCMessage, serializeMessage, type Transport } from "@modelcontextprotocol/server";
+import {
+  type JSONRPCMessage,
+  type JSONRPCRequest,
+  serializeMessage,
+  type Transport,
+} from "@modelcontextprotocol/server";
 import { lineSplitter, MAX_MESSAGE, parseMessage } from "../gateway/lines.ts";
+
+const LAST_ANSWERS_MS = 1500;
 
 /**
  * Stands in for the SDK's stdio transport, which checks each message once more than the server does, and ends the
@@ -15,18 +22,26 @@ export class HostTransport implements Transport {
   readonly opening: Promise<JSONRPCMessage>;
   readonly ended: Promise<unknown>;
   readonly #output: Writable;
+  readonly #open = new Set<unknown>();
+  #whenAnswered: ((_?: unknown) => void) | undefined;
   #early: JSONRPCMessage[] | undefined = [];
 
   constructor(input: Readable, output: Writable) {
     this.#output = output;
     this.ended = new Promise((end) => {
-      input.on("end", end).on("error", end);
+      input.on("error", end).on("end", () => {
+        // A script that pipes in its requests and closes at once still gets their answers.
+        this.#whenAnswered = end;
+        if (this.#open.size === 0) end(undefined);
+        setTimeout(end, LAST_ANSWERS_MS);
+      });
       output.on("error", end);
     });
     const refuse = (message: string) => void this.send({ jsonrpc: "2.0", error: { code: -32700, message } });
     this.opening = new Promise((open) => {
       const receive = (line: string) => {
         const message = parseMessage(line);
+        if (message && "method" in message) this.#track(message);
         if (!message) refuse("Parse error: the line is not a JSON-RPC message.");
         else if (this.#early?.push(message)) open(message);
         else this.#deliver(message);
@@ -34,7 +49,7 @@ export class HostTransport implements Transport {
       const lines = lineSplitter(MAX_MESSAGE, receive, () =>
         refuse(`A message may have ${MAX_MESSAGE} characters at most.`),
       );
-      input.setEncoding("utf8").on("data", lines.push);
+      input.setEncoding("utf8").on("data", lines.push).prependListener("end", lines.end);
     });
   }
 
@@ -46,10 +61,16 @@ export class HostTransport implements Transport {
 
   async send(message: JSONRPCMessage): Promise<void> {
     this.#output.write(serializeMessage(message));
+    if (!("method" in message) && this.#open.delete(message.id) && this.#open.size === 0) this.#whenAnswered?.();
   }
 
   async close(): Promise<void> {
     this.onclose?.();
+  }
+
+  #track({ id, method, params }: Partial<JSONRPCRequest>): void {
+    if (method === "notifications/cancelled") this.#open.delete(params?.requestId);
+    else if (id !== undefined && method !== "subscriptions/listen") this.#open.add(id);
   }
 
   #deliver(message: JSONRPCMessage): void {

@@ -146,16 +146,12 @@ function asResult({ guest }: Turn, name: string, error: unknown): CallToolResult
 }
 
 /** Looking for news reads the disk, which a burst of upstream calls need not do for each. */
-function isNewsDue({ session }: Turn, tool: string): boolean {
+function isNewsDue({ session }: Turn, ownTool: boolean): boolean {
   const last = session.scope.once(isNewsDue, () => ({ at: -NEWS_MS }));
   const now = performance.now();
-  if (now - last.at < NEWS_MS && !["search", "read", "remember"].includes(tool)) return false;
+  if (!ownTool && now - last.at < NEWS_MS) return false;
   last.at = now;
   return true;
-}
-
-function gatherNews({ session }: Turn): Promise<(string | undefined)[]> {
-  return Promise.all(features.map(({ news }) => news?.(session).catch(() => undefined)));
 }
 
 async function callTool(turn: Turn, name: string, args: Arguments): Promise<CallToolResult> {
@@ -167,8 +163,11 @@ async function callTool(turn: Turn, name: string, args: Arguments): Promise<Call
   }
   // The result of a cancelled call is never delivered, and news must not go down with it.
   if (turn.session.signal?.aborted) return result;
-  const news = isNewsDue(turn, name) ? await gatherNews(turn) : [];
-  return withText(result, [...turn.guest.takeNews(), ...news]);
+  const { guest, session } = turn;
+  const ownTool = name === "search" || name === "read" || name === "remember";
+  if (!isNewsDue(turn, ownTool)) return result;
+  const news = await Promise.all(features.map((feature) => feature.news?.(session).catch(() => undefined)));
+  return withText(result, [...guest.briefing.takeNotices(guest.servers, ownTool), ...news]);
 }
 
 export function handleCall(guest: Guest, context: ServerContext, params: object = {}) {

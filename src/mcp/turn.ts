@@ -31,10 +31,10 @@ async function run<T>(
   work: Work<T>,
 ): Promise<T> {
   await guest.arrive(context().mcpReq.envelope);
-  if (guest.era === "modern" && guest.capabilities().roots && !guest.rootsAsked) {
-    guest.rootsAsked = true;
+  if (guest.era === "modern" && guest.capabilities().roots && !guest.rootsKnown) {
     const { roots } = (await ask({ method: "roots/list" })) as ListRootsResult;
     await guest.takeRoots(Array.isArray(roots) ? roots : []);
+    guest.rootsKnown = true;
   }
   guest.wake();
 

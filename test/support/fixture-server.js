@@ -3,7 +3,7 @@
 //   --record FILE    append a line for each start, call and cancellation
 //   --delay MS       answer the handshake late; --hang never answers; --noise TEXT prints it on stdout
 //   --stubborn       outlive stdin and ignore SIGTERM
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
 import { parseArgs } from "node:util";
@@ -30,7 +30,6 @@ const ask = (method, params) =>
 
 let capabilities;
 let counter = 0;
-let release = () => {};
 const behaviours = {
   echo: ({ message }) => text(message),
   whoami: () => text({ pid: process.pid, label: flags.label, cwd: process.cwd(), capabilities }),
@@ -41,16 +40,12 @@ const behaviours = {
     console.error("Error: out of cheese\n    at gouda (dairy.js:3)");
     process.exit(3);
   },
-  async hold(_, { progressToken }) {
+  async hold({ until }, { progressToken }) {
     if (progressToken !== undefined)
       send({ method: "notifications/progress", params: { progressToken, progress: 1, total: 2, message: "half" } });
-    await new Promise((resolve) => {
-      release = resolve;
-      process.once("SIGUSR2", resolve);
-    });
+    while (!until || !existsSync(until)) await delay(10, undefined, { ref: false });
     return text(`released by ${flags.label}`);
   },
-  release: () => text(String(release())),
   ask: async ({ method, params }) => text(await ask(method, params)),
   notify: ({ method, params }) => text(String(send({ method, params }))),
   leak() {

@@ -52,8 +52,10 @@ export class Upstream implements Owner {
 
   /** The protocol does not say which call a server's question belongs to, so it goes with the latest. */
   readonly ask: Ask = (request, signal) => {
-    const asker = this.#visits.findLast(({ exchange }) => exchange)?.exchange ?? this.current();
-    return asker.ask(request, signal);
+    const exchange = this.#visits.findLast((visit) => visit.exchange)?.exchange;
+    if (exchange || this.#holdsState) return (exchange ?? this.current()).ask(request, signal);
+    // It is only being indexed, which must never put a form or a login before the person.
+    return Promise.reject(new Error("Nobody can be asked now."));
   };
 
   /**
@@ -65,6 +67,8 @@ export class Upstream implements Owner {
     this.#latest = visit.downstream;
     this.#visits.push(visit);
     clearTimeout(this.#idleTimer);
+    // It may have died so lately that its pipes are still open.
+    if (this.#live && this.#link?.witness.exit) this.closed(this.#link);
     try {
       const link = this.#live && this.#link && !this.#link.suspect ? this.#link : await this.#reach(session);
       if (exchange) this.#holdsState = true;
@@ -96,10 +100,11 @@ export class Upstream implements Owner {
 
   /** Stops the server if nobody needs it any more. Calls in flight finish first. */
   settle(): void {
-    if (this.#visits.length > 0 || !this.#link) return;
+    const unwanted = this.downstreams.size === 0;
+    if (!this.#link || this.#visits.some(({ exchange }) => exchange || !unwanted)) return;
     const { idleTimeoutMs } = this.server;
     clearTimeout(this.#idleTimer);
-    if (this.downstreams.size === 0) void this.stop("its config changed");
+    if (unwanted) void this.stop("its config changed");
     else if (!this.#holdsState) void this.stop();
     else if (idleTimeoutMs) {
       const rest = () => void this.stop(`it had been idle for ${idleTimeoutMs / 1000} s`);
@@ -108,8 +113,7 @@ export class Upstream implements Owner {
   }
 
   async stop(because?: string): Promise<void> {
-    const link = this.#forget(because);
-    if (link) this.#stopped = Promise.allSettled([this.#stopped, link.close()]);
+    this.#forget(because);
     await this.#stopped;
     this.log.flush();
   }
@@ -122,14 +126,14 @@ export class Upstream implements Owner {
     this.#forget(exit ? `it crashed (${exit.signal ?? `exit ${exit.code}`})` : "the connection was lost", fault);
   }
 
-  #forget(because: string | undefined, fault?: string): Link | undefined {
+  #forget(because: string | undefined, fault?: string): void {
     const link = this.#link;
     if (this.#holdsState) this.#lostBecause = because;
     if (this.#live || fault) this.#recorder.changed(this.server.key, false, fault);
     clearTimeout(this.#idleTimer);
     this.#link = undefined;
     this.#live = this.#holdsState = false;
-    return link;
+    if (link) this.#stopped = Promise.allSettled([this.#stopped, link.close()]).then(() => {});
   }
 
   async #reach(session: Session): Promise<Link> {
@@ -164,7 +168,7 @@ export class Upstream implements Owner {
     if (error instanceof ProtocolError) {
       // The server's own answer, which is passed on as it came, less any secret.
       const { message, data } = redactData({ message: error.message, data: error.data }, link.witness.redact);
-      return Object.assign(error, { message, data });
+      return Object.assign(error, { message: [message, this.takeLoss()].filter(Boolean).join("\n"), data });
     }
     link.suspect = this.server.launch.type !== "stdio";
     const { code, message, cure } = link.diagnose(error, "call");

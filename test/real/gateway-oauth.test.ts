@@ -1,0 +1,144 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler } from "@modelcontextprotocol/server";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { call, filesUnder, gateway } from "../gateway/support.ts";
+import { callText, type Machine, ROOST } from "../support/machine.ts";
+import { modernServer } from "../support/modern-server.js";
+import { TOOLS } from "../support/tools.ts";
+
+async function listen() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  return { server, origin: `http://127.0.0.1:${(server.address() as any).port}` };
+}
+
+/** oidc-provider as the authorization server, and an MCP server that takes only its tokens. */
+async function protectedServer() {
+  const { default: Provider } = await import(
+    pathToFileURL(join(TOOLS, "node_modules/oidc-provider/lib/index.js")).href
+  );
+  // It warns at length that its development defaults are not for production.
+  for (const level of ["info", "warn"] as const) vi.spyOn(console, level).mockImplementation(() => {});
+  const [issuer, resource] = [await listen(), await listen()];
+  const url = `${resource.origin}/mcp`;
+  const provider = new Provider(issuer.origin, {
+    scopes: ["openid", "offline_access", "mcp"],
+    rotateRefreshToken: true,
+    features: {
+      registration: { enabled: true },
+      resourceIndicators: {
+        enabled: true,
+        getResourceServerInfo: () => ({ scope: "mcp", accessTokenFormat: "opaque" }),
+      },
+    },
+  });
+  const seen = { tokens: new Set<string>(), expired: new Set<string>(), grants: [] as string[], registrations: 0 };
+  provider.on("grant.success", (context: any) => seen.grants.push(context.oidc.params.grant_type));
+  provider.on("registration_create.success", () => seen.registrations++);
+  issuer.server.on("request", provider.callback());
+
+  const serve = toNodeHandler(createMcpHandler(modernServer));
+  resource.server.on("request", async (request, response) => {
+    if (request.url === "/metadata") {
+      response.setHeader("content-type", "application/json");
+      return response.end(
+        JSON.stringify({ resource: url, authorization_servers: [issuer.origin], scopes_supported: ["mcp"] }),
+      );
+    }
+    const token = request.headers.authorization?.replace("Bearer ", "") ?? "";
+    if (token && !seen.expired.has(token) && (await provider.AccessToken.find(token))?.aud === url) {
+      seen.tokens.add(token);
+      return serve(request, response);
+    }
+    response.writeHead(401, { "www-authenticate": `Bearer resource_metadata="${resource.origin}/metadata"` }).end();
+  });
+  const expire = () => seen.tokens.forEach((token) => void seen.expired.add(token));
+  const revoke = async () =>
+    provider.RefreshToken.revokeByGrantId((await provider.AccessToken.find([...seen.tokens].at(-1))).grantId);
+  return { url, seen, expire, revoke };
+}
+
+/** Follows redirects with cookies, and submits the provider's sign-in and consent forms. */
+async function browse(start: string, consent: boolean): Promise<void> {
+  const cookies = new Map<string, string>();
+  let next: [url: string, body?: URLSearchParams] = [start];
+  for (;;) {
+    const [url, body] = next;
+    const headers = { cookie: [...cookies.values()].join("; ") };
+    const response = await fetch(url, { method: body ? "POST" : "GET", body, headers, redirect: "manual" });
+    for (const cookie of response.headers.getSetCookie()) cookies.set(cookie.split("=")[0]!, cookie.split(";")[0]!);
+    const location = response.headers.get("location");
+    const page = await response.text();
+    const prompt = /name="prompt" value="(\w+)"/.exec(page)?.[1];
+    if (location) next = [new URL(location, url).href];
+    else if (prompt)
+      next = consent ? [url, new URLSearchParams({ prompt, login: "li", password: "x" })] : [`${url}/abort`];
+    else return expect(page).toContain("close this tab");
+  }
+}
+
+async function logIn(pc: Machine, consent = true) {
+  const child = spawn(process.execPath, [ROOST, "server", "login", "s", "--no-browser"], { env: pc.env, cwd: pc.home });
+  onTestFinished(() => void child.kill());
+  const closed = once(child, "close");
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
+  await expect.poll(() => output).toMatch(/at:\nhttp\S+\n/);
+  const address = /http\S+/.exec(output)![0];
+  const forged = await fetch(`${new URL(address).searchParams.get("redirect_uri")}?code=x&state=other`);
+  expect(forged.status).toBe(400);
+  await browse(address, consent);
+  return { code: (await closed)[0], output };
+}
+
+test("a login is the person's to start, serves all sessions, and renews itself once for all", async () => {
+  const { url, seen, expire, revoke } = await protectedServer();
+  const pc = gateway();
+  pc.configure({ s: { url } });
+  const [first, second] = [await pc.mcp(), await pc.mcp()];
+  expect(await callText(first, "search", { query: "era" })).toContain("roost server login s");
+  expect(await call(first, "s", "era")).toMatch(/401.*roost server login s/s);
+  expect(seen.registrations).toBe(0);
+
+  expect(await logIn(pc, false)).toMatchObject({ code: 1, output: expect.stringContaining("aborted") });
+  expect(await logIn(pc)).toMatchObject({ code: 0, output: expect.stringContaining("4 tools") });
+  const both = () => Promise.all([first, second].map((client) => call(client, "s", "era")));
+  expect(await both()).toEqual(["modern", "modern"]);
+
+  expire();
+  expect(await both()).toEqual(["modern", "modern"]);
+  expect(seen.grants).toEqual(["authorization_code", "refresh_token"]);
+
+  await revoke();
+  expire();
+  expect(await call(first, "s", "era")).toContain("roost server login s");
+  await logIn(pc);
+  expect(await call(second, "s", "era")).toBe("modern");
+
+  for (const file of filesUnder(pc.roostHome).filter((path) => !path.endsWith("secrets.json"))) {
+    for (const token of seen.tokens) expect(readFileSync(file, "latin1")).not.toContain(token);
+  }
+});
+
+test("a login is not sent to a URL that the entry is later changed to", async () => {
+  const { url } = await protectedServer();
+  const other = await listen();
+  const sent: unknown[] = [];
+  other.server.on("request", (request, response) => {
+    sent.push(request.headers.authorization);
+    response.writeHead(401).end();
+  });
+  const pc = gateway();
+  pc.configure({ s: { url } });
+  expect((await logIn(pc)).code).toBe(0);
+  pc.configure({ s: { url: other.origin } });
+  expect((await pc.roost(["call", "s", "era"])).stderr).toContain("401");
+  expect(sent).toEqual([undefined]);
+});
