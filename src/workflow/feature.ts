@@ -4,6 +4,7 @@ const plans = () => import("./plans/actions.ts");
 const asking = () => import("./plans/ask.ts");
 const goals = () => import("./goals/actions.ts");
 const github = () => import("./github/actions.ts");
+const rules = () => import("./rules/actions.ts");
 
 const commands = {
   "plan new": async () => (await plans()).planNew,
@@ -19,6 +20,10 @@ const commands = {
   "goal report": async () => (await goals()).goalReport,
   "github preflight": async () => (await github()).githubPreflight,
   "github guard": async () => (await github()).githubGuard,
+  learn: async () => (await rules()).learn,
+  "rule suggest": async () => (await rules()).ruleSuggest,
+  "rule list": async () => (await rules()).ruleList,
+  "rule dismiss": async () => (await rules()).ruleDismiss,
 } satisfies Feature["commands"];
 
 export const workflow: Feature = {
@@ -36,5 +41,7 @@ export const workflow: Feature = {
     goal_stop: commands["goal stop"],
     goal_report: commands["goal report"],
     github_preflight: commands["github preflight"],
+    suggest_rule: commands["rule suggest"],
   },
+  status: async (session) => (await import("./status.ts")).workflowStatus(session),
 };

@@ -1,8 +1,8 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, rmSync, utimesSync } from "node:fs";
 import { isInside, listFolder } from "../core/files.ts";
 import type { HookHandler, HookInput, Hooks, ToolUse } from "../core/hook.ts";
 import type { Session } from "../core/session.ts";
-import { attemptsFile, guardSwitch, runningFolder, statePath } from "./state.ts";
+import { attemptsFile, guardSwitch, pulseFile, runningFolder, statePath } from "./state.ts";
 
 const PERSONS_OWN = ["learn", "plan approve", "github guard off"];
 
@@ -36,8 +36,8 @@ const forgetAttempts = ({ sessionId }: HookInput, session: Session) =>
 export const hooks: Hooks = {
   "session-start": whileGoalRuns("onSessionStart"),
 
-  // The person may have granted what was denied.
-  prompt: forgetAttempts,
+  // The person may have mended what was denied. In a host with permissions this event also comes between tool calls.
+  prompt: (input, session) => (input.permissionedGithub ? undefined : forgetAttempts(input, session)),
 
   async "pre-tool"(input, session) {
     const { name = "", command = "", writes = [] } = input.tool ?? {};
@@ -63,6 +63,8 @@ export const hooks: Hooks = {
   },
 
   async "post-tool"(input, session) {
+    const pulse = pulseFile(session, input.sessionId);
+    if (existsSync(pulse)) utimesSync(pulse, new Date(), new Date());
     if (input.tool && mayStartGoal(input.tool)) await whileGoalRuns("claim")(input, session);
     const line = input.tool?.output && guarded(input, session);
     return line ? (await import("./github/guard.ts")).afterCommand(input, line, session) : undefined;

@@ -9,9 +9,16 @@ export function statePath(session: Session, ...parts: string[]): string {
 export const runningFolder = (session: Session): string => statePath(session, "goals", "running");
 
 /** Exists while the person has the GitHub guard on. */
-export const guardSwitch = (session: Session): string => statePath(session, "github", "on");
+export const guardSwitch = (session: Session): string => statePath(session, "github-guard");
+
+const fileNameFor = (sessionId: string) => `s${Buffer.from(sessionId).toString("hex").slice(-200)}`;
 
 /** What one session has tried on GitHub since the person last spoke. */
 export function attemptsFile(session: Session, sessionId: string): string {
-  return statePath(session, "github", `${Buffer.from(sessionId).toString("hex").slice(-200)}.json`);
+  return statePath(session, "github", `${fileNameFor(sessionId)}.json`);
+}
+
+/** Exists while a goal holds this session, and is touched at each of its tool calls. */
+export function pulseFile(session: Session, sessionId: string): string {
+  return statePath(session, "goals", "pulses", fileNameFor(sessionId));
 }

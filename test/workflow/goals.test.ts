@@ -130,6 +130,16 @@ test("the holder is still held after another session compacts, or after it is it
   expect(await run("goal report")).toMatchObject({ state: "running", held: true });
 });
 
+test("a goal whose session falls silent stops looking active, until that session acts again", async () => {
+  const { start, hook, run, shell } = job();
+  await start("a");
+  skipAhead(25);
+  await hook("post-tool", "a2", shell("ls"));
+  expect(await run("goal report")).toMatchObject({ state: "interrupted", reason: expect.stringContaining("silent") });
+  await hook("post-tool", "a", shell("ls"));
+  expect(await run("goal report")).toMatchObject({ state: "running", held: true });
+});
+
 test.each([
   ["ended", "abandoned"],
   ["vanished", "failed"],

@@ -1,4 +1,6 @@
-import { readState } from "../../core/files.ts";
+import { rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { listFolder, readState } from "../../core/files.ts";
 import type { HookInput, HookOutcome } from "../../core/hook.ts";
 import type { Session } from "../../core/session.ts";
 import { writeState } from "../../core/write.ts";
@@ -11,6 +13,7 @@ type Attempts = Record<string, "tried" | "denied">;
 /** How git and gh report a denial. */
 const DENIED =
   /^(?=remote:|fatal:|error:|gh:|git@|GraphQL:|HTTP 4|failed to ).*(\b40[13]\b|denied|not accessible by|authentication failed|could not read Username|repository not found|GH0(06|13)\b|not granted)/im;
+const KEPT_MS = 7 * 24 * 60 * 60_000;
 const GRANT = /\b(?:git|gh|workflow)\.\w+\(\s*\{.*?\}\s*\)/gs;
 
 const keysOf = (found: Preflight) => (found.verdict === "none" ? [found.reason] : found.targets);
@@ -22,19 +25,25 @@ function note(session: Session, sessionId: string, found: Preflight, result: Att
   const file = attemptsFile(session, sessionId);
   const noted = Object.fromEntries(keysOf(found).map((key) => [key, result]));
   writeState(file, { ...readState<Attempts>(file), ...noted });
+  // Not every host says when a session ends.
+  for (const { name } of listFolder(dirname(file))) {
+    const other = join(dirname(file), name);
+    const written = statSync(other, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    if (Date.now() - written > KEPT_MS) rmSync(other, { force: true });
+  }
 }
 
 export async function beforeCommand(input: HookInput, command: string, session: Session): Promise<HookOutcome> {
   const found = await judge(session, command);
   if (found.verdict === "refused") return { deny: found.reason };
   if (found.verdict === "local") return {};
-  const attempts = readState<Attempts>(attemptsFile(session, input.sessionId));
-  const grantable = input.permissionedGithub && found.verdict === "target";
-  if (!grantable && keysOf(found).some((key) => attempts?.[key] === "denied")) {
-    return { deny: `GitHub has already denied this. ${afterDenial({ ...found, verdict: "none" })}` };
+  if (input.permissionedGithub) {
+    note(session, input.sessionId, found, "tried");
+    return {};
   }
-  if (input.permissionedGithub) note(session, input.sessionId, found, "tried");
-  return {};
+  const attempts = readState<Attempts>(attemptsFile(session, input.sessionId));
+  if (!keysOf(found).some((key) => attempts?.[key] === "denied")) return {};
+  return { deny: `GitHub has already denied this. ${afterDenial({ ...found, verdict: "none" })}` };
 }
 
 export async function afterCommand(input: HookInput, command: string, session: Session): Promise<HookOutcome> {

@@ -3,11 +3,9 @@ import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import { startTree } from "../../gateway/upstream/process-tree.ts";
-import type { Check, Goal } from "./goal.ts";
+import { type Check, type Goal, ROUND_SECONDS } from "./goal.ts";
 
 const KEPT_CHARACTERS = 12_000;
-/** Hosts give the stop hook an hour. */
-export const ROUND_SECONDS = 55 * 60;
 
 /** The start, where a compiler puts its first error, and more of the end, where a test runner sums up. */
 export function excerpt(text: string, limit: number): string {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { FileError, RoostError } from "../../core/errors.ts";
 import { listFolder, readState } from "../../core/files.ts";
@@ -6,10 +6,14 @@ import { digest } from "../../core/hash.ts";
 import { withLock } from "../../core/lock.ts";
 import type { Session } from "../../core/session.ts";
 import { count } from "../../core/text.ts";
-import { writeState } from "../../core/write.ts";
+import { writeAtomic, writeState } from "../../core/write.ts";
 import type { Approval } from "../plans/approval.ts";
 import type { PlanRef } from "../plans/file.ts";
-import { runningFolder, statePath } from "../state.ts";
+import { pulseFile, runningFolder, statePath } from "../state.ts";
+
+/** Hosts give the stop hook an hour. */
+export const ROUND_SECONDS = 55 * 60;
+const QUIET_SECONDS = 20 * 60;
 
 export type Phase = "builder" | "verifier" | "reviewer";
 export type Judge = Exclude<Phase, "builder">;
@@ -62,7 +66,7 @@ export interface Goal {
   endedAt?: string;
   /** `goal start` has run, and no post-tool hook has seen it yet. */
   unclaimed: boolean;
-  holder?: { sessionId: string; host?: string; heardAt: string };
+  holder?: { sessionId: string; host?: string };
   /** Other sessions that have been told that it does not hold them. */
   told: string[];
   /** Git trees of the workspace: at the start, and after the last round. */
@@ -110,6 +114,31 @@ export function lapse(goal: Goal): Goal {
   return goal;
 }
 
+/** The goal as it stands by now. A host may die, or change a session's id, and tell no hook. */
+export function asOfNow(session: Session, stored: Goal): Goal {
+  const goal = lapse({ ...stored });
+  if (goal.state !== "running" || !goal.holder) return goal;
+  const pulse = statSync(pulseFile(session, goal.holder.sessionId), { throwIfNoEntry: false });
+  const silent = (Date.now() - (pulse?.mtimeMs ?? Date.parse(goal.startedAt))) / 1000;
+  const longestRound = Math.min(ROUND_SECONDS, goal.limits.timeout * goal.approved.commands.length);
+  if (silent <= Math.max(QUIET_SECONDS, longestRound)) return goal;
+  return {
+    ...goal,
+    state: "interrupted",
+    reason: `its session has been silent for ${Math.floor(silent / 60)} minutes`,
+  };
+}
+
+export function release(session: Session, { holder }: Goal): void {
+  if (holder) rmSync(pulseFile(session, holder.sessionId), { force: true });
+}
+
+export function hold(session: Session, goal: Goal, sessionId: string): void {
+  release(session, goal);
+  writeAtomic(pulseFile(session, sessionId), "");
+  Object.assign(goal, { state: "running", reason: undefined, holder: { sessionId, host: session.host } });
+}
+
 function parseGoal(file: string): Goal | undefined {
   const goal = readState<Goal>(file);
   return goal?.plan && goal.approved && goal.limits && Array.isArray(goal.rounds) ? goal : undefined;
@@ -146,6 +175,7 @@ export function saveGoal(session: Session, goal: Goal): void {
   const { workspace } = goal.plan;
   writeState(liveFile(session, workspace), goal);
   if (isLive(goal)) return;
+  release(session, goal);
   mkdirSync(dirname(endedFile(session, workspace)), { recursive: true });
   renameSync(liveFile(session, workspace), endedFile(session, workspace));
   if (goal.state === "passed") rmSync(snapshotFolder(session, workspace), { recursive: true, force: true });

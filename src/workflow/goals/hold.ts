@@ -2,16 +2,12 @@ import { explain } from "../../core/errors.ts";
 import type { HookInput, HookOutcome } from "../../core/hook.ts";
 import type { Session } from "../../core/session.ts";
 import { findWorkspace, planName } from "../plans/file.ts";
-import { type Goal, isLive, isOverdue, lapse, liveGoals, readGoal, timestamp, updateGoal } from "./goal.ts";
+import { asOfNow, type Goal, hold, isLive, isOverdue, lapse, liveGoals, readGoal, updateGoal } from "./goal.ts";
 
 const REMEMBERED_SESSIONS = 50;
 
 const heldBy = (session: Session, { sessionId }: HookInput) =>
   liveGoals(session).filter(({ holder }) => holder?.sessionId === sessionId);
-
-function hold(goal: Goal, { sessionId }: HookInput, { host }: Session): void {
-  Object.assign(goal, { state: "running", reason: undefined, holder: { sessionId, host, heardAt: timestamp() } });
-}
 
 /** The live goal of the workspace that the session is in. One whose time is up is ended on the way. */
 async function goalHere(session: Session): Promise<Goal | undefined> {
@@ -20,8 +16,9 @@ async function goalHere(session: Session): Promise<Goal | undefined> {
     if (isOverdue(goal, goal.state === "running" ? 24 * 60 : 0)) await updateGoal(session, goal, lapse);
   }
   const workspace = findWorkspace(session);
-  const goal = workspace ? readGoal(session, workspace) : undefined;
-  return goal && isLive(lapse({ ...goal })) ? goal : undefined;
+  const stored = workspace ? readGoal(session, workspace) : undefined;
+  const goal = stored && asOfNow(session, stored);
+  return goal && isLive(goal) ? goal : undefined;
 }
 
 /** The plans and folders that a tool call ran `goal start` for. */
@@ -47,7 +44,9 @@ export async function claim(input: HookInput, session: Session): Promise<HookOut
     });
   const goal = liveGoals(session).find((candidate) => candidate.unclaimed && started(candidate));
   if (!goal) return undefined;
-  await updateGoal(session, goal, (current) => hold(Object.assign(current, { unclaimed: false }), input, session));
+  await updateGoal(session, goal, (current) =>
+    hold(session, Object.assign(current, { unclaimed: false }), input.sessionId),
+  );
   return undefined;
 }
 
@@ -69,7 +68,7 @@ export async function onStop(input: HookInput, session: Session): Promise<HookOu
     const [{ playRound }, { endNotice, roundText }] = await Promise.all([import("./round.ts"), import("./words.ts")]);
     const goals: Goal[] = [];
     for (const known of held) {
-      const heard = await updateGoal(session, known, (goal) => hold(goal, input, session));
+      const heard = await updateGoal(session, known, (goal) => hold(session, goal, input.sessionId));
       goals.push(isLive(heard) ? await playRound(session, heard, "stop") : heard);
     }
     // A goal that failed sends the agent back one last time, so that it cannot close on a claim of success.
@@ -96,7 +95,7 @@ export async function onSessionEnd(input: HookInput, session: Session): Promise<
 export async function onSessionStart(input: HookInput, session: Session): Promise<HookOutcome | undefined> {
   const [own] = heldBy(session, input).filter((goal) => !isOverdue(goal));
   if (own) {
-    await updateGoal(session, own, (goal) => hold(goal, input, session));
+    await updateGoal(session, own, (goal) => hold(session, goal, input.sessionId));
     return {
       context: `Goal ${own.plan.name} holds this session. Its plan is ${own.plan.file}; \`roost goal report\` shows where it stands.`,
     };

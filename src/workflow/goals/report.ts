@@ -1,7 +1,7 @@
 import type { Session } from "../../core/session.ts";
 import { indent, table } from "../../core/text.ts";
 import { type Flag, flagsOf } from "./flags.ts";
-import { type Goal, isLive, lapse } from "./goal.ts";
+import { asOfNow, type Goal, isLive } from "./goal.ts";
 import { survey } from "./round.ts";
 import { checkText, headline, listed } from "./words.ts";
 
@@ -31,7 +31,7 @@ export function reportOf(goal: Goal): Report {
 /** With the changes as they are now. In a host's sandbox no snapshot can be saved, so there the last round's stand. */
 export async function currentReport(session: Session, goal: Goal): Promise<Report> {
   const now = isLive(goal) ? await survey(session, goal).catch(() => undefined) : undefined;
-  return reportOf(lapse({ ...goal, ...(now?.changes && now) }));
+  return reportOf(asOfNow(session, { ...goal, ...(now?.changes && now) }));
 }
 
 export function reportText({ summary, flags, changes, checks, commands, verdicts, rounds }: Report): string {

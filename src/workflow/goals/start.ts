@@ -3,7 +3,7 @@ import { errorCode, RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import { type Approval, approvalOf } from "../plans/approval.ts";
 import { fingerprint, type PlanRef, requirePlanText } from "../plans/file.ts";
-import { type Goal, isLive, lapse, readGoal, saveGoal, timestamp, withGoalLock } from "./goal.ts";
+import { asOfNow, type Goal, isLive, readGoal, release, saveGoal, timestamp, withGoalLock } from "./goal.ts";
 import { firstSnapshot } from "./snapshot.ts";
 
 const DEFAULT_LIMITS: Goal["limits"] = { rounds: 20, minutes: 240, timeout: 600 };
@@ -12,7 +12,7 @@ const SAME_JOB_MS = 24 * 60 * 60_000;
 function earlierGoal(session: Session, workspace: string): Goal | undefined {
   try {
     const goal = readGoal(session, workspace);
-    return goal && lapse(goal);
+    return goal && asOfNow(session, goal);
   } catch (error) {
     if (errorCode(error) === "goal-damaged") return undefined;
     throw error;
@@ -60,8 +60,10 @@ export async function startGoal(
     const base = (resumed && readGoal(session, ref.workspace)) || fresh;
     const goal: Goal = { ...base, state: "running", reason: undefined, endedAt: undefined, unclaimed: true };
     goal.limits = { ...base.limits, ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value)) };
-    if (base.state !== "running") goal.holder = undefined;
-    if (!dryRun) saveGoal(session, goal);
+    if (earlier?.state !== "running") goal.holder = undefined;
+    if (dryRun) return goal;
+    if (earlier && !goal.holder) release(session, earlier);
+    saveGoal(session, goal);
     return goal;
   };
   return { goal: dryRun ? settle() : await withGoalLock(session, ref.workspace, settle), resumed };

@@ -27,7 +27,7 @@ export function headline({ plan, state, reason, phase, holder }: Goal): string {
   if (state === "abandoned") return `${goal} was abandoned: ${reason}.`;
   if (state === "interrupted") return `${goal} has stopped: ${reason}. \`roost goal start ${plan.name}\` resumes it.`;
   if (!holder) return `${goal} is with the ${phase}, but holds no session: it moves only on \`roost goal check\`.`;
-  return `${goal} is with the ${phase}, and holds a ${holder.host ?? "host"} session, last heard from at ${holder.heardAt}.`;
+  return `${goal} is with the ${phase}, and holds a session${holder.host ? ` of ${holder.host}` : ""}.`;
 }
 
 function flagText(goal: Goal): string {

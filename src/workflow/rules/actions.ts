@@ -1,0 +1,125 @@
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import { RoostError } from "../../core/errors.ts";
+import type { Session } from "../../core/session.ts";
+import { count, oneLine } from "../../core/text.ts";
+import { addRule } from "../../memory/rules.ts";
+import { personSays } from "../consent.ts";
+import { dryRun, words } from "../inputs.ts";
+import { type Appraisal, appraisalText, appraiser } from "./appraise.ts";
+import { idOf, MAX_RULE_CHARACTERS, type Suggestion, settle, suggest, suggestedRules } from "./suggestions.ts";
+
+type Lesson = Appraisal & { file: string; outcome: "added" | "known" | "declined" | "not asked" };
+
+const originOf = ({ from, why }: Suggestion) => `From ${from}${why ? `: ${oneLine(why)}` : ""}`;
+
+function suggestionsWith(session: Session, ids: string[]): Suggestion[] {
+  const waiting = suggestedRules(session);
+  return ids.map((id) => {
+    const found = waiting.find((suggestion) => suggestion.id === id);
+    if (found) return found;
+    throw new RoostError("no-suggestion", `No suggested rule has the id ${id}.`, "See `roost rule list`.");
+  });
+}
+
+async function learnOne(session: Session, text: string, suggestion?: Suggestion, dryRun?: boolean): Promise<Lesson> {
+  // A rule that does not fit fails here, before the person is troubled.
+  const { file, added } = addRule(session, text, { dryRun: true });
+  const appraisal = appraiser(session)(text);
+  if (!added || dryRun) return { ...appraisal, file, outcome: added ? "not asked" : "known" };
+  const detail = [suggestion ? originOf(suggestion) : "New rule:", appraisalText(appraisal)].join("\n");
+  const decision = { question: `Add this rule to ${file}?`, detail, command: "roost learn" };
+  if (!(await personSays(session, decision))) return { ...appraisal, file, outcome: "declined" };
+  addRule(session, text);
+  if (suggestion) settle(session, suggestion);
+  return { ...appraisal, file, outcome: "added" };
+}
+
+function lessonText(lesson: Lesson): string {
+  const { outcome, file, text } = lesson;
+  if (outcome === "not asked") return `Would ask to add to ${file}:\n${appraisalText(lesson)}`;
+  return `${{ added: `Added to ${file}`, known: `Already in ${file}`, declined: "Not added" }[outcome]}: ${oneLine(text)}`;
+}
+
+export const learn = defineAction({
+  name: "learn",
+  description: "Make a lesson a rule for all your agents. It shows the cost and asks; only you can answer.",
+  input: z.object({
+    text: words(MAX_RULE_CHARACTERS).optional().describe("the rule; leave it out to go through the suggested ones"),
+    id: z.string().optional().describe("the suggestion to take, as it is or in the words of <text>"),
+    dryRun,
+  }),
+  positionals: ["text"],
+  examples: ['roost learn "Ask before adding a dependency."', "roost learn"],
+  async run({ text, id, dryRun }, session) {
+    const waiting = id ? suggestionsWith(session, [id]) : suggestedRules(session);
+    if (text)
+      return [
+        await learnOne(
+          session,
+          text,
+          waiting.find((one) => one.id === (id ?? idOf(text))),
+          dryRun,
+        ),
+      ];
+    const lessons: Lesson[] = [];
+    for (const suggestion of waiting) lessons.push(await learnOne(session, suggestion.text, suggestion, dryRun));
+    return lessons;
+  },
+  text: (lessons) => lessons.map(lessonText).join("\n") || 'No rule is suggested. Give your own: roost learn "<rule>"',
+  failed: (lessons) => lessons.length > 0 && lessons.every(({ outcome }) => outcome === "declined"),
+});
+
+export const ruleSuggest = defineAction({
+  name: "rule suggest",
+  description: "Suggest a lesson that holds across projects as a rule. It changes nothing until the person accepts it.",
+  input: z.object({
+    text: words(MAX_RULE_CHARACTERS).describe("one line that says when to do what"),
+    why: words(1000).optional().describe("what went wrong without it"),
+  }),
+  positionals: ["text"],
+  examples: ['roost rule suggest "Run migrations on a copy first." --why "One dropped a column"'],
+  run({ text, why }, session) {
+    const waits = addRule(session, text, { dryRun: true }).added && suggest(session, text, why);
+    return { ...appraiser(session)(text), id: idOf(text), waits };
+  },
+  text: (suggestion) =>
+    suggestion.waits
+      ? `Suggested:\n${appraisalText(suggestion)}\nIt is not a rule. Tell the person that \`roost learn\` lets them decide.`
+      : "Nothing was suggested: this is a rule already, or the person has turned it down.",
+});
+
+export const ruleList = defineAction({
+  name: "rule list",
+  description: "List the suggested rules that wait for you, each with its cost and any similar rule.",
+  input: z.object({}),
+  examples: ["roost rule list"],
+  readOnly: true,
+  run(_, session) {
+    const appraise = appraiser(session);
+    return suggestedRules(session).map((suggestion) => ({ ...suggestion, ...appraise(suggestion.text) }));
+  },
+  text: (rules) =>
+    rules.map((rule) => `${rule.id}  ${originOf(rule)}\n${appraisalText(rule)}`).join("\n\n") ||
+    "No rule is suggested.",
+});
+
+export const ruleDismiss = defineAction({
+  name: "rule dismiss",
+  description: "Turn down suggested rules, so that they are not offered again.",
+  input: z.object({
+    ids: z.array(z.string()).default([]).describe("from `roost rule list`"),
+    all: z.boolean().optional().describe("every one that waits"),
+    dryRun,
+  }),
+  positionals: ["ids"],
+  examples: ["roost rule dismiss 3f9a1c07", "roost rule dismiss --all"],
+  run({ ids, all, dryRun }, session) {
+    if (!all && ids.length === 0) throw new RoostError("usage", "Give the ids from `roost rule list`, or --all.");
+    const dismissed = all ? suggestedRules(session) : suggestionsWith(session, ids);
+    if (!dryRun) for (const suggestion of dismissed) settle(session, suggestion);
+    return { dismissed, dryRun };
+  },
+  text: ({ dismissed, dryRun }) =>
+    `${dryRun ? "Would dismiss" : "Dismissed"} ${count(dismissed.length, "suggested rule")}.`,
+});

@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { RoostError } from "../../core/errors.ts";
+import { listFolder, readState } from "../../core/files.ts";
+import { digest } from "../../core/hash.ts";
+import type { Session } from "../../core/session.ts";
+import { writeState } from "../../core/write.ts";
+import { gistOf } from "../../memory/note.ts";
+import { listRules } from "../../memory/rules.ts";
+import { identityOf } from "../../nest/identity.ts";
+import { statePath } from "../state.ts";
+import { antigravityRules } from "./antigravity.ts";
+
+export const MAX_RULE_CHARACTERS = 600;
+const MAX_WAITING = 50;
+
+export interface Suggestion {
+  id: string;
+  text: string;
+  why?: string;
+  /** The agent that suggested it, or the host's file that holds it. */
+  from: string;
+}
+
+/** `settled` stays on record, so that a rule which was dismissed, or learnt and later removed, is not offered again. */
+type Stored = Suggestion & { settled?: boolean };
+
+export const idOf = (text: string): string => digest(gistOf(text), 8);
+
+const fileOf = (session: Session, id: string) => statePath(session, "suggestions", `${id}.json`);
+
+function stored(session: Session): Stored[] {
+  const folder = statePath(session, "suggestions");
+  const files = listFolder(folder).filter(({ name }) => name.endsWith(".json"));
+  return files.flatMap(({ name }) => readState<Stored>(join(folder, name)) ?? []).filter(({ id, text }) => id && text);
+}
+
+/** Rules that wait for the person: those that agents suggested here, and Antigravity's that the nest lacks. */
+export function suggestedRules(session: Session): Suggestion[] {
+  const fromHost = antigravityRules(session.userHome)
+    .filter(({ text }) => text.length <= MAX_RULE_CHARACTERS)
+    .map(({ text, file }): Stored => ({ id: idOf(text), text, from: file }));
+  const all = new Map([...fromHost, ...stored(session)].map((suggestion) => [suggestion.id, suggestion]));
+  if (all.size > 0) for (const { text } of listRules(session)) all.delete(idOf(text));
+  return [...all.values()].filter(({ settled }) => !settled);
+}
+
+/** False if the person has already decided on this rule. */
+export function suggest(session: Session, text: string, why: string | undefined): boolean {
+  const id = idOf(text);
+  const known = stored(session);
+  if (known.some((suggestion) => suggestion.id === id && suggestion.settled)) return false;
+  if (known.filter((suggestion) => !suggestion.settled && suggestion.id !== id).length >= MAX_WAITING) {
+    const cure = "The person reviews them with `roost learn`, or clears them with `roost rule dismiss`.";
+    throw new RoostError("too-many", `${MAX_WAITING} suggested rules are already waiting.`, cure);
+  }
+  writeState(fileOf(session, id), { id, text, why, from: identityOf(session).address } satisfies Stored);
+  return true;
+}
+
+export function settle(session: Session, suggestion: Suggestion): void {
+  writeState(fileOf(session, suggestion.id), { ...suggestion, settled: true } satisfies Stored);
+}

@@ -1,0 +1,38 @@
+import type { Finding } from "../core/report.ts";
+import type { Session } from "../core/session.ts";
+import { count } from "../core/text.ts";
+import { asOfNow, isLive, liveGoals } from "./goals/goal.ts";
+import { headline } from "./goals/words.ts";
+import { plansAwaitingApproval } from "./plans/approval.ts";
+import { suggestedRules } from "./rules/suggestions.ts";
+
+export function workflowStatus(session: Session): Finding[] {
+  const plans = plansAwaitingApproval(session).map(
+    ({ name, workspace, state }): Finding => ({
+      subject: `plan ${name}`,
+      state: "waiting",
+      message: state === "changed" ? "was edited after its approval" : "waits for your approval",
+      cure: `In ${workspace}, run \`roost plan approve ${name}\`.`,
+    }),
+  );
+  const goals = liveGoals(session)
+    .map((stored) => asOfNow(session, stored))
+    .map((goal): Finding => {
+      const well = goal.state === "running";
+      const cure = `In ${goal.plan.workspace}, see \`roost goal report\`${isLive(goal) ? ", or end it with `roost goal stop`" : ""}.`;
+      return {
+        subject: "goal",
+        state: well ? "ok" : "waiting",
+        message: headline(goal),
+        cure: well ? undefined : cure,
+      };
+    });
+  const suggested = suggestedRules(session).length;
+  const rules: Finding = {
+    subject: "rules",
+    state: "waiting",
+    message: `${count(suggested, "suggested rule")} to decide on`,
+    cure: "Run `roost learn`, or `roost rule dismiss --all`.",
+  };
+  return [...plans, ...goals, ...(suggested > 0 ? [rules] : [])];
+}
