@@ -1,4 +1,7 @@
+import { formatNote } from "../../src/nest/notes.ts";
 import { SOFTWARE } from "../../src/search/language/software.ts";
+import { writeNotes } from "../../test/search/library.ts";
+import type { Machine } from "../../test/support/machine.ts";
 import { randomFrom } from "../generate-skills.ts";
 import { readCatalogs, readSet } from "./sets.ts";
 
@@ -24,4 +27,22 @@ export function generateNotes(data: string, amount: number): { date: string; tex
     text:
       at % 5 === 0 ? `${Array.from({ length: 10 }, clause).join("")}。` : `${stretch()}, ${stretch()}; ${stretch()}.`,
   }));
+}
+
+/** As `remember` writes them: 200 to a file, for twenty projects or for none. One in fifty has a key. */
+export function writeGeneratedNotes(machine: Machine, notes: { date: string; text: string }[]): void {
+  for (let first = 0; first < notes.length; first += 200) {
+    const lines = notes.slice(first, first + 200).map(({ date, text }, step) => {
+      const at = first + step;
+      const project = at % 3 === 0 ? undefined : `github.com/acme/project-${at % 20}`;
+      const attrs = {
+        id: `n${at}`,
+        at: `${date}T12:00:00Z`,
+        project,
+        key: at % 50 === 0 ? `fact-${at % 10_000}` : undefined,
+      };
+      return formatNote({ date, text, attrs }).trimEnd();
+    });
+    writeNotes(machine, `notes-${first / 200}`, lines);
+  }
 }

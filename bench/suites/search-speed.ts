@@ -1,0 +1,70 @@
+import { appendFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { version } from "../../package.json";
+import { refsFor, writeServers } from "../../test/search/library.ts";
+import { writeSkills } from "../generate-skills.ts";
+import { median, percentile, type Suite, sample } from "../harness.ts";
+import { generateNotes, writeGeneratedNotes } from "../search/notes.ts";
+import { readCatalogs, readRequests, readSet, toolFrom } from "../search/sets.ts";
+
+const SERVERS = 50;
+const TOOLS_EACH = 50;
+
+export const suite: Suite = async (bench) => {
+  const data = bench.data();
+  const machine = bench.machine();
+  const real = Object.values(readCatalogs(data)).flat();
+  const pool = [
+    ...real,
+    ...["toole", "acebench-zh"].flatMap((set) => readSet(data, set).docs.map(toolFrom)),
+    ...real,
+    ...real,
+    ...real,
+    ...real,
+  ];
+  const toolsOf = (server: number) =>
+    pool
+      .slice(server * TOOLS_EACH, (server + 1) * TOOLS_EACH)
+      .map((tool, at) => ({ ...tool, name: `${tool.name}_${at}` }));
+  writeServers(machine, Object.fromEntries(Array.from({ length: SERVERS }, (_, at) => [`server-${at}`, toolsOf(at)])));
+  await machine.ok(["server", "refresh"]);
+  writeSkills(join(machine.nest, "plugins/big/skills"), 1700);
+  writeGeneratedNotes(machine, generateNotes(data, 50_000));
+  const cwd = machine.project("work", "git@github.com:acme/project-1.git");
+
+  const start = performance.now();
+  await machine.ok(["search", "first"], { cwd });
+  const name = "first search, which indexes 50,000 notes, 2,500 tools and 1,700 skills";
+  bench.report({ name, value: (performance.now() - start) / 1000, unit: "s" });
+  const { size } = statSync(join(machine.roostHome, `index/search-${version}.db`));
+  bench.report({ name: "size of that index", value: size / 2 ** 20, unit: "MB" });
+
+  // No query comes twice. They are everyday requests, longer ones, and questions about the past.
+  const lists = [
+    [...readRequests("held-out"), ...readRequests("tuning")],
+    readSet(data, "toole").queries,
+    readSet(data, "locomo").queries,
+  ];
+  const queries = Array.from({ length: 450 }, (_, at) => lists[at % 3]?.[Math.floor(at / 3)]?.query ?? "");
+  const client = await machine.mcp([], { cwd });
+  const times = await sample(queries.length - 1, (run) => refsFor(client, queries[run] ?? ""));
+  const baseline = await bench.bareNode();
+  bench.report({ name: "search over MCP, p50", value: percentile(times, 0.5), unit: "ms", baseline });
+  const half = { atMost: 0.5, ratio: true };
+  bench.report({ name: "search over MCP, p95", value: percentile(times, 0.95), unit: "ms", baseline, target: half });
+
+  const edited = await median(9, async (run) => {
+    appendFileSync(
+      join(machine.nest, "agents/laptop/claude/notes-7.md"),
+      `- the zebra${run} note <!-- roost id=z${run} -->\n`,
+    );
+    const [first] = await refsFor(client, `zebra${run}`);
+    if (first !== `memory:z${run}`) throw new Error("Search missed an edit.");
+  });
+  bench.report({ name: "search over MCP just after an edit", value: edited, unit: "ms", baseline });
+  await client.close();
+
+  const command = await median(21, (run) => machine.ok(["search", queries[run] ?? ""], { cwd }));
+  const target = { atMost: 6, ratio: true };
+  bench.report({ name: "roost search", value: command, unit: "ms", baseline: await bench.bareNode(), target });
+};
