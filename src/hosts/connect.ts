@@ -152,8 +152,8 @@ export async function disconnect(session: Session, { hosts: names = [], dryRun }
 }
 
 /** Whether a host starts this home's Roost, which it may do though every record of that is lost. */
-function hasEntry(session: Session, host: Host): boolean {
-  const [{ file, path }] = host.layout(session).servers;
+export function hasEntry(session: Session, host: Host): boolean {
+  const [{ file, path }] = layoutOf(session, host, readHostsState(session).hosts[host.name]).servers;
   try {
     return startsThisRoost(session, peeker()({ file, path: [...path, "roost"] }));
   } catch {

@@ -8,7 +8,9 @@ export const hosts: Feature = {
   status: async (session) => (await import("./status.ts")).status(session),
   doctor: async (session) => (await import("./doctor.ts")).doctor(session),
   async afterChange(session) {
-    if ((await import("./state.ts")).connectedHosts(session).length === 0) return;
-    await (await import("./in-step.ts")).keepInStep(session);
+    const connections = Object.values((await import("./state.ts")).readHostsState(session).hosts);
+    if (connections.length > 0) await (await import("./in-step.ts")).keepInStep(session);
+    if (connections.some(({ takesMemory }) => takesMemory))
+      await (await import("./import/memory.ts")).flowMemory(session);
   },
 };

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import type { Session } from "../core/session.ts";
 import { hubSkills, type Skill } from "../skills/library.ts";
 import { typedSkills } from "../skills/offered.ts";
 import { slashCommands } from "../workflow/commands.ts";
 import type { Edit } from "./edits/edit.ts";
-import { type Owner, readLedger } from "./edits/ledger.ts";
+import { commandFolders, type Owner } from "./edits/ledger.ts";
 import { isTaken, realLocation, realPath } from "./edits/paths.ts";
 import type { Command, Host, Layout } from "./host.ts";
 import { followStamp } from "./in-step.ts";
@@ -77,10 +77,7 @@ export function followEdits(session: Session, state: HostsState): Partial<Record
     const prompt = `Call the roost server's \`read\` tool with ref \`${ref}\`, and follow that skill for this: $ARGUMENTS`;
     return { name, description, prompt };
   });
-  const recorded = Object.values(readLedger(session).edits).flatMap((edits) => edits ?? []);
-  const ours = new Set(
-    recorded.flatMap((edit) => (edit.kind === "file" && basename(edit.real) === "SKILL.md" ? dirname(edit.real) : [])),
-  );
+  const ours = commandFolders(session);
   const isTheirs = (path: string) => isTaken(path) && !ours.has(realLocation(path));
 
   const wanted: Partial<Record<Owner, Edit[]>> = {};

@@ -1,14 +1,16 @@
 import type { Hooks } from "../core/hook.ts";
 import { hooks as gateway } from "../gateway/config/hooks.ts";
+import { hooks as memory } from "../memory/hooks.ts";
 import { hooks as nest } from "../nest/hooks.ts";
+import { hooks as skills } from "../skills/hooks.ts";
 import { hooks as workflow } from "../workflow/hooks.ts";
 import { memoryFlow, permissions, skillLinks } from "./hooks.ts";
 import type { Part } from "./parts.ts";
 
 const BY_PART: Record<Part, Hooks[]> = {
   gateway: [gateway, permissions],
-  memory: [nest, memoryFlow, permissions, skillLinks],
-  skills: [skillLinks],
+  memory: [nest, memory, memoryFlow, permissions, skillLinks],
+  skills: [skills, skillLinks],
   workflow: [workflow, permissions, skillLinks],
 };
 

@@ -1,4 +1,5 @@
-import type { Hooks } from "../core/hook.ts";
+import type { HookHandler, Hooks } from "../core/hook.ts";
+import { readHostsState } from "./state.ts";
 
 export const permissions: Hooks = {
   async "pre-tool"({ tool }, session) {
@@ -14,4 +15,10 @@ export const skillLinks: Hooks = {
   },
 };
 
-export const memoryFlow: Hooks = {};
+const takeOwnMemory: HookHandler = async (_, session) => {
+  const flows = Object.values(readHostsState(session).hosts).some(({ takesMemory }) => takesMemory);
+  if (flows) await (await import("./import/memory.ts")).flowMemory(session);
+  return undefined;
+};
+
+export const memoryFlow: Hooks = { "session-start": takeOwnMemory, "session-end": takeOwnMemory };

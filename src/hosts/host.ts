@@ -20,6 +20,8 @@ export interface Host {
   layout(place: Place): Layout;
   /** Where a project keeps servers for it, relative to the project's root. */
   projectServers?: Slot[];
+  /** Where it keeps servers that only this person has in a project. */
+  privateServers?(layout: Layout, project: string): Slot;
   /** Roost's entry among its servers. `variables` are those that should get through to Roost. */
   entry(launch: { command: string; args: string[] }, variables: string[]): Json;
   /** Settings that let `tools` of Roost run without a prompt. */
@@ -36,7 +38,10 @@ export interface Host {
   sends: {
     /** Of a server that it is not told to load up front. */
     tools: "whole" | "names" | "hidden";
-    skills: "described" | "names" | "none";
+    /** `located` is an XML block with each name, description and path. */
+    skills: "located" | "described" | "names" | "none";
+    /** The characters that its default model gets for the list of skills. */
+    skillsLimit?: number;
     /** The characters of such a server's instructions. */
     instructionsLimit?: number;
   };
@@ -60,6 +65,8 @@ export interface Layout {
   ownInstructions?: string[];
   /** The folders whose skills it lists. Hub skills are linked into the first. */
   skills?: string[];
+  /** It also lists skills that lie in subfolders of those. */
+  groupsSkills?: boolean;
   commands?: string;
   /** Folders of sub-agents and the like, which may call tools by name. */
   callers?: string[];
@@ -134,12 +141,16 @@ export interface Dialect {
   tools: {
     write: string[];
     shell: string[];
+    /** Tools that load a skill. */
+    skill?: string[];
     other?: string[];
     /** What comes before and between server and tool in an MCP tool's name. */
     mcp?: [prefix: string, separator: string];
   };
   /** Whether a pre-tool hook can spare the person a prompt. */
   canAllow?: boolean;
+  /** Its stop hook runs, but cannot be relied on to keep the agent going. */
+  cannotSendBack?: boolean;
   permissionedGithub?: boolean;
   /** How commands are run: by which shell on Windows, or everywhere by none. */
   shell: "bash" | "powershell" | "cmd" | "none";

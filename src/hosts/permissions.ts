@@ -2,6 +2,7 @@ import { readText } from "../core/files.ts";
 import type { HookOutcome } from "../core/hook.ts";
 import { parseJsonc } from "../core/jsonc.ts";
 import type { Session } from "../core/session.ts";
+import { matches } from "../gateway/config/policy.ts";
 import { projectOf } from "../nest/project.ts";
 import { objectOf } from "./adapters/common.ts";
 import type { Json, Peek, ToolRule } from "./host.ts";
@@ -14,8 +15,6 @@ const UNPROMPTED = /^(ask_question|handoff|mail_\w+|plan_check|goal_report|githu
 /** The hosts whose hooks can allow a call keep their rules in JSON, so the other parsers stay off this path. */
 const peekJson: Peek = ({ file, path }) =>
   path.reduce((value, key) => objectOf(value)[key], parseJsonc(readText(file) ?? "", file));
-
-const matches = (globs: string[], tool: string) => globs.includes(tool) || globs.includes("*");
 
 function targetOf(tool: string, input: Json): { server: string; name: string } | undefined {
   const [server, name] = /^(call|query)_mcp_tool$/.test(tool) ? [input.server, input.tool] : tool.split(/__(.*)/);

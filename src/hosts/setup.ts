@@ -20,8 +20,14 @@ const HOOK_SECONDS = 20;
 /** The stop hook runs a goal's acceptance commands. */
 const STOP_SECONDS = 3600;
 
-function matcherOf({ tools: { write, shell, other = [], mcp } }: Dialect): string {
-  return `^(${[...write, ...shell, ...other, ...(mcp ? [`${mcp[0]}roost${mcp[1]}.*`] : [])].join("|")})$`;
+/** Calls of other tools start no process at all. */
+function matcherOf({ tools }: Dialect, event: HookEvent, parts: Part[]): string | undefined {
+  if (event !== "pre-tool" && event !== "post-tool") return undefined;
+  const { write, shell, skill = [], other = [], mcp } = tools;
+  const guarded = parts.some((part) => part !== "skills")
+    ? [...write, ...other, ...(mcp ? [`${mcp[0]}roost${mcp[1]}.*`] : [])]
+    : [];
+  return `^(${[...shell, ...guarded, ...(event === "pre-tool" && parts.includes("skills") ? skill : [])].join("|")})$`;
 }
 
 export function hookSpecs({ home, platform }: Session, host: Host, parts: Part[]): HookSpec[] {
@@ -39,7 +45,7 @@ export function hookSpecs({ home, platform }: Session, host: Host, parts: Part[]
     return { event, name, command, argv: launchWords(home, platform, args), mark, seconds, matcher };
   };
   const specs = HOOK_EVENTS.filter((event) => used.has(event)).flatMap((event) =>
-    (events[event] ?? []).map((name) => spec(event, name, event.endsWith("-tool") ? matcherOf(dialect) : undefined)),
+    (events[event] ?? []).map((name) => spec(event, name, matcherOf(dialect, event, parts))),
   );
   if (compaction && parts.includes("memory")) specs.push(spec("session-start", compaction.name, compaction.matcher));
   return specs;
@@ -49,7 +55,8 @@ export function hookSpecs({ home, platform }: Session, host: Host, parts: Part[]
 export function setupEdits(session: Session, host: Host, layout: Layout, parts: Part[]): Edit[] {
   const [command, ...args] = launchWords(session.home, session.platform, ["mcp", "--host", host.name]);
   const servers = [...loadServers(session).servers.values()];
-  const variables = new Set([...PASSED_ON, ...servers.flatMap(({ launch }) => [...variablesOf(launch).keys()]).sort()]);
+  const named = servers.flatMap(({ launch }) => [...variablesOf(launch).keys()]).filter((name) => session.env[name]);
+  const variables = new Set([...PASSED_ON, ...named.sort()]);
   const [{ file, path }] = layout.servers;
   const hooks = hookSpecs(session, host, parts);
   return [

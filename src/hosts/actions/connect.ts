@@ -11,6 +11,10 @@ export const hostsField = (unnamed: string) =>
     .default([])
     .describe(`${HOSTS.map(({ name }) => name).join(", ")} (default: ${unnamed})`);
 export const dryRunField = z.boolean().optional().describe("show what would change, and change nothing");
+export const onlyField = z
+  .string()
+  .optional()
+  .describe(`only these parts, of ${PARTS.join(",")}`);
 export const failed = (report: Report) => report.problems.length > 0;
 
 function closing({ dryRun, changes, hosts }: Report, done: string): string {
@@ -22,10 +26,7 @@ export const connectAction = defineAction({
   description: "Give hosts Roost's MCP entry, hooks, hub skills and commands",
   input: z.object({
     host: hostsField("all that are installed"),
-    only: z
-      .string()
-      .optional()
-      .describe(`the parts to install, of ${PARTS.join(",")}`),
+    only: onlyField,
     dryRun: dryRunField,
   }),
   positionals: ["host"],

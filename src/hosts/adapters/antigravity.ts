@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+
 import type { Host } from "../host.ts";
 import { CONTEXT_LIMIT, commandFile, hookGroup, objectOf, replyWith, textsOf, withoutPlaceholder } from "./common.ts";
 

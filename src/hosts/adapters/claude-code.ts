@@ -35,6 +35,10 @@ export const claudeCode: Host = {
     };
   },
   projectServers: [{ file: ".mcp.json", path: ["mcpServers"] }],
+  privateServers: ({ servers: [{ file }] }, project) => ({
+    file,
+    path: ["projects", project.replaceAll("\\", "/"), "mcpServers"],
+  }),
   entry: (launch) => ({ type: "stdio", ...launch, alwaysLoad: true }),
   approve: (layout, tools) => allowRules(layout.settings, tools),
   rules(peek, layout, project, servers) {
@@ -47,6 +51,7 @@ export const claudeCode: Host = {
     tools: {
       write: ["Write", "Edit", "MultiEdit", "NotebookEdit"],
       shell: ["Bash", "PowerShell"],
+      skill: ["Skill"],
       mcp: ["mcp__", "__"],
     },
     canAllow: true,
@@ -61,5 +66,5 @@ export const claudeCode: Host = {
   headless: () => ({
     args: ["-p", "--tools=", "--safe-mode", "--strict-mcp-config", "--no-session-persistence"],
   }),
-  sends: { tools: "names", skills: "described", instructionsLimit: 4096 },
+  sends: { tools: "names", skills: "described", skillsLimit: 25_000, instructionsLimit: 4096 },
 };

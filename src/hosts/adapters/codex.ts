@@ -58,6 +58,7 @@ export const codex: Host = {
       instructions,
       ownInstructions: [instructions],
       skills: [sharedSkills(place), join(root, "skills")],
+      groupsSkills: true,
       commands: join(root, "skills"),
       callers: [join(root, "agents"), join(root, "prompts")],
       memory: [join(root, "memories", "MEMORY.md")],
@@ -122,5 +123,5 @@ export const codex: Host = {
       ...servers.map((server) => `--config=mcp_servers.${server}.enabled=false`),
     ],
   }),
-  sends: { tools: "hidden", skills: "names", instructionsLimit: 250 },
+  sends: { tools: "hidden", skills: "names", skillsLimit: 21_000, instructionsLimit: 250 },
 };

@@ -40,7 +40,12 @@ export const copilot: Host = {
       "session-end": ["sessionEnd"],
     },
     contextLimit: CONTEXT_LIMIT,
-    tools: { write: ["create", "edit", "apply_patch"], shell: ["bash", "powershell"], mcp: ["", "-"] },
+    tools: {
+      write: ["create", "edit", "apply_patch"],
+      shell: ["bash", "powershell"],
+      skill: ["skill"],
+      mcp: ["", "-"],
+    },
     canAllow: true,
     shell: "powershell",
     install: (file, hooks) =>

@@ -80,7 +80,12 @@ export const gemini: Host = {
     // With the trigger `auto` it fires on every turn, whether or not anything is compressed.
     compaction: { name: "PreCompress", matcher: "manual" },
     contextLimit: 30_000,
-    tools: { write: ["write_file", "replace"], shell: ["run_shell_command"], mcp: ["mcp_", "_"] },
+    tools: {
+      write: ["write_file", "replace"],
+      shell: ["run_shell_command"],
+      skill: ["activate_skill"],
+      mcp: ["mcp_", "_"],
+    },
     shell: "powershell",
     install: (file, hooks) => hookItems(file, hooks, (hook) => hookGroup(hook, 1000)),
     reply: (outcome, event, name) =>
@@ -100,5 +105,5 @@ export const gemini: Host = {
     ],
     files: { "deny.toml": '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n' },
   }),
-  sends: { tools: "whole", skills: "described" },
+  sends: { tools: "whole", skills: "located" },
 };

@@ -17,6 +17,7 @@ export const hermes: Host = {
       hooks: join(root, "config.yaml"),
       instructions: join(root, "SOUL.md"),
       skills: [join(root, "skills")],
+      groupsSkills: true,
       memory: [join(root, "memories")],
     };
   },

@@ -47,7 +47,7 @@ export const kimi: Host = {
     events: { ...WITH_FAILURES, "session-start": [] },
     compaction: { name: "PostCompact" },
     contextLimit: CONTEXT_LIMIT,
-    tools: { write: ["Write", "Edit"], shell: ["Bash"], mcp: ["mcp__", "__"] },
+    tools: { write: ["Write", "Edit"], shell: ["Bash"], skill: ["Skill"], mcp: ["mcp__", "__"] },
     shell: "cmd",
     refusesByExit: true,
     install: (file, hooks) =>

@@ -68,6 +68,7 @@ export const openclaw: Host = {
       instructions: join(workspace, "AGENTS.md"),
       // Links that leave its workspace are refused, so the skills there stay put.
       skills: [sharedSkills(place), join(root, "skills")],
+      groupsSkills: true,
       commands: join(root, "skills"),
       callers: [join(workspace, "skills")],
       memory: ["USER.md", "MEMORY.md", "memory"].map((name) => join(workspace, name)),
@@ -85,6 +86,8 @@ export const openclaw: Host = {
     },
     contextLimit: Number.MAX_SAFE_INTEGER,
     tools: { write: ["write", "edit", "apply_patch"], shell: ["exec"], mcp: ["", "__"] },
+    // It takes no further pass once a tool has had side effects.
+    cannotSendBack: true,
     shell: "none",
     install: (file, hooks) => [
       { kind: "file", file, text: pluginPrelude(hooks) + PLUGIN },

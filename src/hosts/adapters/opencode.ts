@@ -39,6 +39,7 @@ export const opencode: Host = {
     const root = join(place.env.XDG_CONFIG_HOME || join(place.userHome, ".config"), "opencode");
     const [plain, commented] = [join(root, "opencode.json"), join(root, "opencode.jsonc")];
     const [main, other] = existsSync(commented) && !existsSync(plain) ? [commented, plain] : [plain, commented];
+    const own = join(root, "AGENTS.md");
     return {
       markers: [root],
       servers: [
@@ -48,8 +49,9 @@ export const opencode: Host = {
       settings: main,
       hooks: join(root, "plugins", "roost.js"),
       // No `instructions`: making AGENTS.md would hide the person's CLAUDE.md, and the plugin has no limit.
-      ownInstructions: [join(root, "AGENTS.md")],
+      ownInstructions: [existsSync(own) ? own : join(place.userHome, ".claude", "CLAUDE.md")],
       skills: [sharedSkills(place), join(root, "skills")],
+      groupsSkills: true,
       commands: join(root, "commands"),
       callers: [join(root, "agents"), join(root, "plugins")],
     };
@@ -79,12 +81,17 @@ export const opencode: Host = {
       "session-end": ["dispose"],
     },
     contextLimit: Number.MAX_SAFE_INTEGER,
-    tools: { write: ["write", "edit", "multiedit", "patch", "apply_patch"], shell: ["bash"], mcp: ["", "_"] },
+    tools: {
+      write: ["write", "edit", "multiedit", "patch", "apply_patch"],
+      shell: ["bash"],
+      skill: ["skill"],
+      mcp: ["", "_"],
+    },
     shell: "none",
     install: (file, hooks) => [{ kind: "file", file, text: pluginPrelude(hooks) + PLUGIN }],
     reply: pluginReply,
   },
   commands: { files: (command) => ({ [`${command.name}.md`]: commandFile({ ...command, argumentHint: undefined }) }) },
   headless: () => ({ args: ["run", "--pure", "--title=roost"], env: { OPENCODE_PERMISSION: '{"*":"deny"}' } }),
-  sends: { tools: "whole", skills: "described" },
+  sends: { tools: "whole", skills: "located" },
 };

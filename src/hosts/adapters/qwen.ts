@@ -44,7 +44,7 @@ export const qwen: Host = {
   hooks: {
     events: WITH_FAILURES,
     contextLimit: CONTEXT_LIMIT,
-    tools: { write: ["write_file", "edit"], shell: ["run_shell_command"], mcp: ["mcp__", "__"] },
+    tools: { write: ["write_file", "edit"], shell: ["run_shell_command"], skill: ["skill"], mcp: ["mcp__", "__"] },
     canAllow: true,
     shell: "powershell",
     // Every build reads 1,000 and more as milliseconds.

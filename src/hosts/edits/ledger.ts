@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { readState } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import type { Edit } from "./edit.ts";
@@ -29,4 +29,12 @@ export function readLedger(session: Session): Ledger {
 
 export function backupFolder(session: Session): string {
   return join(session.home, "backups");
+}
+
+/** The folders that hold Roost's commands, in hosts whose commands are skills. */
+export function commandFolders(session: Session): Set<string> {
+  const edits = Object.values(readLedger(session).edits).flatMap((list) => list ?? []);
+  return new Set(
+    edits.flatMap(({ kind, real }) => (kind === "file" && basename(real) === "SKILL.md" ? dirname(real) : [])),
+  );
 }

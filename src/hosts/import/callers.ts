@@ -1,0 +1,59 @@
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { inToolName } from "../adapters/common.ts";
+import { filesAt } from "./files.ts";
+import { type Job, type Origin, orReport } from "./job.ts";
+
+const TEXT_FILE = /\.(md|toml|ya?ml|json|[cm]?[jt]s|py|sh|ps1)$/i;
+
+/** By file: the text of each hook, sub-agent, command and skill of a host. */
+function textsOf(job: Job, { host, layout }: Origin, project: string | undefined): [string, string][] {
+  const { hooks, callers = [], skills = [], commands } = layout;
+  const own = project ? (host.projectServers ?? []).map(({ file }) => join(project, dirname(file))) : [];
+  const roots = project ? [...own.filter((root) => root !== project), join(project, ".claude")] : [];
+  const inProject = roots.flatMap((root) => ["agents", "skills", "commands", "hooks"].map((name) => join(root, name)));
+  const folders = [
+    ...callers,
+    ...skills,
+    commands ?? [],
+    hooks ? join(dirname(hooks), "hooks") : [],
+    ...inProject,
+  ].flat();
+  const hookFiles = [
+    hooks ?? [],
+    ...roots.map((root) => ["settings.json", "settings.local.json", "hooks.json"].map((name) => join(root, name))),
+  ].flat();
+  return [
+    ...hookFiles
+      .filter((file) => !file.endsWith(".js"))
+      .map((file): [string, string] => {
+        const path = file.endsWith("hooks.json") ? [] : ["hooks"];
+        return [file, JSON.stringify(orReport(job, file, () => job.peek({ file, path })) ?? "")];
+      }),
+    ...folders
+      .flatMap((folder) => orReport(job, folder, () => filesAt(folder, TEXT_FILE)) ?? [])
+      .map((file): [string, string] => [file, orReport(job, file, () => readFileSync(file, "utf8")) ?? ""]),
+  ];
+}
+
+/** Finds the first file of a host that calls a server's tools by the names that moving it would change. */
+export function callerFinder(
+  job: Job,
+  project: string | undefined,
+): (origin: Origin, server: string) => string | undefined {
+  const texts = new Map<Origin, [string, string][]>();
+  return (origin, server) => {
+    if (!texts.has(origin)) texts.set(origin, textsOf(job, origin, project));
+    const name = inToolName(server).replaceAll("-", "[-_]");
+    const [prefix, separator] = origin.host.hooks?.tools.mcp ?? [];
+    const forms = [
+      `mcp__${name}(__|(?![\\w-]))`,
+      `mcp_${name}_`,
+      `^\\s*mcp_?[sS]ervers:.*(\\n\\s*-.*)*?[\\s["']${name}(?![\\w-])`,
+      // Without a prefix, only a quoted name is likely to be a tool's.
+      ...(prefix === "" ? [`["'\`]${name}${separator}[\\w*]`] : []),
+    ];
+    const pattern = new RegExp(forms.join("|"), "m");
+    return texts.get(origin)?.find(([, text]) => pattern.test(text))?.[0];
+  };
+}

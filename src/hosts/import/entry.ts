@@ -1,0 +1,86 @@
+import { isObject } from "../../core/config-file.ts";
+import type { Session } from "../../core/session.ts";
+import { type Entry, parseEntry } from "../../gateway/config/entry.ts";
+import { getSecret } from "../../gateway/config/secrets.ts";
+import type { Launch } from "../../gateway/config/server.ts";
+import { braced, mapLaunch, substitute, variablesOf } from "../../gateway/config/variables.ts";
+import { objectOf } from "../adapters/common.ts";
+import type { Json } from "../host.ts";
+
+/** Keys that make the host itself fetch a credential or a setting. */
+const HOSTS_OWN = ["headersHelper", "envFile", "authProviderType", "targetServiceAccount"];
+const HOST_PLACEHOLDER = /\$\{(?:input|command|config):[^}]*\}|\{file:[^}]*\}/;
+const LOCAL_PATH = /(^|[\s=,;])(~|[A-Za-z]:)[\\/]|(^|[\s=,;])\/[^/\s]|^(file|sqlite):/;
+const LOCAL_URL = /^https?:\/\/(localhost|127\.\d+\.\d+\.\d+|\[::1\])([:/]|$)/i;
+
+/** Why only its host can start this server, if that is so. */
+export function hostBound(raw: unknown): string | undefined {
+  const found = HOSTS_OWN.find((key) => key in objectOf(raw)) ?? HOST_PLACEHOLDER.exec(JSON.stringify(raw))?.[0];
+  return found && `it uses ${found}, which only its host understands`;
+}
+
+/** A host's entry in Roost's terms. Most of the hosts' keys are read by `parseEntry`; these are the rest. */
+export function readEntry(name: string, raw: unknown, file: string): Entry {
+  if (!isObject(raw)) return parseEntry(name, raw, file);
+  const { tools, toolFilter, toolTimeoutMs, requestTimeoutMs, ...rest } = raw;
+  const { include, exclude } = objectOf(toolFilter ?? tools);
+  const listed = (list: unknown) => (Array.isArray(list) ? list : undefined);
+  const lists = {
+    allow: listed(tools) ?? listed(include),
+    deny: listed(exclude),
+    timeout: toolTimeoutMs ?? requestTimeoutMs,
+  };
+  const entry = parseEntry(name, { ...JSON.parse(JSON.stringify(lists)), ...rest }, file);
+  const spelled = (text: string) => braced(text).replace(/\$?\{env:(\w+)\}/g, "${$1}");
+  return { ...entry, launch: entry.launch && mapLaunch(entry.launch, spelled) };
+}
+
+/** An entry as Roost's config files hold it, less every key that says nothing. */
+export function written({ launch, timeoutMs, idleTimeoutMs, allow, ...policy }: Entry): Json {
+  const type = launch?.type === "http" || launch?.type === "sse" ? launch.type : undefined;
+  const fields = { ...launch, type, ...policy, timeout: timeoutMs, idleTimeout: idleTimeoutMs && idleTimeoutMs / 1000 };
+  const says = (value: unknown) => (typeof value === "object" ? Object.keys(value ?? {}).length > 0 : Boolean(value));
+  const entry = Object.fromEntries(Object.entries(fields).filter(([, value]) => says(value)));
+  return allow && !allow.includes("*") ? { ...entry, allow } : entry;
+}
+
+function textsOf(launch: Launch): Map<string, string> {
+  const texts =
+    launch.type === "stdio"
+      ? { command: launch.command, cwd: launch.cwd, args: launch.args, env: launch.env }
+      : { url: launch.url, headers: launch.headers, oauth: launch.oauth };
+  const flat = Object.entries(texts).flatMap(([key, value]) =>
+    typeof value === "object"
+      ? Object.entries(value).map(([inner, text]) => [`${key}.${inner}`, text])
+      : [[key, value]],
+  );
+  return new Map(flat.filter(([, text]) => text !== undefined).map(([key, text]) => [String(key), String(text)]));
+}
+
+/** Whether it names a path or a port that other machines will not have. */
+export function isLocal(launch: Launch): boolean {
+  return [...textsOf(launch).values()].some((text) => LOCAL_PATH.test(text) || LOCAL_URL.test(text));
+}
+
+/**
+ * Whether `theirs` starts the same server as `ours`, whose secrets may be in the store. If so, it gives the secrets
+ * that `ours` lacks on this machine and `theirs` holds.
+ */
+export async function match(session: Session, ours: Launch, theirs: Launch): Promise<Map<string, string> | undefined> {
+  const [mine, other] = [textsOf(ours), textsOf(theirs)];
+  if (mine.size !== other.size) return undefined;
+  const stored = new Map<string, string | undefined>();
+  for (const name of variablesOf(ours).keys()) stored.set(name, session.env[name] || (await getSecret(session, name)));
+
+  const lacking = new Map<string, string>();
+  for (const [key, template] of mine) {
+    const text = other.get(key);
+    const filled = substitute(template, (name) => stored.get(name));
+    if (text === template || text === filled) continue;
+    const [before = "", name, after = "", more] = filled.split(/\$\{(\w+)\}/);
+    const fits = text?.startsWith(before) && text.endsWith(after) && text.length > before.length + after.length;
+    if (!text || !name || more || !fits || text.includes("${") || key === "command") return undefined;
+    lacking.set(name, text.slice(before.length, text.length - after.length));
+  }
+  return lacking;
+}

@@ -1,0 +1,76 @@
+import { join } from "node:path";
+import { messageOf } from "../../core/errors.ts";
+import { type Entry, startsRoost } from "../../gateway/config/entry.ts";
+import type { Launch } from "../../gateway/config/server.ts";
+import { objectOf } from "../adapters/common.ts";
+import type { Slot } from "../edits/edit.ts";
+import type { ToolRule } from "../host.ts";
+import { callerFinder } from "./callers.ts";
+import { hostBound, readEntry } from "./entry.ts";
+import { type Job, type Origin, orReport } from "./job.ts";
+
+/** A server as one host has it, with that host's rules for its tools. */
+export interface Found {
+  origin: Origin;
+  slot: Slot;
+  name: string;
+  raw: unknown;
+  entry: Entry;
+  launch: Launch;
+  /** Tools that ran without a prompt: by the entry itself, and by the host's settings. */
+  allowed: { byEntry: string[]; bySettings: string[] };
+  /** Why it must not be in Roost at all. */
+  pinned?: string;
+}
+
+function slotsOf({ host, layout }: Origin, project: string | undefined): Slot[] {
+  if (!project) return layout.servers;
+  const shared = (host.projectServers ?? []).map(({ file, path }) => ({ file: join(project, file), path }));
+  const own = host.privateServers?.(layout, project);
+  return own ? [own, ...shared] : shared;
+}
+
+/** The servers of these hosts: their own, or else those of `project`. One that cannot be read is reported. */
+export function findServers(job: Job, project: string | undefined): Found[] {
+  const callerOf = callerFinder(job, project);
+  return job.origins.flatMap((origin) =>
+    slotsOf(origin, project).flatMap((slot) => {
+      const { host, layout } = origin;
+      const entries = Object.entries(objectOf(orReport(job, slot.file, () => job.peek(slot))));
+      const names = entries.map(([name]) => name);
+      const settings =
+        names.length > 0 ? orReport(job, slot.file, () => host.rules?.(job.peek, layout, project, names) ?? []) : [];
+
+      return entries.flatMap(([name, raw]): Found[] => {
+        const stays = (detail: string) => {
+          job.report.items.push({ kind: "server", name, hosts: [host.name], outcome: "stays", detail });
+          return [];
+        };
+        let entry: Entry;
+        try {
+          entry = readEntry(name, raw, slot.file);
+        } catch (error) {
+          return stays(messageOf(error));
+        }
+        const { launch } = entry;
+        if (name === "roost" || startsRoost(launch)) return [];
+        if (!settings) return stays("the host's rules for its tools cannot be read");
+        const unfit = hostBound(raw);
+        if (!launch || unfit) return stays(unfit ?? "it has neither a command nor a URL");
+
+        const own = host.entryRules?.(objectOf(raw)) ?? [];
+        const general = settings.filter(({ server }) => server === name);
+        const toolsOf = (rules: Omit<ToolRule, "server">[], wanted: ToolRule["decision"]) =>
+          rules.flatMap(({ tool, decision }) => (decision === wanted ? tool : []));
+        entry.deny.push(...toolsOf([...own, ...general], "deny"));
+        entry.confirm.push(...toolsOf([...own, ...general], "ask"));
+        const caller = callerOf(origin, name);
+        const pinned = entry.deny.includes("*")
+          ? `${host.title} denies all its tools`
+          : caller && `${caller} calls its tools by name`;
+        const allowed = { byEntry: toolsOf(own, "allow"), bySettings: toolsOf(general, "allow") };
+        return [{ origin, slot, name, raw, entry, launch, allowed, pinned }];
+      });
+    }),
+  );
+}

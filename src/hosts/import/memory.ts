@@ -1,0 +1,90 @@
+import { basename, join, parse } from "node:path";
+import { formatDiagnostic, toDiagnostic } from "../../core/errors.ts";
+import { listFolder, readState, readText, stampOf } from "../../core/files.ts";
+import type { Session } from "../../core/session.ts";
+import { projectOf } from "../../nest/project.ts";
+import type { Host, Layout } from "../host.ts";
+import { HOSTS } from "../list.ts";
+import { layoutOf, readHostsState } from "../state.ts";
+import { filesAt } from "./files.ts";
+
+export interface MemoryFile {
+  file: string;
+  /** The host's folder for the project that it is about. */
+  holder?: string;
+}
+
+export function memoryFilesOf({ memory = [], projectMemory }: Layout): MemoryFile[] {
+  const holders = projectMemory ? listFolder(projectMemory).map(({ name }) => join(projectMemory, name)) : [];
+  return [
+    ...memory.flatMap((path) => filesAt(path, /\.md$/i)).map((file) => ({ file })),
+    ...holders.flatMap((holder) => filesAt(join(holder, "memory"), /\.md$/i, 2).map((file) => ({ file, holder }))),
+  ];
+}
+
+const dashed = (path: string) => path.replace(/[^a-z0-9]/gi, "-").toLowerCase();
+
+/** Hosts name a project by its path with dashes for all but letters and digits, which only the disk can undo. */
+function folderNamed(name: string, under: string): string | undefined {
+  if (dashed(under) === name) return under;
+  try {
+    for (const entry of listFolder(under)) {
+      const path = join(under, entry.name);
+      const found = !entry.isFile() && `${name}-`.startsWith(`${dashed(path)}-`) && folderNamed(name, path);
+      if (found) return found;
+    }
+  } catch {
+    // A folder that may not be listed holds none of the person's projects.
+  }
+  return undefined;
+}
+
+/** A project whose folder is gone keeps the host's name for it, so that its notes do not turn global. */
+function projectIn(session: Session, holder: string): string | undefined {
+  const name = basename(holder).toLowerCase();
+  const root = /^[a-z]--/.test(name) ? `${name[0]}:\\` : parse(holder).root;
+  const cwd = readText(join(holder, ".project_root"))?.trim() || folderNamed(name, root);
+  return cwd ? projectOf({ ...session, cwd })?.id : name.replace(/^-/, "");
+}
+
+/** Takes what is new in a host's own memory into its agent's folder. The host's files are only read. */
+export async function takeMemory(caller: Session, host: Host, layout: Layout, dryRun = false) {
+  const session = {
+    ...caller,
+    host: host.name,
+    env: caller.host === host.name ? caller.env : { ...caller.env, ROOST_AGENT: "" },
+  };
+  const record = join(session.home, "hosts", "memory", `${host.name}.json`);
+  const stamps = readState<Record<string, string | undefined>>(record) ?? {};
+  const changed = memoryFilesOf(layout).filter(({ file }) => stamps[file] !== stampOf(file));
+  const taken = { added: 0, refused: [] as string[] };
+  if (changed.length === 0) return taken;
+
+  const [{ takeIn }, { writeState }] = await Promise.all([
+    import("../../memory/intake.ts"),
+    import("../../core/write.ts"),
+  ]);
+  for (const { file, holder } of changed) {
+    try {
+      const stamp = stampOf(file);
+      const project = holder && projectIn(session, holder);
+      const { added, refused } = await takeIn(session, { text: readText(file) ?? "", source: file, project, dryRun });
+      taken.added += added;
+      taken.refused.push(...refused);
+      stamps[file] = stamp;
+    } catch (error) {
+      taken.refused.push(formatDiagnostic(toDiagnostic(file, error)));
+    }
+  }
+  if (!dryRun) writeState(record, stamps);
+  return taken;
+}
+
+/** For each host whose memory the person has let flow. */
+export async function flowMemory(session: Session): Promise<void> {
+  const { hosts } = readHostsState(session);
+  for (const host of HOSTS) {
+    const connection = hosts[host.name];
+    if (connection?.takesMemory) await takeMemory(session, host, layoutOf(session, host, connection));
+  }
+}

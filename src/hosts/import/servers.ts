@@ -1,0 +1,195 @@
+import { dirname } from "node:path";
+import { readConfig } from "../../core/config-file.ts";
+import { explain } from "../../core/errors.ts";
+import { agree } from "../../core/session.ts";
+import { indent, oneLine } from "../../core/text.ts";
+import { type Entry, parseEntry } from "../../gateway/config/entry.ts";
+import { layerFor, type OwnTier } from "../../gateway/config/layers.ts";
+import { describeMoved, masked, moveLiterals } from "../../gateway/config/literals.ts";
+import { loadServers } from "../../gateway/config/load.ts";
+import { matches } from "../../gateway/config/policy.ts";
+import { setSecret } from "../../gateway/config/secrets.ts";
+import type { Launch } from "../../gateway/config/server.ts";
+import { editServers, saveServer } from "../../gateway/config/store.ts";
+import { probeServers } from "../../gateway/probe.ts";
+import { gitSync } from "../../nest/git.ts";
+import { isLocal, match, written } from "./entry.ts";
+import { type Found, findServers } from "./found-servers.ts";
+import { type Item, type Job, namesOf, orReport } from "./job.ts";
+
+/** One server of Roost, present or to be, with the hosts' entries that are the same server. */
+interface Group {
+  name: string;
+  tier: OwnTier;
+  launch: Launch;
+  /** What Roost has already. */
+  existing?: Entry;
+  members: Found[];
+  /** Secrets that Roost lacks here, and a host's entry holds. */
+  secrets: Map<string, string>;
+}
+
+function existingGroups(job: Job, tiers: OwnTier[]): Group[] {
+  const groups = new Map<string, Group>();
+  for (const tier of tiers) {
+    const { file } = layerFor(job.session, tier);
+    for (const [name, raw] of Object.entries(readConfig(file)?.entries ?? {})) {
+      const existing = orReport(job, file, () => parseEntry(name, raw, file));
+      if (existing?.launch)
+        groups.set(name, { name, tier, launch: existing.launch, existing, members: [], secrets: new Map() });
+    }
+  }
+  return [...groups.values()];
+}
+
+function tell({ report }: Job, name: string, members: Found[], outcome: Item["outcome"], detail?: string): void {
+  report.items.push({ kind: "server", name, hosts: namesOf(members.map(({ origin }) => origin)), outcome, detail });
+}
+
+const shown = (launch: Launch) => oneLine(JSON.stringify(masked(written({ launch } as Entry))), 300);
+
+/** The same launch is one server, even under another name in another host. The same name for another is a clash. */
+async function grouped(job: Job, project: string | undefined): Promise<Group[]> {
+  const groups = existingGroups(job, project ? ["workspace"] : ["nest", "machine"]);
+  for (const found of findServers(job, project)) {
+    const { name, launch, origin } = found;
+    const namesake = groups.find((group) => group.name === name);
+    let home: Group | undefined;
+    for (const group of namesake
+      ? [namesake]
+      : groups.filter(({ members }) => members.every((other) => other.origin !== origin))) {
+      const secrets = await match(job.session, group.launch, launch);
+      if (!secrets || home || (!namesake && secrets.size > 0)) continue;
+      home = group;
+      for (const [secret, value] of secrets) group.secrets.set(secret, value);
+    }
+    if (home) home.members.push(found);
+    else if (namesake) {
+      origin.facts.clashes.push(name);
+      const holder = namesake.existing ? "Roost" : namesake.members[0]?.origin.host.name;
+      const [here, there] = [shown(launch), shown(namesake.launch)];
+      const difference = here === there ? "one with another secret" : `${there}, and this is ${here}`;
+      tell(job, name, [found], "clash", `${holder} has ${difference}. Rename one, then import again`);
+    } else {
+      const tier = project ? "workspace" : isLocal(launch) ? "machine" : "nest";
+      groups.push({ name, tier, launch, members: [found], secrets: new Map() });
+    }
+  }
+  return groups.filter(({ members }) => members.length > 0);
+}
+
+/** The strictest of all: what one host denied, or asked about, stays so. */
+function merged({ launch, existing, members }: Group): Entry {
+  const entries = [...(existing ? [existing] : []), ...members.map(({ entry }) => entry)];
+  const union = (key: "deny" | "confirm") => {
+    const all = [...new Set(entries.flatMap((entry) => entry[key]))];
+    // An exception holds for a whole list, so it goes where another host's list covers that tool.
+    return all.filter((glob) => !glob.startsWith("!") || !entries.some((entry) => matches(entry[key], glob.slice(1))));
+  };
+  const lists = entries.flatMap(({ allow }) => (allow ? [allow] : []));
+  const allow = [...new Set(lists.flat())].filter((tool) =>
+    lists.every((list) => list.includes(tool) || matches(list, tool)),
+  );
+  return {
+    ...(entries[0] as Entry),
+    launch,
+    disabled: existing ? existing.disabled : entries.every(({ disabled }) => disabled),
+    allow: lists.length > 0 ? allow : undefined,
+    deny: union("deny"),
+    confirm: union("confirm"),
+  };
+}
+
+async function save({ session, report }: Job, group: Group): Promise<void> {
+  const { name, tier, existing } = group;
+  const entry = written(merged(group));
+  if (!existing) {
+    const { moved } = await (report.dryRun
+      ? moveLiterals(session, name, entry, true)
+      : saveServer(session, tier, name, entry));
+    report.notes.push(...describeMoved(moved));
+  } else if (!report.dryRun) {
+    for (const [secret, value] of group.secrets) await setSecret(session, secret, value);
+    const before = written(existing);
+    const keys = ["allow", "deny", "confirm"].filter(
+      (key) => JSON.stringify(entry[key]) !== JSON.stringify(before[key]),
+    );
+    await editServers(session, layerFor(session, tier), () =>
+      keys.map((key) => ({ name, path: [key], value: entry[key] })),
+    );
+  }
+}
+
+/** Takes a server that works through Roost out of its hosts. A file that a team shares through git is left whole. */
+function takeOut(job: Job, { name, tier, members }: Group): void {
+  const isShared = ({ slot: { file } }: Found) =>
+    tier === "workspace" &&
+    Boolean(gitSync({ cwd: dirname(file), env: job.session.env }, ["ls-files", "--", file])?.trim());
+  const shared = members.filter(isShared);
+  const own = members.filter((member) => !shared.includes(member));
+  for (const { origin, slot, raw, allowed, name: theirs } of own) {
+    origin.edits.push({ kind: "taken", file: slot.file, path: [...slot.path, theirs], was: raw });
+    // Rules in the host's settings are read at each call, so they need a copy only if the name changes.
+    const tools = [...allowed.byEntry, ...(theirs === name ? [] : allowed.bySettings)];
+    if (tools.length === 0) continue;
+    if (origin.host.hooks?.canAllow && tier !== "workspace") origin.facts.allowed[name] = tools;
+    else
+      job.report.notes.push(
+        `${origin.host.title} ran tools of ${theirs} without asking. It now asks, unless you allow Roost's call tools there.`,
+      );
+  }
+  const others = [...new Set(own.map((member) => member.name))].filter((other) => other !== name);
+  if (own.length > 0)
+    tell(job, name, own, "moved", `${tier} tier${others.length > 0 ? `; the same as ${others.join(", ")}` : ""}`);
+  if (shared.length > 0)
+    tell(job, name, shared, "copied", `${shared[0]?.slot.file} is in git, where others may need it`);
+}
+
+/** Copies hosts' servers into Roost, starts each, and takes those that work out of their hosts. */
+export async function importServers(job: Job, project?: string): Promise<void> {
+  const { session, report } = job;
+  const groups = await grouped(job, project);
+  const fresh = groups.filter(({ existing }) => !existing).map(({ name, launch }) => `${name}: ${shown(launch)}`);
+  // A cloned project's commands have not been accepted by anyone yet.
+  const detail = `${project} defines:\n${indent(fresh.join("\n"))}`;
+  const refused =
+    project && fresh.length > 0 && !report.dryRun && !(await agree(session, "Trust and start these servers?", detail));
+
+  const saved: Group[] = [];
+  for (const group of groups) {
+    const { name, members } = group;
+    const reason = refused ? "it is not trusted; add --yes to trust it" : members.find(({ pinned }) => pinned)?.pinned;
+    try {
+      if (reason) tell(job, name, members, "stays", reason);
+      else await save(job, group).then(() => saved.push(group));
+    } catch (error) {
+      tell(job, name, members, "stays", oneLine(explain(error)));
+    }
+  }
+  if (report.dryRun) {
+    for (const group of saved) {
+      if (merged(group).disabled) tell(job, group.name, group.members, "copied", "it is disabled");
+      else takeOut(job, group);
+    }
+    return;
+  }
+
+  // A project's own server of the same name must not answer for a global one.
+  const place = project ? session : { ...session, cwd: session.userHome };
+  const { servers, disabled } = loadServers(place);
+  const runnable = saved.flatMap(({ name }) => servers.get(name) ?? []);
+  if (runnable.length > 0) session.say(`Starting ${runnable.map(({ name }) => name).join(", ")} through Roost…`);
+  const probes = await probeServers(place, runnable);
+  for (const group of saved) {
+    const { name, members } = group;
+    const probe = probes[runnable.findIndex((server) => server.name === name)];
+    const unstarted = disabled.some((server) => server.name === name) ? "it is disabled" : "it waits for: roost trust";
+    const waits = loadServers(place).untrusted.some((file) => file.servers.includes(name));
+    if (probe?.works && !waits) takeOut(job, group);
+    else {
+      const reason =
+        probe && !waits ? `it does not work through Roost yet: ${probe.message} ${probe.cure ?? ""}` : unstarted;
+      tell(job, name, members, "copied", oneLine(reason, 500));
+    }
+  }
+}
