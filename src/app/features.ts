@@ -7,6 +7,7 @@ import { nest } from "../nest/feature.ts";
 import { skills } from "../skills/feature.ts";
 import { workflow } from "../workflow/feature.ts";
 import { calling } from "./calling/feature.ts";
+import { distilling } from "./distilling/feature.ts";
 import { finding } from "./finding/feature.ts";
 import { setup } from "./setup/feature.ts";
 
@@ -19,6 +20,7 @@ export const features: Feature[] = [
   gatewayConfig,
   gateway,
   memory,
+  distilling,
   nest,
   skills,
   workflow,

@@ -17,9 +17,9 @@ export async function keepWithinLimit(session: Session, target: MemoryFile): Pro
   }
 }
 
-/** Adds notes to an agent's `memory.md`, and has them synced. */
+/** Adds notes to a scope's `memory.md`, and has them synced. */
 export async function addNotes(session: Session, target: MemoryFile, lines: string): Promise<void> {
-  append(session, target, lines, `MEMORY -- ${target.author}`);
+  append(session, target, lines, target.author ? `MEMORY -- ${target.author}` : "Shared memory");
   await keepWithinLimit(session, target);
   if (!target.local) requestSync(session);
 }

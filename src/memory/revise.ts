@@ -62,7 +62,7 @@ export async function forget(session: Session, ref: string): Promise<Forgotten> 
 
   const gist = gistOf(note.text);
   const isTwin = (other: Note) =>
-    other.layer === "private" && other.project === note.project && (other.id === id || gistOf(other.text) === gist);
+    other.layer === note.layer && other.project === note.project && (other.id === id || gistOf(other.text) === gist);
   const going = notes.filter((other) => other === note || (counts(note) && isTwin(other)));
   // The marker comes first, and is left even for one's own note: another clone of this agent may still have that.
   for (const one of new Map(going.map((one) => [one.id, one])).values()) {
@@ -89,10 +89,12 @@ async function putVersion(session: Session, note: Note, copies: Note[], ledger: 
   const holder = ledger.holderOf(note);
   const at = holder && holder.id !== note.id ? timeAfter(holder.at) : note.at;
   const lines = linesOf({ ...note, at, revised, by });
-  const writable = copies.find((copy) => (isPrivate ? isOwn(session, copy) : copy.layer === note.layer));
-  if (writable) replaceIn(session, writable, lines);
-  else if (isPrivate) await addNotes(session, ownFile(session, note.local), lines);
-  else append(session, fileOf(session, note), lines, "Notes");
+  const writable = copies.filter((copy) => (isPrivate ? isOwn(session, copy) : copy.layer === note.layer));
+  for (const copy of writable) replaceIn(session, copy, lines);
+  if (writable.length === 0) {
+    if (isPrivate) await addNotes(session, ownFile(session, note.local), lines);
+    else append(session, fileOf(session, note), lines, "Notes");
+  }
   requestSync(session);
 }
 

@@ -18,11 +18,11 @@ const OUTRANKED = 0.5;
 const PER_LAYER = 0.01;
 const HIT_CHARS = [400, 240, 160];
 
-type Facts = Judged & Pick<Note, "author">;
+type Facts = Judged & Pick<Note, "author" | "sources">;
 const factsOf = ({ data }: Found) => data as Facts;
 
-function docOf({ id, text, heading, date, layer, author, project, key, at, revised }: Note): Doc {
-  const data: Facts = { id, at, layer, author, project, key, revised };
+function docOf({ id, text, heading, date, layer, author, project, key, at, revised, sources }: Note): Doc {
+  const data: Facts = { id, at, layer, author, project, key, revised, sources };
   const dated = dateIn(heading) !== undefined;
   return {
     ref: `memory:${id}`,
@@ -39,9 +39,14 @@ function docOf({ id, text, heading, date, layer, author, project, key, at, revis
 function weigh(found: Found[], session: Session): number[] {
   const project = projectOf(session)?.id;
   const ledger = ledgerOf(viewOf(session, project));
-  return found.map(factsOf).map((facts) => {
-    const state = ledger.stateOf(facts);
-    if (!counts({ state })) return 0;
+  const judged = found.map(factsOf).map((facts) => ({ facts, state: ledger.stateOf(facts) }));
+  // A note is one hit, though it may lie in two files, and a distilled note stands for its sources.
+  const covered = new Set(judged.filter(counts).flatMap(({ facts }) => facts.sources ?? []));
+  const given = new Set<string>();
+  return judged.map(({ facts, state }) => {
+    const copy = `${facts.layer} ${facts.id}`;
+    if (!counts({ state }) || given.has(copy) || (covered.has(facts.id) && !facts.revised)) return 0;
+    given.add(copy);
     const elsewhere = facts.project && !isAbout(facts, project);
     const place = elsewhere ? (project ? OTHER_PROJECT : ANY_PROJECT) : 1;
     const layer = 1 + PER_LAYER * (LAYERS.indexOf("private") - LAYERS.indexOf(facts.layer));

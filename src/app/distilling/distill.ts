@@ -1,0 +1,71 @@
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import { explain } from "../../core/errors.ts";
+import type { Session } from "../../core/session.ts";
+import { count } from "../../core/text.ts";
+import { askHost } from "../../hosts/headless.ts";
+import { type Answers, askPerson, showItem } from "../../memory/distill/ask.ts";
+import { readProposal } from "../../memory/distill/proposal.ts";
+import { DEFAULT_ITEMS, propose } from "../../memory/distill/propose.ts";
+import { ANSWER_FORM, findingsIn, recordReview, reviewTask, toReview } from "../../memory/distill/review.ts";
+import { draftSummary } from "../../memory/distill/summary.ts";
+
+const UNREVIEWED = "so the items have had only Roost's own checks, for secrets, duplicates, clashing keys and age.";
+
+/** Has an installed host's model review the items that no one has. Returns what happened, as a sentence. */
+async function review(session: Session): Promise<string | undefined> {
+  const items = toReview(readProposal(session));
+  if (items.length === 0) return undefined;
+  try {
+    const answer = await askHost(session, `${reviewTask(session, items)}\n\n${ANSWER_FORM}`);
+    if (!answer) return `No model is at hand (no host CLI is installed), ${UNREVIEWED}`;
+    const found = findingsIn(answer.text);
+    const ids = items.map(({ id }) => id);
+    recordReview(session, answer.host, ids, found);
+    return `${answer.host} reviewed ${count(items.length, "item")} and raised ${count(found.length, "flag")}.`;
+  } catch (error) {
+    session.signal?.throwIfAborted();
+    return `${explain(error)}\nNo model gave a review, ${UNREVIEWED}`;
+  }
+}
+
+export function answersText({ accepted, rejected, summary }: Answers): string {
+  const items = `Added ${count(accepted, "note")} to shared memory and rejected ${rejected}.`;
+  return summary ? `${items} The new summary was ${summary}.` : items;
+}
+
+export const limit = z.number().int().min(1).max(5000).default(DEFAULT_ITEMS).describe("at most this many items");
+
+export const distill = defineAction({
+  name: "distill",
+  description:
+    "Propose what agents have learnt for shared memory, have a model review it, and ask you about each item.",
+  input: z.object({
+    limit,
+    review: z.boolean().default(true).describe("send the items to no model"),
+    again: z.boolean().optional().describe("propose rejected items too"),
+  }),
+  examples: ["roost distill", "roost distill --no-review --limit 20"],
+  async run(input, session) {
+    propose(session, input);
+    const reviewed = input.review ? await review(session) : undefined;
+    if (reviewed) session.say(reviewed);
+    // The dashboard shows the stored items, and takes the answers itself.
+    const answers = session.door === "web" ? undefined : await askPerson(session);
+    const { items, later } = readProposal(session);
+    return { review: reviewed, answers, items, later, summary: draftSummary(session, items) };
+  },
+  text({ answers, items, later, summary }) {
+    const more = later > 0 ? ` ${later} more will be proposed once these are answered.` : "";
+    if (answers?.asked) {
+      const left = items.length + later;
+      return `${answersText(answers)}${left > 0 ? ` Run \`roost distill\` again for the other ${left}.` : ""}`;
+    }
+    if (items.length === 0 && !summary) return "Nothing new for shared memory.";
+    return [
+      ...items.map(showItem),
+      ...(summary ? [`shared/resident.md would be:\n${summary.replace(/ ?<!-- roost .*-->/g, "").trim()}`] : []),
+      `${count(items.length, "item")} proposed, and nothing changed: the person answers, by running \`roost distill\` in a terminal or in the dashboard.${more}`,
+    ].join("\n\n");
+  },
+});

@@ -1,0 +1,74 @@
+// The person's answers. No action exposes these: callers ask the person first, or are the dashboard.
+import { RoostError } from "../../core/errors.ts";
+import type { Session } from "../../core/session.ts";
+import { formatNote } from "../../nest/notes.ts";
+import { requestSync } from "../../nest/schedule.ts";
+import { ensureWritable } from "../../nest/writable.ts";
+import { addNotes } from "../add.ts";
+import { catalogOf, counts, idOf } from "../catalog.ts";
+import { type MemoryFile, memoryFile } from "../layout.ts";
+import { notesIn } from "../note.ts";
+import { isLocal } from "../places.ts";
+import { checked, linesOf, newId, rewriteMemory, spliced, timeAfter, today } from "../writing.ts";
+import { answersFile, type Item, readProposal, saveProposal } from "./proposal.ts";
+
+const MAX_SOURCES = 32;
+
+export function recordAnswers(session: Session, ids: string[], answer: "accepted" | "rejected"): void {
+  ensureWritable(session);
+  const source = memoryFile(session, "shared/memory.md") as MemoryFile;
+  rewriteMemory(session, answersFile(session), (text) => {
+    const changed = notesIn(source, text).filter(({ id }) => ids.includes(id));
+    const lines = ids.map((id) => formatNote({ date: today(), text: answer, attrs: { id } }));
+    return `${(spliced(text, changed) || "# Answers to distillation items").trimEnd()}\n${lines.join("")}`;
+  });
+  const proposal = readProposal(session);
+  saveProposal(session, { ...proposal, items: proposal.items.filter(({ id }) => !ids.includes(id)) });
+  requestSync(session);
+}
+
+function waiting(session: Session, ids: string[]): Item[] {
+  const { items } = readProposal(session);
+  return ids.map((id) => {
+    const item = items.find((one) => one.id === id);
+    if (item) return item;
+    throw new RoostError("no-such-item", `No item ${id} is waiting.`, "Run `roost distill` for a fresh proposal.");
+  });
+}
+
+/** It is not proposed again, on any machine. The agents' own notes stay. */
+export function rejectItems(session: Session, ids: string[]): void {
+  waiting(session, ids);
+  recordAnswers(session, ids, "rejected");
+}
+
+/** Writes items to `shared/`, each with the person's `text` if they edited it. Returns the new notes' refs. */
+export async function acceptItems(session: Session, choices: { id: string; text?: string }[]): Promise<string[]> {
+  const ids = choices.map(({ id }) => id);
+  const { notes, ledger } = catalogOf(session);
+  const live = new Set(notes.filter(counts).map(({ id }) => id));
+  const shared = notes.filter((note) => note.layer === "shared" && counts(note));
+  const drafts = waiting(session, ids).map((item, position) => {
+    const edited = choices[position]?.text;
+    if (edited === undefined && item.flags.some(({ kind }) => kind === "secret")) {
+      throw new RoostError("secret", `Item ${item.id} holds a secret.`, "Edit it, or reject it.");
+    }
+    const sources = [...new Set(item.sources.map(({ ref }) => idOf(ref)))];
+    if (!sources.some((id) => live.has(id)) || isLocal(session, item.project)) {
+      const message = `The notes behind item ${item.id} have been forgotten, replaced or made local since it was proposed.`;
+      throw new RoostError("stale-item", message, "Run `roost distill` for a fresh proposal.");
+    }
+    const text = checked(edited ?? item.text, "item", Number.POSITIVE_INFINITY);
+    // A kill may have come between writing the note and recording the answer.
+    const written = shared.find((note) => note.project === item.project && note.text === text);
+    const holder = ledger.holderOf({ ...item, layer: "shared" });
+    const at = item.at && (!holder || holder.at < item.at) ? item.at : timeAfter(holder?.at);
+    const by = [...new Set(item.sources.map(({ author }) => author))].join(",");
+    return { ...item, id: written?.id ?? newId(), text, at, by, sources: sources.slice(0, MAX_SOURCES), written };
+  });
+  ensureWritable(session);
+  const lines = drafts.flatMap((draft) => (draft.written ? [] : linesOf(draft))).join("");
+  if (lines) await addNotes(session, memoryFile(session, "shared/memory.md") as MemoryFile, lines);
+  recordAnswers(session, ids, "accepted");
+  return drafts.map(({ id }) => `memory:${id}`);
+}

@@ -1,0 +1,138 @@
+import { findSecrets } from "../../core/secret-scan.ts";
+import type { Session } from "../../core/session.ts";
+import { catalogOf, counts, type StatedNote } from "../catalog.ts";
+import { isFrame } from "../context/frame.ts";
+import { undecorated } from "../context/lines.ts";
+import { type Note, newestFirst } from "../note.ts";
+import { isLocal } from "../places.ts";
+import { inline } from "../quoting.ts";
+import {
+  answersOf,
+  type Flag,
+  type Item,
+  itemId,
+  type Proposal,
+  readProposal,
+  saveProposal,
+  wordsOf,
+} from "./proposal.ts";
+
+export const DEFAULT_ITEMS = 200;
+const OLD_DAYS = 180;
+/** The share of their words that two texts have in common, from which the person should see them together. */
+const SIMILAR = 0.7;
+
+export function blanked(text: string): string {
+  return findSecrets(text).reduce((rest, { value }) => rest.replaceAll(value, "<secret>"), text);
+}
+
+const cited = (note: Pick<Note, "text" | "author">, who = note.author) =>
+  `${who}: "${inline(blanked(note.text), 160)}"`;
+const authorsOf = (notes: Note[]) => new Set(notes.map(({ author }) => author)).size;
+
+/** What is pinned, what several agents found, and what holds everywhere are most worth the person's time. */
+function worthOf(notes: Note[]): number {
+  return (notes.some(({ pin }) => pin) ? 100 : 0) + 2 * authorsOf(notes) + (notes[0]?.project ? 0 : 1);
+}
+
+function itemOf(id: string, notes: Note[]): Item {
+  const [newest] = notes as [Note];
+  const flags: Flag[] = findSecrets(newest.text)
+    .slice(0, 1)
+    .map(({ kind }) => ({
+      kind: "secret",
+      reason: `It holds a secret (${kind}), so it can be accepted only if edited.`,
+    }));
+  const days = Math.floor((Date.now() - Date.parse(newest.at)) / 86_400_000);
+  if (days > OLD_DAYS) flags.push({ kind: "old", reason: `It was last written ${days} days ago.` });
+  const distinct = [...new Map(notes.map((note) => [`${note.author} ${note.id}`, note])).values()];
+  return {
+    id,
+    text: blanked(newest.text),
+    project: newest.project,
+    key: notes.find(({ key }) => key)?.key,
+    pin: notes.some(({ pin }) => pin) || undefined,
+    date: newest.date,
+    at: newest.at,
+    sources: distinct.map(({ id, author, date, text }) => ({ ref: `memory:${id}`, author, date, text: blanked(text) })),
+    flags,
+  };
+}
+
+function clashesOf(item: Item, keyed: StatedNote[]): Flag[] {
+  const authors = new Set(item.sources.map(({ author }) => author));
+  const rivals = keyed.filter(
+    (note) =>
+      note.key === item.key &&
+      (note.project === item.project || (!note.project && note.layer !== "private")) &&
+      // An agent that changed its own mind is no clash.
+      (note.layer === "private" ? note.state === "replaced" && !authors.has(note.author) : counts(note)) &&
+      itemId(item.project, note.text) !== item.id,
+  );
+  const reasonOf = (note: Note) => {
+    if (note.layer === "private") return `Its key ${item.key} had another value from ${cited(note)}`;
+    const outcome = note.layer === "shared" && note.project === item.project ? "would replace" : "is also the key of";
+    return `Its key ${item.key} ${outcome} this note in ${cited(note, note.layer)}`;
+  };
+  const [higher, earlier] = [false, true].map((same) => rivals.find((note) => (note.layer === "private") === same));
+  return [higher, earlier].flatMap((note) => (note ? { kind: "key-clash", reason: reasonOf(note) } : []));
+}
+
+/** Close texts are not merged, since the one word that differs may be a number or a "not". */
+function flagSimilar(items: Item[], shared: Note[]): void {
+  const entries = [
+    ...shared.map((note) => ({ ...note, who: "shared" })),
+    ...items.map((item) => ({ ...item, who: `item ${item.id}` })),
+  ].map((entry) => ({ entry, words: new Set(wordsOf(entry.text)) }));
+  for (const [position, item] of items.entries()) {
+    const own = entries[shared.length + position];
+    const words = [...(own?.words ?? [])];
+    const close = entries.find((other) => {
+      if (other === own || (other.entry.project && other.entry.project !== item.project)) return false;
+      const common = words.filter((word) => other.words.has(word)).length;
+      return common >= SIMILAR * (words.length + other.words.size - common);
+    });
+    if (close) item.flags.push({ kind: "similar", reason: `It is close to ${cited(close.entry, close.entry.who)}` });
+  }
+}
+
+/** Proposes what agents know and `shared/` does not, and stores that. An item keeps the review that it has had. */
+export function propose(session: Session, { limit = DEFAULT_ITEMS, again = false } = {}): Proposal {
+  const { notes } = catalogOf(session);
+  const projects = new Set(notes.map(({ project }) => project));
+  const local = new Set([...projects].filter((project) => isLocal(session, project)));
+  const synced = notes.filter((note) => !note.local && !local.has(note.project)).sort(newestFirst);
+  const shared = synced.filter((note) => note.layer === "shared" && counts(note));
+  const inShared = new Set(shared.map((note) => itemId(note.project, note.text)));
+  const answers = answersOf(session);
+
+  const facts = new Map<string, Note[]>();
+  for (const note of synced) {
+    if (note.layer !== "private" || !counts(note) || isFrame(note.text)) continue;
+    // nestwork's older indexes are lists of links.
+    if (/^\[[^\]]*\]\([^):]*\.md\)/.test(note.text)) continue;
+    const text = /^\[\S+\/\S+, \d{4}-/.test(note.text) ? undecorated(note.text) : note.text;
+    const id = itemId(note.project, text);
+    const answer = answers.get(id);
+    // A key that goes back to a value that was once accepted has to be proposed again.
+    const settled = answer === "rejected" ? !again : answer !== undefined && note.state !== "outranked";
+    if (settled || inShared.has(id) || (note.project && inShared.has(itemId(undefined, text)))) continue;
+    const same = facts.get(id) ?? [];
+    facts.set(id, same);
+    same.push(text === note.text ? note : { ...note, text });
+  }
+
+  const ranked = [...facts].map(([id, same]) => ({ id, same, worth: worthOf(same) })).sort((a, b) => b.worth - a.worth);
+  const items = ranked.slice(0, limit).map(({ id, same }) => itemOf(id, same));
+  const keyed = synced.filter(({ key }) => key);
+  const earlier = new Map(readProposal(session).items.map((item) => [item.id, item]));
+  flagSimilar(items, shared);
+  for (const item of items) {
+    if (item.key) item.flags.push(...clashesOf(item, keyed));
+    item.reviewer = earlier.get(item.id)?.reviewer;
+    item.flags.push(...(earlier.get(item.id)?.flags.filter(({ by }) => by) ?? []));
+  }
+  const proposal = { items, later: ranked.length - items.length };
+  saveProposal(session, proposal);
+  return proposal;
+}

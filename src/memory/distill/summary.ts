@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import { RoostError } from "../../core/errors.ts";
+import { digest } from "../../core/hash.ts";
+import type { Session } from "../../core/session.ts";
+import { formatNote } from "../../nest/notes.ts";
+import { requestSync } from "../../nest/schedule.ts";
+import { ensureWritable } from "../../nest/writable.ts";
+import { catalogOf, counts } from "../catalog.ts";
+import { gistOf, newestFirst, projectName, readMemory } from "../note.ts";
+import { inline } from "../quoting.ts";
+import { checked, rewriteMemory } from "../writing.ts";
+import { recordAnswers } from "./decide.ts";
+import { answersOf, type Item } from "./proposal.ts";
+import { blanked } from "./propose.ts";
+
+const BEGIN = "<!-- roost summary:begin -->";
+const END = "<!-- roost summary:end -->";
+/** nestwork's budget for the file. */
+const MAX_BYTES = 4096;
+/** Every session pays for the summary, so Roost's part of it is much smaller. */
+const WORDS_BYTES = 1000;
+const NOTE_CHARS = 240;
+
+const summaryFile = (session: Session) => join(session.nest, "shared", "resident.md");
+
+/**
+ * A fresh `shared/resident.md`, from the shared notes that hold in every project and, as a preview, from `pending`
+ * items. What the person wrote outside Roost's block stays. Undefined if it is as the file is, or was rejected.
+ */
+export function draftSummary(session: Session, pending: Item[] = []): string | undefined {
+  const old = (readMemory(summaryFile(session)) ?? "").replace(/\r\n/g, "\n");
+  const [start, end] = [old.indexOf(BEGIN), old.indexOf(END)];
+  const marked = start >= 0 && end > start;
+  const before = marked ? old.slice(0, start) : `${old.trimEnd() || "# Shared summary"}\n\n`;
+  const after = marked ? old.slice(end + END.length) : "\n";
+  const shared = catalogOf(session)
+    .notes.filter((note) => note.layer === "shared" && counts(note) && note.path !== "shared/resident.md")
+    .sort(newestFirst);
+  const facts = [...pending.filter(({ flags }) => flags.length === 0), ...shared];
+  const projects = [...new Set(facts.flatMap(({ project }) => (project ? projectName(project) : [])))].sort();
+  const pointer = projects.length > 0 ? `\nShared memory has notes on ${inline(projects.join(", "), 200)}.\n` : "";
+
+  const worth = ({ pin, sources }: (typeof facts)[number]) => (pin ? 100 : 0) + (sources?.length ?? 1);
+  const handWritten = gistOf(before + after);
+  let [words, lines] = [0, ""];
+  // A note with a key stays out: the context has to be able to replace it or flag it.
+  for (const { id, text } of facts.filter(({ project, key }) => !project && !key).sort((a, b) => worth(b) - worth(a))) {
+    if (text.length > NOTE_CHARS || blanked(text) !== text || handWritten.includes(gistOf(text))) continue;
+    // With the note's own id, editing or forgetting the note reaches this copy too.
+    const line = formatNote({ text, attrs: { id } });
+    words += Buffer.byteLength(text);
+    if (words > WORDS_BYTES || Buffer.byteLength(before + BEGIN + lines + line + pointer + END + after) >= MAX_BYTES)
+      break;
+    lines += line;
+  }
+  const draft = `${before}${BEGIN}\n${lines}${pointer}${END}${after}`;
+  const needless = draft === old || (!marked && !lines && !pointer);
+  return needless || answersOf(session).get(digest(draft, 12)) === "rejected" ? undefined : draft;
+}
+
+/** The person's answer, like those in `decide.ts`. `text` is the draft that they saw, or their edit of it. */
+export function acceptSummary(session: Session, text: string): void {
+  const summary = `${checked(text, "summary")}\n`;
+  if (Buffer.byteLength(summary) > MAX_BYTES) {
+    throw new RoostError("too-long", `The summary is over its limit of ${MAX_BYTES} bytes.`, "Shorten it.");
+  }
+  ensureWritable(session);
+  rewriteMemory(session, summaryFile(session), () => summary);
+  requestSync(session);
+}
+
+export function rejectSummary(session: Session, draft: string): void {
+  recordAnswers(session, [digest(draft, 12)], "rejected");
+}
