@@ -1,18 +1,12 @@
 import { readState } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
+import type { Held } from "./guards.ts";
 import { syncPath } from "./layout.ts";
-
-/** A change that is not committed, and why. */
-export interface Held {
-  path: string;
-  why: "secret" | "size" | "markers" | "link" | "repository" | "unreadable" | "deletion";
-  message: string;
-  cure: string;
-}
 
 export interface SyncState {
   /** The remote's last commit that this clone has merged. */
   agreed?: string;
+  held?: Held[];
   /** The last round's failure, and when the failures began. */
   failure?: { message: string; cure?: string; since: number; unpushed: boolean };
   /** When the remote's history was found rewritten. */

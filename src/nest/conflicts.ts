@@ -1,0 +1,32 @@
+import { readdirSync } from "node:fs";
+import { join, posix, sep } from "node:path";
+import { ifPresent } from "../core/files.ts";
+import { digest } from "../core/hash.ts";
+import type { Session } from "../core/session.ts";
+import { writeAtomic } from "../core/write.ts";
+import { conflictsFolder } from "./layout.ts";
+
+export interface Conflict {
+  /** In the nest. */
+  path: string;
+  /** The file that holds the local version. Deleting it settles the conflict. */
+  kept: string;
+}
+
+/** Named by its content, so that a merge done twice keeps it once. */
+export function keptFile(session: Session, path: string, content: Uint8Array | string): string {
+  const { dir, name, ext } = posix.parse(path);
+  return join(conflictsFolder(session), dir, `${name}.local-${digest(content, 8)}${ext}`);
+}
+
+export function keepLocalVersion(session: Session, path: string, content: Uint8Array): void {
+  writeAtomic(keptFile(session, path, content), content, { mode: 0o600 });
+}
+
+export function listConflicts(session: Session): Conflict[] {
+  const folder = conflictsFolder(session);
+  const names = ifPresent(() => readdirSync(folder, { recursive: true, encoding: "utf8" })) ?? [];
+  return names
+    .filter((name) => /\.local-\w{8}(?:\.[^\\/]*)?$/.test(name))
+    .map((name) => ({ path: name.replace(/\.local-\w{8}/, "").replaceAll(sep, "/"), kept: join(folder, name) }));
+}

@@ -1,0 +1,107 @@
+// What must not be committed. Each guard holds back one file, and no other.
+import type { Stats } from "node:fs";
+import { posix } from "node:path";
+import { CONFIG_NAME, parseConfig } from "../core/config-file.ts";
+import { findSecrets } from "../core/secret-scan.ts";
+import { literalSecretsIn } from "../core/secret-values.ts";
+import { isKey } from "./crypt.ts";
+import { CONFLICT_MARKER, splitBlocks } from "./notes.ts";
+
+export const MAX_FILE_BYTES = 10 * 2 ** 20;
+const MASS_DELETION = { files: 20, least: 5 };
+
+/** A change that is not committed, and why. */
+export interface Held {
+  path: string;
+  why: "secret" | "size" | "markers" | "link" | "repository" | "unreadable" | "deletion";
+  message: string;
+  cure: string;
+}
+
+/** Left out without a word, whatever `.gitignore` says. */
+export function isNeverSynced(path: string): boolean {
+  const anywhere =
+    /(?:^|\/)(?:node_modules\/|\.env(?:\/|$|\.(?!example$|sample$|template$))|\.DS_Store$|Thumbs\.db$|\.#)/i;
+  const editorsAndLocal = /(?:~|\.sw[op]|\.tmp-\w{16}|\.tmp\.\d+\.\w+)$|^(?:agents\/[^/]+\/[^/]+\/)?local\//;
+  return anywhere.test(path) || editorsAndLocal.test(path);
+}
+
+/** `tracked` is asked for only when it matters. */
+export async function isMassDeletion(deleted: number, tracked: () => Promise<number>): Promise<boolean> {
+  return deleted >= MASS_DELETION.files || (deleted >= MASS_DELETION.least && 2 * deleted > (await tracked()));
+}
+
+export function refusedKind(path: string, stats: Stats): Held | undefined {
+  if (stats.isDirectory()) {
+    const cure = "Delete the .git inside it to sync its files, or list it in .gitignore.";
+    return { path, why: "repository", message: "is a git repository of its own.", cure };
+  }
+  if (!stats.isFile()) {
+    const cure = "Put a copy in its place, or list it in .gitignore.";
+    return { path, why: "link", message: "is a link, which would lead nowhere on other machines.", cure };
+  }
+  if (stats.size <= MAX_FILE_BYTES) return undefined;
+  const message = `is ${(stats.size / 2 ** 20).toFixed(1)} MB, over the limit of ${MAX_FILE_BYTES / 2 ** 20} MB.`;
+  return { path, why: "size", message, cure: "Move it out of the nest, or list it in .gitignore." };
+}
+
+/** Where the conflict markers are, as pairs of offsets. Those in a fenced example do not count. */
+export function markersIn(text: string): { start: number; end: number }[] {
+  if (!/^<{7}(?: |\r?$)/m.test(text) || !/^>{7}(?: |\r?$)/m.test(text)) return [];
+  return splitBlocks(text).filter(({ start, end }) => CONFLICT_MARKER.test(text.slice(start, end)));
+}
+
+interface Fault extends Omit<Held, "path"> {
+  /** The same fault has the same mark in another version of the file. */
+  mark: string;
+}
+
+function secretsOfServers(text: string): Fault[] {
+  let entries: Record<string, unknown>;
+  try {
+    entries = parseConfig(text, CONFIG_NAME).entries;
+  } catch {
+    // A half-written file is still a list of quoted names and values.
+    entries = {
+      "a server": [...text.matchAll(/"([\w-]+)"\s*:\s*"([^"\n]*)/g)].map(([, name = "", value]) => ({ [name]: value })),
+    };
+  }
+  return Object.entries(entries).flatMap(([server, entry]) =>
+    literalSecretsIn(entry).map(({ label, value }) => ({
+      why: "secret" as const,
+      mark: value,
+      message: `holds a secret (${label} of ${server}).`,
+      cure: "Run `roost secret move`, which puts it in this machine's secret store.",
+    })),
+  );
+}
+
+function faultsOf(path: string, content: Buffer): Fault[] {
+  if (isKey(content))
+    return [{ why: "secret", mark: "key", message: "is a git-crypt key.", cure: "Move it out of the nest." }];
+  // PowerShell's `>` writes UTF-16.
+  const text = new TextDecoder(content[0] === 0xff && content[1] === 0xfe ? "utf-16le" : "utf-8").decode(content);
+  const faults = posix.basename(path).toLowerCase() === CONFIG_NAME ? secretsOfServers(text) : [];
+  for (const { kind, value, line } of findSecrets(text)) {
+    const cure = "Take it out. If it is no secret, run `roost sync --allow` with the file's path.";
+    faults.push({ why: "secret", mark: value, message: `holds a secret on line ${line} (${kind}).`, cure });
+  }
+  for (const { start, end } of markersIn(text)) {
+    const cure = "Keep the text that you want, and delete the marker lines.";
+    faults.push({ why: "markers", mark: text.slice(start, end), message: "holds git conflict markers.", cure });
+  }
+  return faults;
+}
+
+/** Only what is new counts: holding a file back cannot unpublish what its last commit has. */
+export async function refusedContent(
+  path: string,
+  content: Buffer,
+  committed: () => Promise<Buffer | undefined>,
+): Promise<Held | undefined> {
+  const faults = faultsOf(path, content);
+  if (faults.length === 0) return undefined;
+  const known = new Set(faultsOf(path, (await committed()) ?? Buffer.alloc(0)).map(({ mark }) => mark));
+  const fault = faults.find(({ mark }) => !known.has(mark));
+  return fault && { path, why: fault.why, message: fault.message, cure: fault.cure };
+}
