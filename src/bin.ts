@@ -6,4 +6,5 @@ const commandLine = () => import("./cli/main.ts").then(({ main }) => main(start)
 
 if (start.args[0] === "hook") void import("./hooks/main.ts").then(({ main }) => main(start));
 else if (start.args[0] === "mcp") void import("./mcp/main.ts").then(async ({ main }) => main(start) || commandLine());
+else if (start.args[0] === "syncer") void import("./app/syncing/syncer.ts").then(({ main }) => main(start));
 else void commandLine();

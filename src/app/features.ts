@@ -10,6 +10,7 @@ import { calling } from "./calling/feature.ts";
 import { distilling } from "./distilling/feature.ts";
 import { finding } from "./finding/feature.ts";
 import { setup } from "./setup/feature.ts";
+import { syncing } from "./syncing/feature.ts";
 
 /** In the order of `roost --help` and `roost status`. */
 export const features: Feature[] = [
@@ -21,6 +22,7 @@ export const features: Feature[] = [
   gateway,
   memory,
   distilling,
+  syncing,
   nest,
   skills,
   workflow,

@@ -4,11 +4,9 @@ import { CONFIG_NAME } from "../core/config-file.ts";
 import { messageOf } from "../core/errors.ts";
 import { ifPresent, stampOf } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
-import { count } from "../core/text.ts";
 import { finishCheckout, isPlainFile, unfinishedCheckout } from "./checkout.ts";
 import { decrypted } from "./crypt.ts";
 import { type Held, isMassDeletion, markersIn, refusedContent, refusedKind } from "./guards.ts";
-import { identityOf } from "./identity.ts";
 import { markOutgoing } from "./incoming.ts";
 import { memoryFolderOf } from "./layout.ts";
 import {
@@ -24,6 +22,7 @@ import {
   writeCommit,
 } from "./objects.ts";
 import type { Repo } from "./repo.ts";
+import { subjectOf } from "./subject.ts";
 import { readBytes, replaceIf } from "./swap.ts";
 import { checkIdle, type Edit, parseStatus, STATUS, type Worktree } from "./worktree.ts";
 import { checkWritable } from "./writable.ts";
@@ -32,6 +31,8 @@ export interface CommitOptions {
   message?: string;
   /** Commit these files and folders alone, all or none, however many files that deletes. */
   only?: string[];
+  /** With `only`: commit those that pass even if others are held. */
+  rest?: boolean;
   /** The person has agreed to a mass deletion. */
   deleteMany?: boolean;
   /** Files that the person says hold no secret. */
@@ -89,13 +90,6 @@ function modeOf(repo: Repo, { path, before }: Edit): string {
       ? readBytes(file)?.indexOf("#!") === 0
       : (lstatSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o100;
   return runs ? EXECUTABLE : FILE;
-}
-
-/** nestwork's subjects where they fit. A subject names folders at most, never text. */
-function subjectOf(session: Session, changes: Change[]): string {
-  const owners = new Set(changes.map(({ path }) => /^agents\/([^/]+\/[^/]+)\//.exec(path)?.[1]));
-  if (!owners.has(undefined)) return `memory: update ${[...owners].slice(0, 4).join(", ")}`;
-  return `nest: update ${count(changes.length, "file")} on ${identityOf(session).machine}`;
 }
 
 /** Stores the files that pass the guards, and names the rest. */
@@ -157,15 +151,15 @@ export async function commitEdits(repo: Repo, options: CommitOptions = {}): Prom
   if (edits.length === 0) return { head, held: [] };
   checkWritable(session);
   const { changes: staged, held } = await stage(repo, edits, options);
-  if (options.only && held.length > 0) return { head, held };
+  if (options.only && !options.rest && held.length > 0) return { head, held };
   if (!options.only && !options.deleteMany) held.push(...(await heldDeletions(repo, head, staged)));
   const heldPaths = new Set(held.map(({ path }) => path));
   const passed = staged.filter(({ path }) => !heldPaths.has(path));
   const changes = passed.filter(({ before, after }) => !isSame(before, after));
   if (changes.some(({ path }) => path === CONFIG_NAME)) markOutgoing(session);
 
-  const message = options.message ?? subjectOf(session, changes);
-  const commit = changes.length > 0 ? await writeCommit(repo, message, head ? [head] : [], changes) : undefined;
+  const message = () => options.message ?? subjectOf(session, changes);
+  const commit = changes.length > 0 ? await writeCommit(repo, message(), head ? [head] : [], changes) : undefined;
   checkIdle(session, repo.branch);
   // What is held leaves the index too, so that no one else's commit takes it along.
   const unstaged = edits

@@ -1,11 +1,10 @@
 // Real git-crypt does all the cryptography. Its output depends only on the key and the text, so blobs can be compared.
 import { spawnSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
 import { errorCode, RoostError } from "../core/errors.ts";
 import { stampOf } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
-import { keyFile, syncPath } from "./layout.ts";
-import { lockedError } from "./writable.ts";
+import { keyFile } from "./layout.ts";
+import { lockedError, markLocked } from "./writable.ts";
 
 export function isCiphertext(content: Buffer | undefined): boolean {
   return content?.toString("latin1", 0, 10) === "\0GITCRYPT\0";
@@ -39,6 +38,6 @@ export function encrypt(session: Session, content: Buffer): Buffer {
 export function decrypted<T extends Buffer | undefined>(session: Session, blob: T): T | Buffer {
   if (!isCiphertext(blob)) return blob;
   if (hasKey(session)) return gitCrypt(session, ["smudge", `--key-file=${keyFile(session)}`], blob);
-  writeFileSync(syncPath(session, "locked"), "");
+  markLocked(session);
   throw lockedError();
 }

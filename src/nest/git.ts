@@ -17,6 +17,8 @@ export interface GitOptions {
   timeout?: number;
   /** Exit codes besides 0 that are answers. */
   ok?: number[];
+  /** Set last, over what Roost sets and clears. */
+  env?: Env;
 }
 
 export class GitError extends RoostError {
@@ -112,7 +114,7 @@ export function git(place: GitPlace, args: string[], options: GitOptions = {}): 
     place.signal?.throwIfAborted();
     const child = spawn("git", [...SETTINGS, ...args], {
       cwd: place.cwd,
-      env: envOf(place),
+      env: { ...envOf(place), ...options.env },
       detached: process.platform !== "win32",
       windowsHide: true,
     });

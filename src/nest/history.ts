@@ -28,7 +28,17 @@ export async function earlierVersions(session: Session, paths: string[], limit: 
     git(place, ["--no-optional-locks", "diff", ...format, "HEAD", ...within], { ok: [128] }),
     git(
       place,
-      ["log", ...format, "--full-history", "--no-merges", "--no-show-signature", "--format=%x01%H %cI", ...within],
+      [
+        "log",
+        ...format,
+        "--full-history",
+        "HEAD",
+        "--glob=refs/roost/unpublished",
+        "--no-merges",
+        "--no-show-signature",
+        "--format=%x01%H %cI",
+        ...within,
+      ],
       { ok: [128] },
     ),
   ]);

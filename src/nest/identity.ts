@@ -30,7 +30,7 @@ export function defaultMachineName(): string {
   return (hostname().split(".")[0] ?? "").toLowerCase().replace(/[^\p{L}\p{N}_-]+/gu, "-") || "machine";
 }
 
-function checked(name: string, variable: string): string {
+export function checkedName(name: string, variable: string): string {
   if (/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,63}$/u.test(name)) return name;
   const cure = `Set ${variable} to at most 64 letters, digits, dots, hyphens and underscores.`;
   throw new RoostError("bad-name", `${JSON.stringify(name)} cannot name a folder in the nest.`, cure);
@@ -39,7 +39,7 @@ function checked(name: string, variable: string): string {
 export function identityOf(session: Session): Identity {
   const { env, host = "cli" } = session;
   const stored = readState<StoredIdentity>(identityFile(session));
-  const machine = checked(env.ROOST_HOST || stored?.machine || defaultMachineName(), "ROOST_HOST");
-  const agent = checked(env.ROOST_AGENT || stored?.agents?.[host] || host, "ROOST_AGENT");
+  const machine = checkedName(env.ROOST_HOST || stored?.machine || defaultMachineName(), "ROOST_HOST");
+  const agent = checkedName(env.ROOST_AGENT || stored?.agents?.[host] || host, "ROOST_AGENT");
   return { machine, agent, address: `${machine}/${agent}`, folder: join(session.nest, "agents", machine, agent) };
 }

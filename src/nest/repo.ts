@@ -33,6 +33,8 @@ export class Repo {
   branch = "main";
   /** Whether files have been brought into the work tree. */
   arrived = false;
+  /** The remote went silent last time. */
+  slow = false;
   #config = new Map<string, string>();
 
   constructor(session: Session, lease: Lease) {

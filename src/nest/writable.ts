@@ -18,6 +18,11 @@ export function usesGitCrypt(attributes: Buffer | undefined): boolean {
   return /^[^#\n]*\sfilter=git-crypt/m.test(String(attributes ?? ""));
 }
 
+/** The remote is encrypted, though this clone's files may not show it yet. */
+export function markLocked(session: Session): void {
+  writeFileSync(syncPath(session, "locked"), "");
+}
+
 export function isLocked(session: Session): boolean {
   const encrypted =
     existsSync(syncPath(session, "locked")) || usesGitCrypt(readBytes(join(session.nest, ".gitattributes")));

@@ -1,0 +1,32 @@
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import { encryptionNotices, encryptNest, resolveKeyFile } from "../../nest/encrypt.ts";
+import { syncRound } from "../../nest/round.ts";
+import { encryptsEverything } from "../../nest/seal.ts";
+import { ensureWritable } from "../../nest/writable.ts";
+import { inForeground } from "./after-sync.ts";
+
+export const encrypt = defineAction({
+  name: "encrypt",
+  description: "Encrypt the nest with git-crypt, and write its key to a file.",
+  input: z.object({
+    key: z.string().min(1).describe("where to write the key, outside the nest"),
+    dryRun: z.boolean().optional().describe("say what would be done"),
+  }),
+  examples: ["roost encrypt --key ~/roost.key"],
+  async run({ key, dryRun }, session) {
+    const file = resolveKeyFile(session, key);
+    if (dryRun)
+      return { encrypted: false, key: file, notices: [`Would encrypt the nest, and write its key to ${file}.`] };
+    ensureWritable(session);
+    return inForeground(session, async (repo) => {
+      // Another machine may have encrypted it already. What is not yet pushed waits, and goes out encrypted.
+      await syncRound(repo, { only: "pull" });
+      const earlier = encryptsEverything(session) ? undefined : repo.state.agreed;
+      await encryptNest(repo, file);
+      await syncRound(repo);
+      return { encrypted: true, key: file, notices: await encryptionNotices(repo, file, earlier) };
+    });
+  },
+  text: ({ encrypted, notices }) => [...(encrypted ? ["The nest is encrypted."] : []), ...notices].join("\n"),
+});

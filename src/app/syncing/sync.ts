@@ -1,0 +1,71 @@
+import { isAbsolute, relative, sep } from "node:path";
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import { agree } from "../../core/session.ts";
+import { applyChanges } from "../../nest/checkout.ts";
+import { commitEdits } from "../../nest/commit.ts";
+import { listConflicts } from "../../nest/conflicts.ts";
+import { conflictFindings, heldFindings } from "../../nest/findings.ts";
+import { withoutCredentials } from "../../nest/git.ts";
+import type { Held } from "../../nest/guards.ts";
+import { diffTrees } from "../../nest/objects.ts";
+import type { Repo } from "../../nest/repo.ts";
+import { type RoundOptions, syncRound } from "../../nest/round.ts";
+import { ensureWritable, nestExists } from "../../nest/writable.ts";
+import { inForeground } from "./after-sync.ts";
+
+const deletedOf = (held: Held[]) => held.filter(({ why }) => why === "deletion").map(({ path }) => path);
+
+async function restoreDeleted(repo: Repo): Promise<void> {
+  const { head, held } = await commitEdits(repo);
+  const deleted = new Set(deletedOf(held));
+  const files = head ? await diffTrees(repo, undefined, head) : [];
+  await applyChanges(
+    repo,
+    files.filter(({ path }) => deleted.has(path)),
+  );
+}
+
+export const sync = defineAction({
+  name: "sync",
+  description: "Commit, and bring this machine and the remote into agreement.",
+  input: z.object({
+    restore: z.boolean().optional().describe("bring back the files of a mass deletion that is waiting"),
+    allow: z.array(z.string()).optional().describe("commit this file of the nest although it seems to hold a secret"),
+  }),
+  examples: ["roost sync", "roost sync --restore", "roost sync --allow skills/aws/SKILL.md"],
+  async run({ restore, allow = [] }, session) {
+    if (!nestExists(session)) ensureWritable(session);
+    const run = (options: RoundOptions) =>
+      inForeground(session, async (repo) => {
+        if (restore) await restoreDeleted(repo);
+        await syncRound(repo, options);
+        const { upstream, arrived, state } = repo;
+        return { remote: upstream && withoutCredentials(upstream.url), arrived, held: state.held ?? [] };
+      });
+
+    // Questions are asked between rounds, so that the syncer is not kept waiting on the person.
+    const first = await run({});
+    const deleted = deletedOf(first.held);
+    const listing = [...deleted.slice(0, 20), ...(deleted.length > 20 ? ["…"] : [])].join("\n");
+    const deleteMany =
+      deleted.length > 0 && (await agree(session, `Delete these ${deleted.length} files on every machine?`, listing));
+    const named = allow.map((path) => (isAbsolute(path) ? relative(session.nest, path) : path).replaceAll(sep, "/"));
+    const allowed: string[] = [];
+    for (const { path, message } of first.held.filter((file) => named.includes(file.path))) {
+      if (await agree(session, "Commit and push it all the same?", `${path} ${message}`)) allowed.push(path);
+    }
+    const last = deleteMany || allowed.length > 0 ? await run({ deleteMany, allow: allowed }) : first;
+    return { ...last, arrived: first.arrived || last.arrived, conflicts: listConflicts(session) };
+  },
+  text({ remote, held }, session) {
+    const but = held.length > 0 ? ", except for what follows" : "";
+    const waiting = [...heldFindings(held), ...conflictFindings(session)].map(
+      ({ message, cure }) => `${message} ${cure}`,
+    );
+    return [remote ? `In step with ${remote}${but}.` : `Committed${but}. The nest has no remote.`, ...waiting].join(
+      "\n",
+    );
+  },
+  failed: ({ held }) => held.length > 0,
+});

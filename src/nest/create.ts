@@ -1,0 +1,180 @@
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { RoostError } from "../core/errors.ts";
+import { expandTilde, type Session } from "../core/session.ts";
+import { hasKey } from "./crypt.ts";
+import { encryptionNotices, encryptNest, resolveKeyFile, unlock } from "./encrypt.ts";
+import { git, withoutCredentials } from "./git.ts";
+import { identityOf } from "./identity.ts";
+import { FORMAT_FILE, gitPath, syncPath } from "./layout.ts";
+import { claimName, nameMachine } from "./machine-name.ts";
+import { isPublic } from "./public-remote.ts";
+import { fetchRefs, nestBranchOn, patience, track } from "./remote.ts";
+import { type Repo, withRepo } from "./repo.ts";
+import { syncRound } from "./round.ts";
+import { encryptsEverything } from "./seal.ts";
+import { isLocked, lockedError, markLocked, nestExists, usesGitCrypt, writeTemplate } from "./writable.ts";
+
+export interface NestOptions {
+  url?: string;
+  /** Use the remote even though anyone can read it. */
+  public?: boolean;
+  encrypt?: boolean;
+  /** The key to join with, or with `encrypt`, where to write the new one. */
+  key?: string;
+}
+
+export interface NestSetUp {
+  made: "created" | "joined" | "kept";
+  machine: string;
+  remote?: string;
+  encrypted: boolean;
+  /** For the person to read. */
+  notices: string[];
+}
+
+interface Remote {
+  url: string;
+  /** Undefined if the remote is empty. */
+  branch?: string;
+}
+
+const JOINING = "refs/roost/joining";
+
+/** Everything that can be refused about a remote is refused before anything is made. */
+async function checkRemote(session: Session, given: string, allowPublic = false): Promise<Remote> {
+  const isPath = !/^[^/\\]{2,}:/.test(given);
+  const url = isPath ? resolve(session.cwd, expandTilde(given, session.userHome)) : given;
+  session.say(`Reaching ${withoutCredentials(url)}…`);
+  if (!allowPublic && (await isPublic(session, url))) {
+    const cure = "Make the repository private. To publish your agents' memory all the same, add --public.";
+    throw new RoostError("public-remote", `Anyone can read ${withoutCredentials(url)} without credentials.`, cure);
+  }
+  return { url, branch: await nestBranchOn({ cwd: session.userHome, env: session.env }, url) };
+}
+
+/** Only a clone learns what an empty remote calls its branch. Under another name, a later `git clone` finds nothing. */
+async function unbornBranchOf({ session }: Repo, url: string): Promise<string> {
+  const probe = mkdtempSync(syncPath(session, "probe-"));
+  const place = { cwd: probe, env: session.env };
+  try {
+    await git(
+      place,
+      ["-c", "init.defaultBranch=main", "clone", "--bare", "--template=", "--", url, "."],
+      patience(place),
+    );
+    return String(await git(place, ["--git-dir=.", "symbolic-ref", "--short", "HEAD"])).trim();
+  } finally {
+    rmSync(probe, { recursive: true, force: true });
+  }
+}
+
+/** The local branch takes the remote's name, since a plain `git push`, which nestwork runs, needs them to agree. */
+async function attach(repo: Repo, remote: Remote): Promise<void> {
+  if (repo.upstream?.url === remote.url) return;
+  const branch = remote.branch ?? (await unbornBranchOf(repo, remote.url));
+  if (branch !== repo.branch) await repo.git(["branch", "-m", "--", branch]);
+  repo.branch = branch;
+  repo.save({ agreed: undefined, noQueue: undefined, failure: undefined });
+  await track(repo, "origin", branch);
+  await repo.configure({
+    "remote.origin.fetch": "+refs/heads/*:refs/remotes/origin/*",
+    "remote.origin.url": remote.url,
+  });
+}
+
+async function tipOf(repo: Repo, { url, branch }: Remote): Promise<string | undefined> {
+  if (!branch) return undefined;
+  await fetchRefs(repo, url, [`+refs/heads/${branch}:${JOINING}`]);
+  return repo.commitOf(JOINING);
+}
+
+async function otherMachines(repo: Repo, tip: string | undefined, head: string | undefined): Promise<string[]> {
+  if (!tip) return [];
+  const related = head && (await repo.text(["merge-base", head, tip], { ok: [1] }));
+  // A clone that has pushed to this remote before finds its own name there.
+  if (related && repo.state.agreed) return [];
+  const listing = await repo.text(["ls-tree", "-z", "--name-only", tip, "agents/"]);
+  return listing.split("\0").map((path) => path.slice("agents/".length));
+}
+
+async function wantsEncryption(session: Session, options: NestOptions, firstPush: boolean): Promise<boolean> {
+  if (options.encrypt || (options.key && firstPush)) return true;
+  if (!firstPush || session.yes || hasKey(session)) return false;
+  return (await session.person.confirm("Encrypt the nest with git-crypt, so that the remote cannot read it?")) === true;
+}
+
+/** Settles the key before the remote is attached, so that no failure here lets a syncer push plain text. */
+async function settleKey(
+  repo: Repo,
+  options: NestOptions,
+  remote: Remote | undefined,
+  latest: string | undefined,
+): Promise<string | undefined> {
+  const { session } = repo;
+  const file = resolveKeyFile(session, options.key ?? join(session.home, "nest.key"));
+  const attributes = latest
+    ? await repo.git(["cat-file", "blob", `${latest}:.gitattributes`], { ok: [128] })
+    : undefined;
+  if (latest && usesGitCrypt(attributes)) {
+    if (!hasKey(session)) markLocked(session);
+    if (remote && isLocked(session)) await attach(repo, remote);
+    if (options.key) await unlock(repo, file, latest);
+    if (isLocked(session)) throw lockedError();
+    return undefined;
+  }
+  rmSync(syncPath(session, "locked"), { force: true });
+  if (await wantsEncryption(session, options, remote ? !remote.branch : false)) {
+    await encryptNest(repo, file);
+    return file;
+  }
+  if (options.key)
+    throw new RoostError(
+      "not-encrypted",
+      "The nest is not encrypted, so it has no key.",
+      "To encrypt it, add --encrypt.",
+    );
+  return undefined;
+}
+
+/** Makes the nest, joins one, or gives the present one a remote or a key. It never undoes an edit, so it can be repeated. */
+export async function setUpNest(session: Session, options: NestOptions): Promise<NestSetUp> {
+  const given = options.url ? await checkRemote(session, options.url, options.public) : undefined;
+  const existed = nestExists(session);
+  mkdirSync(session.home, { recursive: true, mode: 0o700 });
+  mkdirSync(gitPath(session), { recursive: true });
+
+  return withRepo(session, "foreground", async (repo) => {
+    repo.branch = (await repo.text(["branch", "--show-current"])) || repo.branch;
+    const head = await repo.commitOf("HEAD");
+    const remote = given ?? (repo.upstream && (await checkRemote(session, repo.upstream.url, true)));
+    const joining = remote?.branch !== undefined && (!head || repo.upstream?.url !== remote.url);
+    const tip = remote && (await tipOf(repo, remote));
+    nameMachine(session, remote && (await otherMachines(repo, tip, head)));
+    if (!head && !tip) writeTemplate(session);
+
+    const newKey = await settleKey(repo, options, remote, tip ?? head);
+    if (remote) await attach(repo, remote);
+    await syncRound(repo, { only: "pull" });
+    // A repository made with only a README is as good as empty.
+    if (![FORMAT_FILE, "queen", "agents", "shared"].some((name) => existsSync(join(session.nest, name))))
+      writeTemplate(session);
+    const { machine } = identityOf(session);
+    if (remote) claimName(session, machine);
+    const keyPath =
+      newKey ??
+      (options.encrypt && options.key && !encryptsEverything(session)
+        ? resolveKeyFile(session, options.key)
+        : undefined);
+    if (keyPath) await encryptNest(repo, keyPath);
+    await syncRound(repo, { only: "push" });
+    await repo.git(["update-ref", "-d", JOINING]);
+    return {
+      made: joining ? "joined" : existed ? "kept" : "created",
+      machine,
+      remote: remote && withoutCredentials(remote.url),
+      encrypted: hasKey(session),
+      notices: keyPath ? await encryptionNotices(repo, keyPath, tip) : [],
+    };
+  });
+}

@@ -1,0 +1,113 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { FileError, RoostError } from "../core/errors.ts";
+import { isInside } from "../core/files.ts";
+import { expandTilde, type Session } from "../core/session.ts";
+import { count } from "../core/text.ts";
+import { writeAtomic } from "../core/write.ts";
+import { isPlainFile } from "./checkout.ts";
+import { commitEdits } from "./commit.ts";
+import { decrypted, gitCrypt, isCiphertext, isKey } from "./crypt.ts";
+import { keyFile } from "./layout.ts";
+import { batches, diffTrees, readBlobs, updateIndex } from "./objects.ts";
+import type { Repo } from "./repo.ts";
+import { ATTRIBUTES, encryptsEverything, encryptTree, pinAttributes } from "./seal.ts";
+import { readBytes, replaceIf, rewrite } from "./swap.ts";
+
+export function resolveKeyFile(session: Session, path: string): string {
+  const file = resolve(session.cwd, expandTilde(path, session.userHome));
+  if (!isInside(session.nest, file)) return file;
+  throw new FileError("key-in-nest", { file, message: "is inside the nest.", cure: "Keep the key somewhere else." });
+}
+
+function readKey(file: string): Buffer {
+  const key = readBytes(file);
+  if (key && isKey(key)) return key;
+  const cure = "Give the file that `roost encrypt` wrote, copied byte for byte, or a new name for a new key.";
+  throw new FileError("bad-key", { file, message: key ? "is not a git-crypt key." : "does not exist.", cure });
+}
+
+/** What `git-crypt unlock` sets up. That command refuses a work tree with edits, which a nest may have at any time. */
+async function installKey(repo: Repo, key: Buffer): Promise<void> {
+  await repo.configure({
+    "filter.git-crypt.smudge": '"git-crypt" smudge',
+    "filter.git-crypt.clean": '"git-crypt" clean',
+    "filter.git-crypt.required": "true",
+    "diff.git-crypt.textconv": '"git-crypt" diff',
+  });
+  writeAtomic(keyFile(repo.session), key, { mode: 0o600 });
+}
+
+async function checkKeyOpens(repo: Repo, file: string, commit: string): Promise<void> {
+  for (const batch of batches(await diffTrees(repo, undefined, commit), 50)) {
+    const sample = [
+      ...(
+        await readBlobs(
+          repo,
+          batch.map(({ after }) => after),
+        )
+      ).values(),
+    ].find(isCiphertext);
+    if (!sample) continue;
+    try {
+      gitCrypt(repo.session, ["smudge", `--key-file=${file}`], sample);
+      return;
+    } catch (error) {
+      if (!(error instanceof RoostError) || error.code !== "git-crypt") throw error;
+      throw new FileError("wrong-key", { file, message: "is not this nest's key.", cure: error.cure });
+    }
+  }
+}
+
+/** Takes the key of a nest that is encrypted as of `commit`, and opens any files that a plain `git clone` left closed. */
+export async function unlock(repo: Repo, file: string, commit: string): Promise<void> {
+  const { session } = repo;
+  const key = readKey(file);
+  await checkKeyOpens(repo, file, commit);
+  await installKey(repo, key);
+  const head = await repo.commitOf("HEAD");
+  const opened = (head ? await diffTrees(repo, undefined, head) : []).filter(({ path }) => {
+    const content = isPlainFile(session, path) ? readBytes(join(session.nest, path)) : undefined;
+    repo.lease.check();
+    return isCiphertext(content) && replaceIf(session, join(session.nest, path), content, decrypted(session, content));
+  });
+  await updateIndex(repo, opened);
+  repo.arrived ||= opened.length > 0;
+}
+
+/** The nest's key, or the one in `file`, or a new one. It is in `file` before anything depends on it. */
+function provideKey(session: Session, file: string): Buffer {
+  const own = readBytes(keyFile(session));
+  if (!readBytes(file)) {
+    const key = own ?? gitCrypt(session, ["keygen", "-"]);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, key, { mode: 0o600, flag: "wx", flush: true });
+  }
+  const key = readKey(file);
+  if (!own || own.equals(key)) return key;
+  throw new FileError("wrong-key", { file, message: "holds another key than this nest's.", cure: "Name a new file." });
+}
+
+/** Encrypts all content from here on, and commits that. Safe to repeat. */
+export async function encryptNest(repo: Repo, file: string): Promise<void> {
+  const { session } = repo;
+  gitCrypt(session, ["--version"]);
+  await installKey(repo, provideKey(session, file));
+  if (!encryptsEverything(session)) {
+    rewrite(session, join(session.nest, ".gitattributes"), (text) => (text ? `${text.trimEnd()}\n` : "") + ATTRIBUTES);
+  }
+  pinAttributes(session);
+  const { head } = await commitEdits(repo, { message: "nest: encrypt" });
+  if (head) await encryptTree(repo, head);
+}
+
+/** What the person must know once a nest is encrypted. `earlier` is the remote's last commit from before. */
+export async function encryptionNotices(repo: Repo, file: string, earlier: string | undefined): Promise<string[]> {
+  const commits = earlier ? Number(await repo.text(["rev-list", "--count", earlier])) : 0;
+  const history = `The remote's history stays readable: ${count(commits, "commit")} from before now, with every note in them. To leave those behind, run \`roost init\` with a new, empty repository, and delete the old one.`;
+  return [
+    `The key is in ${file}. Back it up: without it the nest cannot be read. Other machines need \`roost init <git-url> --key FILE\`.`,
+    "File names, sizes and commit times are not encrypted.",
+    ...(commits > 0 ? [history] : []),
+  ];
+}

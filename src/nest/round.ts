@@ -1,0 +1,161 @@
+// One sync: commit, fetch, merge aside, bring the files up to date, push.
+import { setTimeout as pause } from "node:timers/promises";
+import { errorCode, messageOf, RoostError, toDiagnostic } from "../core/errors.ts";
+import { checkOut } from "./checkout.ts";
+import { type CommitOptions, commitEdits, look } from "./commit.ts";
+import { identityOf } from "./identity.ts";
+import { Merge } from "./merge.ts";
+import { isAncestor } from "./objects.ts";
+import { enqueue, fetchRemote, nestBranchOn, publish, type RemoteView, track, type Waiting } from "./remote.ts";
+import type { Repo, Upstream } from "./repo.ts";
+import { keepUnpublished, seal } from "./seal.ts";
+import { checkWritable } from "./writable.ts";
+
+const MAX_RACES = 40;
+
+export interface RoundOptions extends Pick<CommitOptions, "deleteMany" | "allow"> {
+  /** `push` leaves the remote alone unless there is something to push; `pull` pushes nothing. */
+  only?: "push" | "pull";
+  /** Called once the remote's changes are in the files. */
+  onFetched?(): void;
+}
+
+class Round {
+  readonly #repo: Repo;
+  readonly #options: RoundOptions;
+  head: string | undefined;
+
+  constructor(repo: Repo, options: RoundOptions) {
+    this.#repo = repo;
+    this.#options = options;
+  }
+
+  async run(): Promise<void> {
+    const repo = this.#repo;
+    await this.#commit({ deleteMany: this.#options.deleteMany, allow: this.#options.allow });
+    if (!repo.upstream) return checkWritable(repo.session);
+    if (this.#options.only === "push" && this.head === repo.state.agreed && !repo.state.failure) return;
+    for (let races = 0; races < MAX_RACES; races++) {
+      const start = performance.now();
+      if (await this.#exchange(repo.upstream)) return;
+      await pause(Math.min(performance.now() - start, 3000) * (0.25 + Math.random() * Math.min(1 + races, 4)));
+    }
+    throw new RoostError("remote", "The remote's branch moved or was locked on every try.", "Run `roost sync` again.");
+  }
+
+  /** A nest of a newer format is still fetched, so that it can be read. */
+  async #commit(options?: CommitOptions): Promise<void> {
+    const repo = this.#repo;
+    try {
+      const { head, held } = await commitEdits(repo, options);
+      this.head = head;
+      repo.save({ held });
+    } catch (error) {
+      if (errorCode(error) !== "nest-newer") throw error;
+      this.head = (await look(repo)).head;
+    }
+  }
+
+  /** Follows the remote's branch if it has been renamed, instead of making the old one again. */
+  async #fetch(upstream: Upstream): Promise<RemoteView & { upstream: Upstream }> {
+    const repo = this.#repo;
+    const view = await fetchRemote(repo, upstream);
+    const branch = (view.tip ? undefined : await nestBranchOn(repo.place, upstream.name)) ?? upstream.branch;
+    await track(repo, upstream.name, branch);
+    if (branch === upstream.branch) return { ...view, upstream };
+    return { ...(await fetchRemote(repo, { ...upstream, branch })), upstream: { ...upstream, branch } };
+  }
+
+  /** False if another clone pushed first. */
+  async #exchange(known: Upstream): Promise<boolean> {
+    const repo = this.#repo;
+    const { tip, waiting, upstream } = await this.#fetch(known);
+    if (tip && tip !== this.head) {
+      await this.#commit();
+      await this.#takeIn(tip);
+    }
+    repo.save({ agreed: tip });
+    this.#options.onFetched?.();
+    checkWritable(repo.session);
+    if (!this.head || this.head === tip || this.#options.only === "pull") return true;
+
+    const head = await seal(repo, this.head, tip);
+    this.head = head;
+    const queue = repo.state.noQueue ? [] : waiting;
+    const commit = await this.#withQueue(head, queue);
+    if (await publish(repo, upstream, commit, queue)) {
+      if (commit !== head) await checkOut(repo, { from: head, to: commit });
+      this.head = commit;
+      repo.save({ agreed: commit });
+      return true;
+    }
+    if (tip && !repo.state.noQueue) await enqueue(repo, upstream, tip, head);
+    return false;
+  }
+
+  /** Brings the remote's tip into the branch and the files. */
+  async #takeIn(tip: string): Promise<void> {
+    const repo = this.#repo;
+    const { head } = this;
+    if (head === tip) return;
+    if (!head) return this.#moveTo(tip);
+    const merge = new Merge(repo, tip);
+    const bases = await merge.basesOf(head);
+    if (bases.includes(head)) return this.#moveTo(tip);
+    const { agreed } = repo.state;
+    const rewritten = agreed && !bases.includes(agreed) && !(await isAncestor(repo, agreed, tip));
+    if (bases.includes(tip) && !rewritten) return;
+
+    await merge.addOwn(head, bases);
+    // Another clone has merged all of this one's work, and only this clone's own merges are left over.
+    if (
+      merge.isEmpty &&
+      (bases.length === 0 || !(await repo.text(["rev-list", "-1", "--no-merges", head, `^${tip}`])))
+    ) {
+      return this.#moveTo(tip);
+    }
+    const merged = await merge.commit(`nest: merge on ${identityOf(repo.session).machine}`);
+    if (!rewritten) return this.#moveTo(merged);
+    // The old commits may hold what the rewrite was meant to purge. Their notes come back as edits, past the guards.
+    await keepUnpublished(repo, head);
+    await checkOut(repo, { from: head, to: merged, branchTo: tip });
+    repo.save({ rewrittenAt: Date.now() });
+    await this.#commit();
+  }
+
+  async #moveTo(commit: string): Promise<void> {
+    await checkOut(this.#repo, { from: this.head, to: commit });
+    this.head = commit;
+  }
+
+  /** `head` with the commits that other clones have left waiting. Their owners retry any that are left out. */
+  async #withQueue(head: string, queue: Waiting[]): Promise<string> {
+    const merge = new Merge(this.#repo, head);
+    for (const { commit, seen } of queue) {
+      const bases = commit === head ? [head] : await merge.basesOf(commit);
+      // Without `seen` among the bases it may come from a history that has since been rewritten.
+      if (!bases.includes(commit) && bases.includes(seen)) await merge.addIfClean(commit, bases);
+    }
+    return merge.commit(`nest: merge waiting commits on ${identityOf(this.#repo.session).machine}`);
+  }
+}
+
+/** Syncs once, and records a failure for `roost status`. */
+export async function syncRound(repo: Repo, options: RoundOptions = {}): Promise<void> {
+  const round = new Round(repo, options);
+  try {
+    await round.run();
+    if (options.only !== "pull") repo.save({ failure: undefined });
+  } catch (error) {
+    if (errorCode(error) === "displaced") throw error;
+    const unpushed = !round.head || round.head !== repo.state.agreed;
+    const earlier = repo.state.failure;
+    const since = Math.min(Date.now(), earlier?.unpushed ? earlier.since : Date.now());
+    try {
+      repo.save({ failure: { message: messageOf(error), cure: toDiagnostic("", error).cure, since, unpushed } });
+    } catch {
+      // On a full disk, the first error says more.
+    }
+    throw error;
+  }
+}

@@ -1,0 +1,90 @@
+// The detached process that answers requests for a sync. There is one per nest, and it ends when none is left.
+import { rmSync } from "node:fs";
+import { setTimeout as pause } from "node:timers/promises";
+import { errorCode } from "../core/errors.ts";
+import { listFolder } from "../core/files.ts";
+import type { Session } from "../core/session.ts";
+import { git, nestGit } from "./git.ts";
+import { gitPath, syncPath } from "./layout.ts";
+import { ageOf, Lease } from "./lease.ts";
+import { withRepo } from "./repo.ts";
+import { syncRound } from "./round.ts";
+import { readSyncState } from "./state.ts";
+
+/** Writes this close together share a commit, but none waits longer than `most`. */
+const BATCH_MS = { quiet: 100, most: 1000 };
+const RETRY_SECONDS = [1, 2, 4, 8, 15, 30, 60];
+const HOPELESS = ["nest-locked", "nest-newer", "no-git", "no-git-crypt", "git-crypt", "not-a-clone"];
+
+function requestsOf(session: Session): string[] {
+  return listFolder(syncPath(session, "requests")).map(({ name }) => name);
+}
+
+function answer(session: Session, requests: string[]): void {
+  for (const name of requests) rmSync(syncPath(session, "requests", name), { force: true });
+}
+
+async function waitWhile(ms: number, waiting: () => boolean): Promise<void> {
+  for (const start = performance.now(); performance.now() - start < ms && waiting(); ) await pause(25);
+}
+
+/** The error, if it failed. */
+async function serve(session: Session, slow: boolean, afterSync: () => Promise<void>): Promise<unknown> {
+  const requests = requestsOf(session);
+  // A waiter watches its own file, and the rest may be asked for again from this moment on.
+  const waiters = requests.filter((name) => name.startsWith("waiter-"));
+  answer(session, ["edits", "fetch"]);
+  let arrived = false;
+  try {
+    await withRepo(session, "background", async (repo) => {
+      repo.slow = slow;
+      const only = requests.every((name) => name === "edits") ? "push" : undefined;
+      await syncRound(repo, { only, onFetched: () => answer(session, waiters) }).finally(() => {
+        arrived = repo.arrived;
+      });
+    });
+    return undefined;
+  } catch (error) {
+    return error;
+  } finally {
+    answer(session, waiters);
+    if (arrived) await afterSync();
+  }
+}
+
+async function serveAll(session: Session, lease: Lease, afterSync: () => Promise<void>): Promise<void> {
+  const isBusyWriting = () =>
+    requestsOf(session).join() === "edits" && (ageOf(syncPath(session, "requests", "edits")) ?? 0) < BATCH_MS.quiet;
+  const retries = [...RETRY_SECONDS];
+  let error: unknown;
+  while (lease.held) {
+    await waitWhile(BATCH_MS.most, isBusyWriting);
+    error = await serve(session, errorCode(error) === "remote-timeout", afterSync);
+    const worthRetrying =
+      error && !HOPELESS.includes(errorCode(error) ?? "") && readSyncState(session).failure?.unpushed !== false;
+    const seconds = worthRetrying ? retries.shift() : undefined;
+    if (seconds)
+      await waitWhile(1000 * seconds * (0.5 + Math.random()), () => lease.held && requestsOf(session).length === 0);
+    if (requestsOf(session).length > 0) retries.splice(0, retries.length, ...RETRY_SECONDS);
+    else if (!seconds) return;
+  }
+}
+
+/** Git's own test for `gc --auto`, made here to save starting it after every sync. */
+async function tidy(session: Session): Promise<void> {
+  const crowded =
+    listFolder(gitPath(session, "objects", "17")).length > 27 ||
+    listFolder(gitPath(session, "objects", "pack")).length > 150;
+  if (crowded) await git(nestGit(session), ["-c", "gc.autoDetach=false", "gc", "--auto", "--quiet"]).catch(() => {});
+}
+
+export async function runSyncer(session: Session, afterSync: () => Promise<void>): Promise<void> {
+  // A request made just before the lease was given up started no syncer of its own.
+  do {
+    const lease = Lease.take(syncPath(session, "syncer"), "syncer");
+    rmSync(syncPath(session, "starting"), { force: true });
+    if (!lease) return;
+    await serveAll(session, lease, afterSync).finally(() => lease.release());
+  } while (requestsOf(session).length > 0);
+  await tidy(session);
+}
