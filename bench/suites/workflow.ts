@@ -1,19 +1,24 @@
 import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { listFolder, readText } from "../../src/core/files.ts";
 import { nobody } from "../../src/core/person.ts";
 import { createSession } from "../../src/core/session.ts";
+import { fieldOf, parseSkill } from "../../src/skills/frontmatter.ts";
 import { approve, viewPlan } from "../../src/workflow/plans/approval.ts";
 import { planRef } from "../../src/workflow/plans/file.ts";
 import { REPO } from "../../test/support/machine.ts";
 import { median, type Suite } from "../harness.ts";
 
+const HUB = join(REPO, "library/skills");
 const FILES = 20_000;
 const PLAN = "## Scope\n- `src/`\n## Decisions\n## Open questions\n## Acceptance\n- `exit 1`\n";
 
 export const suite: Suite = async (bench) => {
   const on = bench.machine();
-  const skills = await on.json<{ name: string; description: string; plugin?: string }[]>(["skill", "list"]);
-  const hub = skills.filter(({ plugin }) => !plugin).map(({ name, description }) => `${name}: ${description}`);
+  const hub = listFolder(HUB).map(({ name }) => {
+    const skill = parseSkill(readText(join(HUB, name, "SKILL.md")) ?? "");
+    return `${name}: ${fieldOf(skill, "description")?.value}`;
+  });
   const tokens = countTokens(hub.join("\n"));
   bench.report({
     name: `names and descriptions of ${hub.length} hub skills`,
