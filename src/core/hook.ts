@@ -29,6 +29,8 @@ export interface HookInput {
   contextLimit: number;
   /** The rules and resident summaries already reach this host through its instruction file. */
   rulesInFile?: boolean;
+  /** The host has no stop hook that can keep the agent going. */
+  cannotSendBack?: boolean;
   /** The host has its own permission targets for GitHub. */
   permissionedGithub?: boolean;
 }

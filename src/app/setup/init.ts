@@ -1,0 +1,79 @@
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import { agree, type Session } from "../../core/session.ts";
+import { acceptAll, describeWaiting } from "../../gateway/config/actions/trust.ts";
+import { waitingForTrust } from "../../gateway/config/waiting.ts";
+import { connect } from "../../hosts/connect.ts";
+import { detectHosts } from "../../hosts/list.ts";
+import { PARTS, type Part, parseParts } from "../../hosts/parts.ts";
+import { describeReport, type Report } from "../../hosts/report.ts";
+import { setUpNest } from "../../nest/create.ts";
+import { describeFindings, gatherFindings } from "./findings.ts";
+
+/** Only what was cloned: the folder that `init` happens to run in gets no trust from it. */
+async function offerClonedServers(session: Session): Promise<void> {
+  const cloned = waitingForTrust(session).filter(({ tier }) => tier !== "workspace");
+  if (cloned.length === 0) return;
+  const detail = cloned.map(describeWaiting).join("\n");
+  if (await agree(session, "The nest brings these servers. Trust them on this machine?", detail))
+    acceptAll(session, cloned);
+}
+
+/** Shows what would change outside the nest, and asks first. */
+async function offerToConnect(session: Session, parts: Part[] | undefined): Promise<Report | string> {
+  const found = detectHosts(session);
+  if (found.length === 0) return "Found no host on this machine. Once you have one, run: roost connect";
+  const preview = await connect(session, { parts, dryRun: true });
+  const titles = found.map(({ title }) => title).join(", ");
+  const settled = session.yes || preview.changes.length === 0;
+  if (settled || (await agree(session, `Connect ${titles}?`, describeReport(preview))))
+    return connect(session, { parts });
+  return `Left ${titles} alone. To connect, run: roost connect`;
+}
+
+const MADE = { created: "Made a nest in", joined: "Joined the nest, in", kept: "Kept the nest in" };
+
+export const init = defineAction({
+  name: "init",
+  description: "Make a nest, or join the one at a git URL, and connect the hosts on this machine.",
+  input: z.object({
+    url: z.string().optional().describe("a private git remote; without one the nest stays on this machine"),
+    connect: z.boolean().default(true).describe("leave hosts alone"),
+    only: z
+      .string()
+      .optional()
+      .describe(`the parts to connect, from ${PARTS.join(",")}`),
+    encrypt: z.boolean().default(false).describe("encrypt the nest with git-crypt before its first commit"),
+    key: z.string().optional().describe("the git-crypt key file: written by --encrypt, read when joining"),
+    public: z.boolean().default(false).describe("accept a remote that anyone can read"),
+    dryRun: z.boolean().default(false).describe("show what would change, and change nothing"),
+  }),
+  positionals: ["url"],
+  examples: ["roost init", "roost init git@github.com:you/nest.git", "roost init --only gateway,memory --yes"],
+  async run(input, session) {
+    const parts = input.only === undefined ? undefined : parseParts(input.only);
+    if (input.dryRun) {
+      const wanted = input.connect && detectHosts(session).length > 0;
+      return { hosts: wanted ? await connect(session, { parts, dryRun: true }) : undefined, lacking: [] };
+    }
+    const nest = await setUpNest(session, input);
+    for (const notice of nest.notices) session.say(notice);
+    if (nest.made === "joined") await offerClonedServers(session);
+    const hosts = input.connect ? await offerToConnect(session, parts) : undefined;
+    const lacking = (await gatherFindings(session, "status")).filter(({ state }) => state !== "ok");
+    return { nest, hosts, lacking };
+  },
+  text({ nest, hosts, lacking }, session) {
+    const where = nest?.remote ? `It syncs with ${nest.remote}.` : "It is local. To sync it, run: roost init <git-url>";
+    return [
+      nest
+        ? `${MADE[nest.made]} ${session.nest}, as machine "${nest.machine}".\n${where}`
+        : `Would set up ${session.nest}.`,
+      typeof hosts === "object" ? describeReport(hosts) : hosts,
+      lacking.length > 0 && `Still to do:\n${describeFindings(lacking)}`,
+    ]
+      .filter(Boolean)
+      .join("\n\n");
+  },
+  failed: ({ hosts }) => typeof hosts === "object" && hosts.problems.length > 0,
+});
