@@ -6,7 +6,7 @@ const SCHEMA_MAPS = ["properties", "patternProperties", "$defs", "definitions", 
 const DATA = ["const", "enum", "default", "examples", "required"];
 
 /**
- * A copy that refuses only what the server is sure to refuse. A `format` is an annotation, a property with a default
+ * A copy that is lenient where servers are. A `format` is an annotation, a property with a default
  * may be left out, and servers generated from OpenAPI mean their `nullable` and rarely enforce "exactly one".
  */
 function lenient(schema: unknown): unknown {

@@ -192,6 +192,7 @@ test("the skills of a plugin that is on are offered as prompts, and the host hea
   const client = await pc.mcp();
   const names = async () => (await client.listPrompts()).prompts.map(({ name }) => name);
   expect(await names()).not.toContain("fold");
+  await callText(client, "search", { query: "fold" });
   const told = new Promise((resolve) => client.setNotificationHandler("notifications/prompts/list_changed", resolve));
   pc.write(".roost/nest/plugins.json", { plugins: { kit: "on" } });
   await told;

@@ -57,6 +57,7 @@ async function refresh(session: Session, launch: RemoteLaunch, login: Login): Pr
     saveTokens: (fresh) => {
       tokens = fresh;
     },
+    invalidateCredentials: needsPerson,
     saveCodeVerifier: needsPerson,
     codeVerifier: needsPerson,
     redirectToAuthorization: needsPerson,
