@@ -6,7 +6,7 @@ import { type Diagnostic, errorCode, messageOf, toDiagnostic } from "../core/err
 import { listFolder } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { Listing } from "./listing.ts";
-import type { Source } from "./source.ts";
+import type { Found, Kind, Source } from "./source.ts";
 import { Store } from "./store/store.ts";
 import { type Listed, View } from "./view.ts";
 
@@ -61,6 +61,11 @@ export class Keeper {
     const turn = this.#queue.then(() => this.#attempt(session, work));
     this.#queue = turn.catch(() => {});
     return turn;
+  }
+
+  weigh(kind: Kind, found: Found[], session: Session) {
+    const listing = this.#listings.find(({ source }) => source.kind === kind);
+    return listing?.source.weigh?.(found, session, listing.asOf);
   }
 
   async #attempt<Result>(session: Session, work: (view: View) => Result | Promise<Result>): Promise<Result> {

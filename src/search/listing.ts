@@ -11,6 +11,8 @@ const TRUSTED_MS = 30_000;
 /** A source's units. It is the same array for as long as they are the same. */
 export class Listing {
   readonly source: Source;
+  /** Replaced each time that the files are looked at. */
+  asOf = {};
   readonly #changes = new Changes();
   #units: Unit[] = [];
   #viewer = "";
@@ -32,6 +34,7 @@ export class Listing {
       if (!this.#changes.happened(roots) && viewer === this.#viewer && recent) return this.#units;
     }
     this.#viewer = "";
+    this.asOf = {};
     const units = await this.source.units(session);
     const same = (unit: Unit, at: number) => unit.id === this.#units[at]?.id && unit.stamp === this.#units[at]?.stamp;
     if (units.length !== this.#units.length || !units.every(same)) this.#units = units;

@@ -27,7 +27,7 @@ export async function searchSources(
         learned: learned(session, index),
         alike:
           endpoint && (await (await import("./embeddings/alike.ts")).alikeTo(query.query, endpoint, index, session)),
-        weigh: (kind, found) => sources.find((source) => source.kind === kind)?.weigh?.(found, session),
+        weigh: (kind, found) => keeper.weigh(kind, found, session),
       },
       index,
     ),

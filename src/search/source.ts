@@ -40,8 +40,11 @@ export interface Source {
   units(session: Session): Unit[] | Promise<Unit[]>;
   /** Files and folders, present or not, below which a change can alter `units`. */
   roots(session: Session): string[] | Promise<string[]>;
-  /** A factor on each candidate's score for this session; 0 hides it. */
-  weigh?(found: Found[], session: Session): number[] | Promise<number[]>;
+  /**
+   * A factor on each candidate's score for this session, up to about 1; 0 hides it. `asOf` is the same object for as
+   * long as nothing below `roots` has changed and the session is the same, so it can be the key of a WeakMap.
+   */
+  weigh?(found: Found[], session: Session, asOf: object): number[] | Promise<number[]>;
   /** What follows the ref in a list of hits. `rank` starts at 0. */
   describe(found: Found, rank: number): string;
 }
