@@ -79,3 +79,22 @@ test("a secret in args, env or a URL is in no log, error or index file", async (
     expect(text).not.toContain("xyzzy");
   }
 });
+
+test.skipIf(process.platform === "win32")("a wrapper's missing command, and a script that may not be run", async () => {
+  const pc = gateway();
+  pc.configure({
+    wrapped: { command: "sh", args: ["-c", "no-such-program"] },
+    plain: { command: pc.write("server.py", "") },
+  });
+  const { stdout } = await pc.roost(["server", "refresh"]);
+  expect(stdout).toMatch(/wrapped .*not found on PATH \(exit 127\).*no-such-program/s);
+  expect(stdout).toMatch(/plain .*may not be run \(exit 126\)/);
+});
+
+test("a message past the limit fails its call, and the next call works", async () => {
+  const pc = gateway();
+  pc.configure({ s: pc.fixture("s") });
+  const client = await pc.mcp();
+  expect(await call(client, "s", "huge", { megabytes: 65 })).toContain("a message of over 64 MiB");
+  expect(await call(client, "s", "count")).toMatch(/^1\n.*state/);
+});

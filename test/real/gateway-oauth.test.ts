@@ -1,15 +1,20 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { perform } from "../../src/core/action.ts";
+import { nobody } from "../../src/core/person.ts";
+import { login } from "../../src/gateway/actions.ts";
 import { call, filesUnder, gateway } from "../gateway/support.ts";
+import { sessionOn } from "../support/fixtures.ts";
 import { callText, type Machine, ROOST } from "../support/machine.ts";
 import { modernServer } from "../support/modern-server.js";
+import { freePort } from "../support/processes.ts";
 import { TOOLS } from "../support/tools.ts";
 
 async function listen() {
@@ -20,7 +25,7 @@ async function listen() {
 }
 
 /** oidc-provider as the authorization server, and an MCP server that takes only its tokens. */
-async function protectedServer() {
+async function protectedServer(clients: object[] = []) {
   const { default: Provider } = await import(
     pathToFileURL(join(TOOLS, "node_modules/oidc-provider/lib/index.js")).href
   );
@@ -30,6 +35,7 @@ async function protectedServer() {
   const url = `${resource.origin}/mcp`;
   const provider = new Provider(issuer.origin, {
     scopes: ["openid", "offline_access", "mcp"],
+    clients,
     rotateRefreshToken: true,
     features: {
       registration: { enabled: true },
@@ -66,7 +72,7 @@ async function protectedServer() {
 }
 
 /** Follows redirects with cookies, and submits the provider's sign-in and consent forms. */
-async function browse(start: string, consent: boolean): Promise<void> {
+async function browse(start: string, consent: boolean, stopAt = "never"): Promise<string | undefined> {
   const cookies = new Map<string, string>();
   let next: [url: string, body?: URLSearchParams] = [start];
   for (;;) {
@@ -77,10 +83,11 @@ async function browse(start: string, consent: boolean): Promise<void> {
     const location = response.headers.get("location");
     const page = await response.text();
     const prompt = /name="prompt" value="(\w+)"/.exec(page)?.[1];
+    if (location?.includes(stopAt)) return location;
     if (location) next = [new URL(location, url).href];
     else if (prompt)
       next = consent ? [url, new URLSearchParams({ prompt, login: "li", password: "x" })] : [`${url}/abort`];
-    else return expect(page).toContain("close this tab");
+    else return void expect(page).toContain("close this tab");
   }
 }
 
@@ -141,4 +148,34 @@ test("a login is not sent to a URL that the entry is later changed to", async ()
   pc.configure({ s: { url: other.origin } });
   expect((await pc.roost(["call", "s", "era"])).stderr).toContain("401");
   expect(sent).toEqual([undefined]);
+});
+
+test("a client that was registered by hand logs in on its own port, through the browser that is opened", async () => {
+  const port = await freePort();
+  const registered = {
+    client_id: "mine",
+    client_secret: "hush-hush",
+    redirect_uris: [`http://127.0.0.1:${port}/callback`],
+  };
+  const { url, seen } = await protectedServer([registered]);
+  const pc = gateway();
+  pc.configure({ s: { url, oauth: { clientId: "mine", clientSecret: "${CLIENT_SECRET}", scopes: ["mcp"] } } });
+  const BROWSER = pc.write("browser", '#!/bin/sh\nprintf %s "$1" > opening && mv opening opened\n');
+  chmodSync(BROWSER, 0o755);
+  const env = { BROWSER, CLIENT_SECRET: "hush-hush" };
+  const loggingIn = pc.ok(["server", "login", "s", "--port", String(port)], { env });
+  await expect.poll(() => existsSync(join(pc.home, "opened"))).toBe(true);
+  await browse(pc.read("opened"), true);
+  expect(await loggingIn).toContain("4 tools");
+  expect(seen.registrations).toBe(0);
+});
+
+test("with --paste the browser may be on another machine", async () => {
+  const { url } = await protectedServer();
+  const pc = gateway();
+  pc.configure({ s: { url } });
+  let said = "";
+  const person = { ...nobody, type: () => browse(/http\S+/.exec(said)![0], true, "/callback?") };
+  await perform(login, { server: "s", paste: true }, sessionOn(pc, { person, say: (text) => (said += text) }));
+  expect(await pc.ok(["call", "s", "era"])).toBe("modern\n");
 });

@@ -52,6 +52,7 @@ const behaviours = {
     console.error(JSON.stringify(process.env), process.argv.join(" "));
     return { ...text(`failed with ${process.argv.join(" ")}`), isError: true };
   },
+  huge: ({ megabytes }) => text("x".repeat(megabytes * 2 ** 20)),
   flood({ megabytes }) {
     for (let sent = 0; sent < megabytes * 1024; sent++) process.stderr.write(`${"x".repeat(1023)}\n`);
     return new Promise((resolve) => process.stderr.write("done\n", () => resolve(text("done"))));
