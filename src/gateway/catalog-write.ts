@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Tool } from "@modelcontextprotocol/client";
 import { writeFileSync } from "atomically";
+import { isDeviceName } from "../core/file-names.ts";
 import { listFolder } from "../core/files.ts";
 import { digest } from "../core/hash.ts";
 import type { Session } from "../core/session.ts";
@@ -13,7 +14,7 @@ function fileNames(names: string[]): string[] {
   const uses = new Map<string, number>();
   for (const name of names) uses.set(name.toLowerCase(), (uses.get(name.toLowerCase()) ?? 0) + 1);
   return names.map((name) => {
-    const plain = /^\w[\w.-]{0,127}$/.test(name) && !/^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i.test(name);
+    const plain = /^\w[\w.-]{0,127}$/.test(name) && !isDeviceName(name);
     if (plain && uses.get(name.toLowerCase()) === 1) return `${name}.json`;
     return `${name.replace(/[^\w-]/g, "_").slice(0, 60)}~${digest(JSON.stringify(name), 10)}.json`;
   });

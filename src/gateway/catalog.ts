@@ -27,7 +27,7 @@ export interface Catalog extends Omit<Offer, "tools"> {
   tools: CatalogEntry[];
 }
 
-export interface CatalogEntry {
+interface CatalogEntry {
   name: string;
   file: string;
   digest: string;

@@ -1,6 +1,6 @@
-import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ifPresent, readText } from "../core/files.ts";
+import { ifPresent } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import type { Server } from "./config/server.ts";
 
@@ -16,7 +16,7 @@ export function logFile(session: Session, server: Server): string {
 /** The last lines of a server's log, reaching back into the rotated file. */
 export function readLog(session: Session, server: Server, lines: number): string[] {
   const file = logFile(session, server);
-  const text = (readText(`${file}.1`) ?? "") + (readText(file) ?? "");
+  const text = [`${file}.1`, file].map((part) => ifPresent(() => readFileSync(part, "utf8")) ?? "").join("");
   return text.split("\n").filter(Boolean).slice(-lines);
 }
 

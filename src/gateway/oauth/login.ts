@@ -18,7 +18,7 @@ import { type Login, loginName, type RemoteLaunch, saveLogin } from "./tokens.ts
 const WAIT_MINUTES = 5;
 const REQUEST_TIMEOUT_MS = 30_000;
 
-export interface LoginOptions {
+interface LoginOptions {
   port: number;
   browser: boolean;
   paste: boolean;

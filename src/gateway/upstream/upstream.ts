@@ -1,5 +1,5 @@
-import { ProtocolError, type RequestOptions } from "@modelcontextprotocol/client";
-import { explain, RoostError } from "../../core/errors.ts";
+import { ProtocolError, type RequestOptions, SdkErrorCode } from "@modelcontextprotocol/client";
+import { errorCode, explain, RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import type { Server } from "../config/server.ts";
 import { type Ask, type Downstream, downstreamOf, type Exchange } from "../downstream.ts";
@@ -140,8 +140,10 @@ export class Upstream implements Owner {
     const doubted = this.running;
     if (doubted) {
       doubted.suspect = false;
-      await doubted.relist(["tools"], CHECK_MS).catch(() => {
-        if (doubted === this.#link) void this.stop("the connection was lost");
+      await doubted.relist(["tools"], CHECK_MS).catch((error) => {
+        // A server that is only busy still holds its session.
+        if (doubted === this.#link && errorCode(error) !== SdkErrorCode.RequestTimeout)
+          void this.stop("the connection was lost");
       });
     }
     this.#link ??= new Link(session, this, this.#stopped);
