@@ -1,13 +1,15 @@
-import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CONFIG_NAME, parseConfig, readConfig } from "../core/config-file.ts";
 import type { Session } from "../core/session.ts";
+import { gitSync, nestGit } from "./git.ts";
+import { gitPath } from "./layout.ts";
 import { accepting, changedNames, type Ledger, readLedger, writeLedger } from "./trust-ledger.ts";
 
 type Entries = Record<string, unknown>;
 
 const EVERY_ENTRY = "*";
+const PULLING = ["rebase-merge", "rebase-apply", "MERGE_HEAD"];
 
 export function nestConfigFile(session: Session): string {
   return join(session.nest, CONFIG_NAME);
@@ -21,14 +23,8 @@ function entriesOr(read: () => { entries: Entries } | undefined): Entries | unde
   }
 }
 
-/** The entries as this clone last had them in common with the remote. */
-function publishedEntries(session: Session): Entries | undefined {
-  if (!existsSync(join(session.nest, ".git"))) return undefined;
-  const git = (...args: string[]) =>
-    spawnSync("git", args, { cwd: session.nest, env: session.env, encoding: "utf8" }).stdout ?? "";
-  const base = git("merge-base", "HEAD", "@{upstream}").trim();
-  if (!base) return undefined;
-  const text = git("cat-file", "--filters", `${base}:${CONFIG_NAME}`);
+function entriesAt(session: Session, commit: string): Entries {
+  const text = gitSync(nestGit(session), ["cat-file", "--filters", `${commit}:${CONFIG_NAME}`]) ?? "";
   return entriesOr(() => parseConfig(text.replace(/^\ufeff/, ""), CONFIG_NAME)) ?? {};
 }
 
@@ -41,11 +37,20 @@ export function sortEdits(session: Session, entries: Entries): Ledger {
   const differing = changedNames(ledger.trusted, entries);
   if (ledger.incoming.includes(EVERY_ENTRY)) return { ...ledger, incoming: differing };
   const changed = differing.filter((name) => !ledger.incoming.includes(name));
-  if (changed.length === 0) return ledger;
-  const published = publishedEntries(session);
-  const own = published ? changedNames(published, entries).filter((name) => changed.includes(name)) : changed;
-  const pulled = changed.filter((name) => !own.includes(name));
-  return accepting({ ...ledger, incoming: [...ledger.incoming, ...pulled] }, entries, own);
+  // Halfway through a pull, the file is nobody's yet.
+  if (changed.length === 0 || PULLING.some((name) => existsSync(gitPath(session, name)))) return ledger;
+
+  const base = existsSync(gitPath(session))
+    ? gitSync(nestGit(session), ["merge-base", "HEAD", "@{upstream}"])?.trim()
+    : undefined;
+  if (!base) return accepting(ledger, entries, changed);
+  const [unlikeBase, unlikeTip] = [base, "@{upstream}"].map((commit) =>
+    changedNames(entriesAt(session, commit), entries),
+  );
+  // While the common commit stays put nothing was pulled, so going back to its version is the person's undo.
+  const isOwn = (name: string) => (unlikeBase?.includes(name) ? unlikeTip?.includes(name) : ledger.base === base);
+  const pulled = changed.filter((name) => !isOwn(name));
+  return accepting({ ...ledger, base, incoming: [...ledger.incoming, ...pulled] }, entries, changed.filter(isOwn));
 }
 
 /** Call before committing, while the person's edits can still be told from what the remote has. */

@@ -11,6 +11,8 @@ export interface Ledger {
   trusted: Record<string, unknown>;
   /** Entries that another machine changed. Editing one here does not accept the rest of it. */
   incoming: string[];
+  /** The commit in common with the remote when edits were last sorted. */
+  base?: string;
   /** `roost trust --always`. */
   always?: boolean;
 }

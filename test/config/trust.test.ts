@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hooks } from "../../src/gateway/config/hooks.ts";
+import { loadServers } from "../../src/gateway/config/load.ts";
 import { machine, sessionOn } from "../support/fixtures.ts";
 import type { Machine } from "../support/machine.ts";
 
@@ -70,6 +71,16 @@ test("a tighter policy needs no trust; a looser one does, even through a plain g
   await push({ db: { command: "good", deny: ["drop"] } });
   desktop.git(desktop.nest, "pull", "--no-rebase");
   expect(await states(desktop)).toEqual({ db: "on, a change waits for trust: good" });
+});
+
+test("undoing one's own edit needs no trust", async () => {
+  const { laptop } = await twoMachines();
+  const manual = sessionOn(laptop);
+  const before = laptop.read(NEST);
+  laptop.write(NEST, { mcpServers: {} });
+  expect(loadServers(manual).servers.size).toBe(0);
+  laptop.write(NEST, before);
+  expect(loadServers(manual)).toMatchObject({ untrusted: [], servers: new Map([["db", expect.anything()]]) });
 });
 
 test("a plugin's servers wait for trust, and go with the plugin", async () => {

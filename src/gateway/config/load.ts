@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type ConfigFile, readConfig } from "../../core/config-file.ts";
 import { FileError, toDiagnostic } from "../../core/errors.ts";
@@ -24,6 +24,15 @@ function applied(session: Session, layer: Layer, set: ServerSet): Applied {
     const config = readConfig(file);
     if (!config && layer.tier === "file") {
       throw new FileError("no-config", { file, message: "does not exist.", cure: "Check the path after --config." });
+    }
+    // An editor empties a file before it writes it.
+    if (config && lastGood.get(file) && statSync(file).size === 0) {
+      throw new FileError("bad-json", {
+        file,
+        line: 1,
+        message: "is empty.",
+        cure: "To remove every server, write {}.",
+      });
     }
     const verdict = judge(session, layer, config?.entries ?? {});
     const known = layer.tier !== "plugin" && (layer.tier !== "workspace" || readLedger(session, file));

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { FileError } from "../../core/errors.ts";
+import { isDeviceName } from "../../core/file-names.ts";
 import { digest } from "../../core/hash.ts";
 import { expandTilde, type Session } from "../../core/session.ts";
 import { workspaceOf } from "../../nest/project.ts";
@@ -25,8 +26,7 @@ function placed(launch: Launch, layer: Layer, session: Session): Launch {
 
 /** Safe on every file system, and different for names that differ only in case. */
 function fileNameOf(name: string): string {
-  const plain =
-    /^[\p{Ll}\p{Lo}\p{N}][\p{Ll}\p{Lo}\p{N}_-]{0,63}$/u.test(name) && !/^(con|prn|aux|nul|com\d|lpt\d)$/.test(name);
+  const plain = /^[\p{Ll}\p{Lo}\p{N}][\p{Ll}\p{Lo}\p{N}_-]{0,63}$/u.test(name) && !isDeviceName(name);
   return plain ? name : `${name.replace(/[^\p{L}\p{N}_-]+/gu, "_").slice(0, 40)}~${digest(name, 6)}`;
 }
 
