@@ -1,8 +1,12 @@
-import { execFile } from "node:child_process";
-import type { Env, Session } from "../core/session.ts";
+import type { Session } from "../core/session.ts";
+import { type GitOptions, git } from "../nest/git.ts";
 
-/** Git's output in a project, or undefined if it fails. */
-export function askGit(session: Session, cwd: string, args: string[], env: Env = {}): Promise<string | undefined> {
-  const options = { cwd, env: { ...session.env, ...env }, maxBuffer: 2 ** 28, timeout: 120_000, windowsHide: true };
-  return new Promise((done) => execFile("git", args, options, (error, stdout) => done(error ? undefined : stdout)));
+/** Git's output in a project, or undefined if it fails: the folder may be no repository, or git may be missing. */
+export function askGit(
+  session: Session,
+  cwd: string,
+  args: string[],
+  env?: GitOptions["env"],
+): Promise<string | undefined> {
+  return git({ cwd, env: session.env }, args, { env }).then(String, () => undefined);
 }

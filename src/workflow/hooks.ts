@@ -65,9 +65,9 @@ export const hooks: Hooks = {
   async "post-tool"(input, session) {
     const pulse = pulseFile(session, input.sessionId);
     if (existsSync(pulse)) utimesSync(pulse, new Date(), new Date());
-    if (input.tool && mayStartGoal(input.tool)) await whileGoalRuns("claim")(input, session);
+    const claimed = input.tool && mayStartGoal(input.tool) ? await whileGoalRuns("claim")(input, session) : undefined;
     const line = input.tool?.output && guarded(input, session);
-    return line ? (await import("./github/guard.ts")).afterCommand(input, line, session) : undefined;
+    return claimed ?? (line ? (await import("./github/guard.ts")).afterCommand(input, line, session) : undefined);
   },
 
   stop: whileGoalRuns("onStop"),

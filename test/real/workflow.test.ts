@@ -153,3 +153,26 @@ test.each([
   expect(requests).toHaveLength(2 * rounds + 2);
   expect(requests.at(-1)).toContain(`failed: it reached its limit of ${rounds} rounds`);
 });
+
+test("in Codex's sandbox, goal start points to the tool, and the report can still be read", async () => {
+  const { on, cwd } = await repository("codex");
+  on.write(join(cwd, ".roost/plans/sum.md"), planText());
+  await sayYes(on, cwd, "plan approve sum");
+  const { requests } = await runHost(on, "codex", {
+    cwd,
+    args: [
+      "--dangerously-bypass-hook-trust",
+      "--sandbox=workspace-write",
+      "--config=sandbox_workspace_write.exclude_slash_tmp=true",
+      '--config=mcp_servers.roost.default_tools_approval_mode="approve"',
+    ],
+    script: [
+      { shell: `${NODE} goal start sum` },
+      roost("goal_start", { plan: "sum", rounds: 1 }),
+      { shell: `${NODE} goal report` },
+    ],
+  });
+  expect(requests[1]?.text.slice(-1500)).toMatch(/is read-only here.*goal_start/s);
+  expect(requests[3]?.text.slice(-1500)).toContain("holds a session of codex");
+  expect(requests[4]?.text).toContain("2 + 3 is not 5");
+});

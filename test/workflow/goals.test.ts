@@ -1,7 +1,10 @@
+import { spawn } from "node:child_process";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { runningFolder } from "../../src/workflow/state.ts";
+import { ROOST } from "../support/machine.ts";
+import { isRunning } from "../support/processes.ts";
 import { job, planText, RIGHT, WRONG } from "./job.ts";
 
 function skipAhead(minutes: number) {
@@ -154,24 +157,34 @@ test.each([
   expect((await hook("stop", "a")).sendBack).toBeUndefined();
 });
 
-test("a check that times out has not passed, and leaves no process", async () => {
-  const { start, hook, write, run, on, cwd } = job({ commands: ["node hang.js"] });
-  const hang = 'process.on("SIGTERM", () => process.exit(0)); setInterval(() => {}, 1000);';
-  write("hang.js", `require("node:fs").writeFileSync("pid", String(process.pid)); ${hang}`);
-  await start("a", { timeout: 2 });
+const HANG = 'process.on("SIGTERM", () => process.exit(0)); setInterval(() => {}, 1000);';
+
+test("a check that times out has not passed, even if it then exits 0", async () => {
+  const { start, hook, write, run } = job({ commands: ["node hang.js"] });
+  write("hang.js", HANG);
+  await start("a", { timeout: 0.5 });
   expect((await hook("stop", "a")).sendBack).toContain("`node hang.js` timed out");
   expect((await run("goal report")).checks[0].result).toBe("timed out");
-  if (!existsSync(join(cwd, "pid"))) return;
-  await expect.poll(() => isRunning(Number(on.read(join(cwd, "pid"))))).toBe(false);
 });
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
+test.skipIf(process.platform === "win32")(
+  "a hook that is killed leaves no check running, and the goal goes on",
+  async () => {
+    const { start, write, on, cwd } = job({ commands: ["node hang.js"] });
+    write("hang.js", `require("node:fs").writeFileSync("pid", String(process.pid)); ${HANG}`);
+    await start("a");
+    const stop = [ROOST, "hook", "claude-code", "stop"];
+    const input = JSON.stringify({ session_id: "a", cwd });
+    const hook = spawn(process.execPath, stop, { env: on.env });
+    hook.stdin.end(input);
+    await expect.poll(() => on.read("shop/pid")).toMatch(/\d/);
+    hook.kill("SIGKILL");
+    await expect.poll(() => isRunning(Number(on.read("shop/pid")))).toBe(false);
+    write("hang.js", "process.exit(4);");
+    const { stdout } = await on.run(process.execPath, stop, { input });
+    expect(JSON.parse(stdout)).toMatchObject({ decision: "block", reason: expect.stringContaining("exit code 4") });
+  },
+);
 
 test("a flood of output is cut to its start and end", async () => {
   const { start, hook, write } = job({ commands: ["node flood.js"] });
@@ -269,6 +282,15 @@ test("in a host with no stop hook, goal check carries the goal to its end", asyn
     await roost("verdict", "pass", "held");
   }
   expect(await roost("check")).toMatchObject({ code: 0, stdout: expect.stringContaining("Goal sum passed") });
+});
+
+test("a host that cannot send the agent back is told to use goal check, and nothing claims to be held", async () => {
+  const { approve, run, hook, shell } = job();
+  await approve();
+  await run("goal start", { plan: "sum" });
+  const { context } = await hook("post-tool", "a", { ...shell("roost goal start sum"), cannotSendBack: true });
+  expect(context).toContain("roost goal check");
+  expect(await run("goal check")).toMatchObject({ held: false, rounds: [{ counted: true }] });
 });
 
 test("a damaged record is reported, and the goal can start again", async () => {

@@ -18,6 +18,7 @@ export function planText(commands = ["node test/sum.test.js"]): string {
 /** A repository with a bug, a test for it and a plan, and the means to act in it as the agent, its host or the person. */
 export function job({ commands = undefined as string[] | undefined, git = true } = {}) {
   const on = machine("laptop", "张三 (a b)");
+  on.env.ROOST_SYNC = "manual";
   const cwd = git ? on.project("shop", "https://github.com/acme/shop.git") : join(on.home, "shop");
   const write = (path: string, text: string) => on.write(join(cwd, path), text);
   write("src/sum.js", WRONG);

@@ -102,6 +102,13 @@ test("a clone of an approved plan is not approved, and waits only once it is wor
   expect(plansAwaitingApproval(session)).toMatchObject([{ name: "sum", workspace: copy.cwd }]);
 });
 
+test("a worktree inside the project has plans of its own", async () => {
+  const { on, cwd } = job();
+  on.git(cwd, "worktree", "add", "--no-checkout", ".claude/worktrees/side");
+  const side = join(cwd, ".claude/worktrees/side");
+  expect((await on.json(["plan", "new", "next"], { cwd: side })).workspace).toBe(side);
+});
+
 test("plan new makes a draft, and never overwrites or leaves the plans folder", async () => {
   const { on, cwd } = job();
   const plan = (...args: string[]) => on.roost(["plan", ...args], { cwd });

@@ -1,12 +1,11 @@
-import { accessSync, constants } from "node:fs";
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
 import { RoostError } from "../../core/errors.ts";
-import { ifPresent } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { count, indent } from "../../core/text.ts";
 import { dryRun, words } from "../inputs.ts";
 import { planRef, requireWorkspace } from "../plans/file.ts";
+import { requireWritable } from "../sandbox.ts";
 import { end, type Goal, isLive, ROUND_SECONDS, requireGoal, timestamp, updateGoal } from "./goal.ts";
 import { currentReport, reportOf, reportText } from "./report.ts";
 import { enter, playRound, survey } from "./round.ts";
@@ -15,18 +14,6 @@ import { startGoal } from "./start.ts";
 import { findingText, headline, nextStep, roundText } from "./words.ts";
 
 const TEXT_ROOM = 9000;
-
-/** A host's sandbox lets a shell write only in the project. Its MCP servers run outside the sandbox. */
-function requireWritable(session: Session, tool: string): void {
-  try {
-    ifPresent(() => accessSync(session.home, constants.W_OK));
-  } catch (cause) {
-    const cure = `In a host's sandbox, call the tool instead: call_mcp_tool with server "roost" and tool "${tool}". Otherwise make that folder writable.`;
-    throw new RoostError("read-only", `The goal cannot be saved, as ${session.home} is read-only here.`, cure, {
-      cause,
-    });
-  }
-}
 
 function liveGoal(session: Session, tool: string): Goal {
   const goal = requireGoal(session, requireWorkspace(session));

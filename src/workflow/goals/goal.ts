@@ -134,7 +134,6 @@ export function release(session: Session, { holder }: Goal): void {
 }
 
 export function hold(session: Session, goal: Goal, sessionId: string): void {
-  release(session, goal);
   writeAtomic(pulseFile(session, sessionId), "");
   Object.assign(goal, { state: "running", reason: undefined, holder: { sessionId, host: session.host } });
 }

@@ -2,7 +2,18 @@ import { explain } from "../../core/errors.ts";
 import type { HookInput, HookOutcome } from "../../core/hook.ts";
 import type { Session } from "../../core/session.ts";
 import { findWorkspace, planName } from "../plans/file.ts";
-import { asOfNow, type Goal, hold, isLive, isOverdue, lapse, liveGoals, readGoal, updateGoal } from "./goal.ts";
+import {
+  asOfNow,
+  type Goal,
+  hold,
+  isLive,
+  isOverdue,
+  lapse,
+  liveGoals,
+  readGoal,
+  release,
+  updateGoal,
+} from "./goal.ts";
 
 const REMEMBERED_SESSIONS = 50;
 
@@ -44,16 +55,22 @@ export async function claim(input: HookInput, session: Session): Promise<HookOut
     });
   const goal = liveGoals(session).find((candidate) => candidate.unclaimed && started(candidate));
   if (!goal) return undefined;
-  await updateGoal(session, goal, (current) =>
-    hold(session, Object.assign(current, { unclaimed: false }), input.sessionId),
-  );
-  return undefined;
+  await updateGoal(session, goal, (current) => {
+    current.unclaimed = false;
+    release(session, current);
+    if (input.cannotSendBack) current.holder = undefined;
+    else hold(session, current, input.sessionId);
+  });
+  if (!input.cannotSendBack) return undefined;
+  return {
+    context: "This host cannot send you back. Before you stop, run `roost goal check` until the goal has ended.",
+  };
 }
 
 /** The person may think that this session is held, as when a host changes its id without a word. */
-async function tellOnce({ sessionId }: HookInput, session: Session): Promise<HookOutcome | undefined> {
+async function tellOnce({ sessionId, cannotSendBack }: HookInput, session: Session): Promise<HookOutcome | undefined> {
   const goal = await goalHere(session);
-  if (!goal || goal.told.includes(sessionId)) return undefined;
+  if (!goal || cannotSendBack || goal.told.includes(sessionId)) return undefined;
   await updateGoal(session, goal, (current) => {
     current.told = [...current.told.slice(-REMEMBERED_SESSIONS), sessionId];
   });

@@ -21,7 +21,7 @@ export async function snapshot(session: Session, workspace: string): Promise<str
   const index = join(folder, "index");
   const copy = `${index}-${randomUUID()}`;
   const git = (...args: string[]) =>
-    askGit(session, workspace, ["-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", ...args], {
+    askGit(session, workspace, ["-c", "core.splitIndex=false", ...args], {
       ...envFor(folder, workspace),
       GIT_INDEX_FILE: copy,
     });

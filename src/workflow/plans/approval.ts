@@ -9,7 +9,8 @@ import { writeState } from "../../core/write.ts";
 import { personAgrees } from "../consent.ts";
 import { statePath } from "../state.ts";
 import { fingerprint, type PlanRef, planText, requirePlanText } from "./file.ts";
-import { type Plan, parsePlan, type Scope } from "./parse.ts";
+import { type Plan, parsePlan } from "./parse.ts";
+import type { Scope } from "./scope.ts";
 
 /** The copy that the person saw. A goal runs against this, whatever becomes of the file. */
 export interface Approval {

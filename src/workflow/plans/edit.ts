@@ -4,7 +4,8 @@ import { oneLine } from "../../core/text.ts";
 import { writeAtomic } from "../../core/write.ts";
 import { notePlan } from "./approval.ts";
 import { type PlanRef, planText } from "./file.ts";
-import { type Entry, isOpen, type SectionName, sectionsOf } from "./parse.ts";
+import { isOpen } from "./parse.ts";
+import { type Entry, type SectionName, sectionsOf } from "./sections.ts";
 
 export function blankPlan(name: string): string {
   return `# ${name}

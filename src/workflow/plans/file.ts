@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
 import { basename, join } from "node:path";
 import { RoostError } from "../../core/errors.ts";
-import { listFolder, readText } from "../../core/files.ts";
+import { isInside, listFolder, readText } from "../../core/files.ts";
 import { digest } from "../../core/hash.ts";
 import type { Session } from "../../core/session.ts";
-import { workspaceOf } from "../../nest/project.ts";
+import { projectOf, workspaceOf } from "../../nest/project.ts";
 
 const MAX_PLAN_BYTES = 256 * 1024;
 
@@ -16,7 +16,9 @@ export interface PlanRef {
 
 /** Links are resolved, so that each spelling of a folder meets the same approvals and goal. */
 export function findWorkspace(session: Session): string | undefined {
-  const workspace = workspaceOf(session);
+  const [tier, root] = [workspaceOf(session), projectOf(session)?.root];
+  // A worktree may lie inside another checkout, and its checks must not run on that one's files.
+  const workspace = tier && root && !isInside(root, tier) ? root : tier;
   return workspace && realpathSync.native(workspace);
 }
 

@@ -51,6 +51,8 @@ test("scope is the paths that it names, less those that it leaves out", () => {
     "- `./src/cart/`, and `total()` in `lib\\sum.js`",
     "- docs/cart.md (the table)",
     "- no-cache/",
+    "- No changes outside `app/(shop)`",
+    "- `web`, but not `web/a` or `web/b`",
     "- Not `src/cart/legacy.js`",
     "- `!*.lock`",
     "- 不改 `db/`",
@@ -58,8 +60,8 @@ test("scope is the paths that it names, less those that it leaves out", () => {
     "\nOut of scope:\n- `src/pay`",
   ].join("\n");
   expect(parse(plan({ scope })).scope).toEqual({
-    include: ["src/cart", "lib/sum.js", "docs/cart.md", "no-cache"],
-    exclude: ["src/cart/legacy.js", "*.lock", "db", "src/pay"],
+    include: ["src/cart", "lib/sum.js", "docs/cart.md", "no-cache", "app/(shop)", "web"],
+    exclude: ["web/a", "web/b", "src/cart/legacy.js", "*.lock", "db", "src/pay"],
   });
 });
 

@@ -6,6 +6,7 @@ import { count, oneLine } from "../../core/text.ts";
 import { addRule } from "../../memory/rules.ts";
 import { personSays } from "../consent.ts";
 import { dryRun, words } from "../inputs.ts";
+import { requireWritable } from "../sandbox.ts";
 import { type Appraisal, appraisalText, appraiser } from "./appraise.ts";
 import { idOf, MAX_RULE_CHARACTERS, type Suggestion, settle, suggest, suggestedRules } from "./suggestions.ts";
 
@@ -80,6 +81,7 @@ export const ruleSuggest = defineAction({
   positionals: ["text"],
   examples: ['roost rule suggest "Run migrations on a copy first." --why "One dropped a column"'],
   run({ text, why }, session) {
+    requireWritable(session, "suggest_rule");
     const waits = addRule(session, text, { dryRun: true }).added && suggest(session, text, why);
     return { ...appraiser(session)(text), id: idOf(text), waits };
   },
