@@ -2,6 +2,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { Client, type ClientOptions } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
@@ -136,7 +137,15 @@ export class Machine {
 
   async dispose(): Promise<void> {
     await Promise.all(this.#clients.map((client) => client.close()));
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+    // A detached syncer may still be writing. It stops by itself once its nest is gone.
+    for (let tries = 50; ; tries--) {
+      try {
+        return rmSync(this.root, { recursive: true, force: true });
+      } catch (error) {
+        if (tries === 0) throw error;
+        await setTimeout(100);
+      }
+    }
   }
 }
 
