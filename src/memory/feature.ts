@@ -38,5 +38,7 @@ export const memory: Feature = {
     mail_thread: thread,
     mail_archive: archive,
   },
+  afterSync: async (session) => (await import("./upkeep.ts")).mendIndexes(session),
+  status: async (session) => (await import("./health.ts")).memoryFindings(session),
   news: async (session) => (await import("./context/news.ts")).news(session),
 };

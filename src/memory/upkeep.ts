@@ -1,9 +1,11 @@
-import { isInside } from "../core/files.ts";
+import { join } from "node:path";
+import { isInside, stampOf } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { identityOf } from "../nest/identity.ts";
 import { requestSync } from "../nest/schedule.ts";
 import { checkWritable } from "../nest/writable.ts";
 import { keepWithinLimit } from "./add.ts";
+import { addressesIn } from "./layout.ts";
 import { ownFile } from "./places.ts";
 import { refreshIndex } from "./topics.ts";
 
@@ -16,4 +18,20 @@ export async function afterOwnEdit(session: Session, writes: string[]): Promise<
   refreshIndex(session, own.file);
   requestSync(session);
   return true;
+}
+
+/** A merge of two clones of one agent can leave its index out of date. */
+export function mendIndexes(session: Session): void {
+  const { machine } = identityOf(session);
+  for (const address of addressesIn(session.nest).filter((one) => one.startsWith(`${machine}/`))) {
+    const file = join(session.nest, "agents", address, "memory.md");
+    const before = stampOf(file);
+    try {
+      checkWritable(session);
+      refreshIndex(session, file);
+    } catch {
+      // `roost doctor` names a file that cannot be read.
+    }
+    if (stampOf(file) !== before) requestSync(session);
+  }
 }

@@ -1,0 +1,131 @@
+import { expect, test } from "vitest";
+import { nobody } from "../../src/core/person.ts";
+import { acceptItems } from "../../src/memory/distill/decide.ts";
+import { findingsIn } from "../../src/memory/distill/review.ts";
+import { laptop, occurrences, TOKEN } from "./support.ts";
+
+/** A person who accepts, edits or rejects by what they are shown. */
+function personWho(choose: (shown: string) => boolean | string) {
+  let choice: boolean | string = false;
+  const confirm = async (question: string, detail?: string) => {
+    if (detail) choice = choose(detail);
+    return question.startsWith("Edit") ? typeof choice === "string" : choice === true;
+  };
+  return { person: { ...nobody, confirm, type: async () => String(choice) } };
+}
+
+test("the union is proposed, with duplicates merged and code's flags, and no flag applies it", async () => {
+  const { on, shop, agent, write, files } = laptop();
+  const [codex, gemini] = [agent("codex"), agent("gemini")];
+  await codex.remember("The owner prefers tea.", { global: true });
+  await gemini.remember("owner prefers  tea", { global: true });
+  await codex.remember("Keep backups of the orders table for 30 days in cold storage");
+  await gemini.remember("Keep backups of the orders table for 90 days in cold storage");
+  await codex.remember("npm test", { key: "test" });
+  await gemini.remember("make check", { key: "test" });
+  await codex.run("forget", { ref: await codex.remember("forgotten") });
+  write("agents/desktop/kimi/memory.md", `- 2020-01-01 ancient\n- deploy key ${TOKEN} <!-- roost at=2099-01-01 -->\n`);
+  const secretive = agent("codex", { cwd: on.project("client") });
+  await secretive.run("memory local");
+  await secretive.remember("client name");
+
+  const before = files();
+  const { code, stdout, stderr } = await on.roost(["distill", "--yes", "--json"], { cwd: shop, env: { PATH: "" } });
+  const { items, summary } = JSON.parse(stdout);
+  expect(Object.fromEntries(items.map(({ text, flags }) => [text.slice(-23), flags.map(({ kind }) => kind)]))).toEqual({
+    "owner prefers  tea": [],
+    "30 days in cold storage": ["similar"],
+    "90 days in cold storage": ["similar"],
+    "make check": ["key-clash"],
+    ancient: ["old"],
+    "deploy key <secret>": ["secret"],
+  });
+  expect(items[0].sources.map(({ author }) => author)).toEqual(["laptop/gemini", "laptop/codex"]);
+  expect(summary).toContain("prefers  tea");
+  expect([code, stderr.includes("No model is at hand"), stdout.includes(TOKEN)]).toEqual([0, true, false]);
+  expect(files()).toEqual(before);
+});
+
+test("the person accepts, edits and rejects; private memory stays, and nothing answered comes again", async () => {
+  const { agent, files, read } = laptop();
+  const codex = agent("codex");
+  const source = await codex.remember("likes tea", { global: true });
+  await codex.remember("uses pnmp");
+  await codex.remember("gossip");
+  const before = files("agents");
+  const person = agent(
+    "cli",
+    personWho((shown) => (shown.includes("pnmp") ? "uses pnpm" : !shown.includes("gossip"))),
+  );
+  expect((await person.run("distill", { review: false })).answers).toEqual({
+    asked: true,
+    accepted: 2,
+    rejected: 1,
+    summary: "accepted",
+  });
+  expect(files("agents")).toEqual(before);
+  expect(read("shared/memory.md")).toMatch(
+    new RegExp(`likes tea <!-- .* by=laptop/codex from=${source.slice(7)} -->\n.*uses pnpm`),
+  );
+  expect(JSON.stringify(files("shared"))).not.toContain("gossip");
+  expect(read("shared/resident.md")).toMatch(/likes tea.*notes on shop/s);
+  expect(occurrences(await codex.context(), "likes tea")).toBe(1);
+  const found = await codex.run("search", { query: "tea", kind: "memory" });
+  expect(found).toHaveLength(1);
+
+  await agent("gemini").remember("Gossip.");
+  expect(await codex.text("distill", { review: false })).toBe("Nothing new for shared memory.");
+  expect((await codex.run("distill", { review: false, again: true })).items).toMatchObject([{ text: "Gossip." }]);
+  await person.run("forget", { ref: found[0].ref });
+  expect(JSON.stringify(files("shared"))).not.toContain("likes tea");
+});
+
+test("a newer value of a shared key is flagged, and replaces it once accepted", async () => {
+  const { agent } = laptop();
+  const [codex, person] = [
+    agent("codex"),
+    agent(
+      "cli",
+      personWho(() => true),
+    ),
+  ];
+  await codex.remember("port 80", { key: "port" });
+  await person.run("distill", { review: false });
+  await codex.remember("port 443", { key: "port" });
+  expect((await codex.run("distill", { review: false })).items[0].flags[0].reason).toContain(
+    'would replace this note in shared: "port 80"',
+  );
+  await person.run("distill", { review: false });
+  expect((await codex.context()).match(/port \d+.*/g)).toEqual(["port 443"]);
+});
+
+test("the current agent reviews through lazy tools, sees no secret, and cannot apply", async () => {
+  const { agent, write, read } = laptop();
+  const codex = agent("codex", { door: "mcp", yes: true });
+  await codex.remember("the earth is flat");
+  write("agents/a/b/memory.md", `- walrus ${TOKEN}\n`);
+  const task = await codex.text("distill_propose");
+  expect(task).not.toContain("walrus");
+  const [, id] = /"id":"(\w+)".*flat/.exec(task);
+  await codex.run("distill_review", { flags: [{ id, kind: "error", reason: "It is round." }] });
+  expect(await codex.text("distill_apply")).toContain("nothing changed");
+  expect(read("shared/memory.md")).not.toContain("flat");
+  expect(await codex.text("distill", { review: false })).toContain("! error (laptop/codex): It is round.");
+});
+
+test("an item whose note was forgotten meanwhile, or that holds a secret, is not accepted", async () => {
+  const { agent, write } = laptop();
+  const codex = agent("codex");
+  const ref = await codex.remember("wrong", { pin: true });
+  write("agents/a/b/memory.md", `- key ${TOKEN}\n`);
+  const [wrong, secret] = (await codex.run("distill", { review: false })).items;
+  await codex.run("forget", { ref });
+  await expect(acceptItems(codex.session, [{ id: wrong.id }])).rejects.toThrow("forgotten");
+  await expect(acceptItems(codex.session, [{ id: secret.id }])).rejects.toThrow("secret");
+});
+
+test("a reviewer's answer is read through fences and remarks, and nonsense is named", () => {
+  const finding = { id: "a", kind: "stale", reason: "[old]" };
+  expect(findingsIn(`Here [as asked]:\n\`\`\`json\n${JSON.stringify([finding])}\n\`\`\``)).toEqual([finding]);
+  expect(() => findingsIn("All fine!")).toThrow("not the list asked for");
+});

@@ -1,0 +1,131 @@
+import { symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { memory } from "../../src/memory/feature.ts";
+import { arrivalsFile } from "../../src/nest/layout.ts";
+import { laptop } from "./support.ts";
+
+const edit = (path: string) => ({ tool: { name: "Edit", input: {}, writes: [path] } });
+const shell = (command: string) => ({ tool: { name: "Bash", input: {}, writes: [], command } });
+
+describe("the guard", () => {
+  test("refuses writes to queen/, shared/ and others' folders, with the reason", async () => {
+    const { on, shop, agent, write } = laptop();
+    write("queen/agent-rules.md", "");
+    symlinkSync(on.nest, join(shop, "link"), "junction");
+    const refusal = async (input: object) => (await agent("codex").hook("pre-tool", input)).deny;
+    expect(await refusal(edit(join(on.nest, "queen/agent-rules.md")))).toContain("roost learn");
+    expect(await refusal(edit(join(shop, "link/Shared/new/topic.md")))).toContain("distillation");
+    expect(await refusal(edit(join(on.nest, "agents/laptop/codex-2/memory.md")))).toContain("own folder");
+    for (const command of [
+      "echo x >> ~/.roost/nest/queen/agent-rules.md",
+      'cd link && sed -i s/a/b/ "shared/memory.md"',
+      "rm -rf $HOME/.roost/nest/agents",
+      "cp a.md link/agents/desktop/codex/",
+    ]) {
+      expect(await refusal(shell(command)), command).toContain("refused");
+    }
+    for (const path of ["link/agents/laptop/codex/a.md", "link/projects/shop.md", "shared/a.ts", "queen/a.md"]) {
+      expect(await refusal(edit(join(shop, path))), path).toBeUndefined();
+    }
+    expect(
+      await refusal(shell("cp link/queen/agent-rules.md . && sed s/a/b/ link/shared/memory.md > out")),
+    ).toBeUndefined();
+  });
+
+  test("answers in the host's own JSON", async () => {
+    const { on, shop } = laptop();
+    const tool = { tool_name: "Write", tool_input: { file_path: join(on.nest, "queen/strategy.md") } };
+    const input = JSON.stringify({ session_id: "s", cwd: shop, hook_event_name: "PreToolUse", ...tool });
+    const answer = JSON.parse(await on.ok(["hook", "claude-code", "pre-tool"], { input }));
+    expect(answer.hookSpecificOutput.permissionDecision).toBe("deny");
+  });
+});
+
+describe("the reminder", () => {
+  async function started() {
+    const { shop, agent } = laptop();
+    const codex = agent("codex");
+    await codex.hook("session-start");
+    return { codex, change: async () => (await codex.hook("post-tool", edit(join(shop, "a.ts")))).context };
+  }
+
+  test("comes once, at the prompt after a change, even across a compaction", async () => {
+    const { codex, change } = await started();
+    expect([(await codex.hook("prompt")).context, await change()]).toEqual([undefined, undefined]);
+    expect((await codex.hook("prompt", { sessionId: "other" })).context).toBeUndefined();
+    expect(await codex.hook("prompt")).toEqual({ context: expect.stringContaining("saved nothing") });
+    expect((await codex.hook("session-start", { source: "compact" })).context).toContain("Roost context");
+    for (let edits = 0; edits < 10; edits++) expect(await change()).toBeUndefined();
+    expect((await codex.hook("prompt")).context).toBeUndefined();
+  });
+
+  test("comes at the fifth edit of a single long turn, or at a commit", async () => {
+    const { change, codex } = await started();
+    const said = [];
+    for (let edits = 0; edits < 7; edits++) said.push(Boolean(await change()));
+    expect(said).toEqual([false, false, false, false, true, false, false]);
+    expect((await codex.hook("post-tool", { ...shell("git commit -m x"), sessionId: "two" })).context).toContain(
+      "remember",
+    );
+  });
+
+  test.each([
+    ["remember", { text: "a decision" }],
+    ["handoff", { next: "go on" }],
+  ])("does not come after %s", async (name, input) => {
+    const { codex, change } = await started();
+    await change();
+    await codex.run(name, input);
+    expect((await codex.hook("prompt")).context).toBeUndefined();
+  });
+});
+
+describe("what arrives later", () => {
+  function arriving() {
+    const place = laptop();
+    const codex = place.agent("codex");
+    const client = place.agent("codex", { door: "mcp" });
+    let arrivals = "";
+    const arrive = async (text: string, cwd = place.shop) => {
+      await place.agent("gemini", { cwd }).remember(text);
+      arrivals += ".";
+      writeFileSync(arrivalsFile(codex.session), arrivals);
+    };
+    const prompt = async (sessionId = "one") => (await codex.hook("prompt", { sessionId })).context;
+    return { ...place, codex, client, arrive, prompt, call: () => memory.news(client.session) };
+  }
+
+  test("reaches each session once, at its next prompt or Roost call", async () => {
+    const { on, codex, arrive, prompt, call } = arriving();
+    await arrive("known");
+    await codex.hook("session-start");
+    await arrive("first");
+    expect(await prompt()).toMatch(/^(?!.*known).*laptop\/gemini.*first/s);
+    expect([await prompt(), await call()]).toEqual([undefined, undefined]);
+    await arrive("second");
+    expect(await call()).toMatch(/^(?!.*first).*second/s);
+    expect([await call(), await prompt()]).toEqual([undefined, undefined]);
+    await codex.remember("its own");
+    await arrive("elsewhere", on.project("blog"));
+    expect(await prompt()).toBeUndefined();
+
+    await codex.hook("session-start", { sessionId: "two" });
+    await arrive("third");
+    expect([await prompt("one"), await prompt("two")]).toEqual([
+      expect.stringContaining("third"),
+      expect.stringContaining("third"),
+    ]);
+  });
+
+  test("reaches a host without hooks, measured from the context that it read", async () => {
+    const { agent, client, arrive, call, write } = arriving();
+    await client.context();
+    write("queen/agent-rules.md", "- a new rule\n");
+    await agent("gemini").run("handoff", { next: "a new step" });
+    await agent("gemini").run("mail broadcast", { text: "hello" });
+    await arrive("a new note");
+    expect(await call()).toMatch(/a new rule.*a new note.*a new step.*Unread mail/s);
+    expect(await call()).toBeUndefined();
+  });
+});
