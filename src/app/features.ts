@@ -9,6 +9,7 @@ import { workflow } from "../workflow/feature.ts";
 import { calling } from "./calling/feature.ts";
 import { distilling } from "./distilling/feature.ts";
 import { finding } from "./finding/feature.ts";
+import { remembering } from "./remembering/feature.ts";
 import { setup } from "./setup/feature.ts";
 import { syncing } from "./syncing/feature.ts";
 
@@ -20,6 +21,7 @@ export const features: Feature[] = [
   calling,
   gatewayConfig,
   gateway,
+  remembering,
   memory,
   distilling,
   syncing,

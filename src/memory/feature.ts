@@ -5,6 +5,8 @@ const mail = () => import("./mail/actions.ts");
 
 const handoff = async () => (await import("./actions/handoff.ts")).handoff;
 const forget = async () => (await notes()).forget;
+const history = async () => (await notes()).memoryHistory;
+const restore = async () => (await notes()).memoryRestore;
 const send = async () => (await mail()).mailSend;
 const broadcast = async () => (await mail()).mailBroadcast;
 const reply = async () => (await mail()).mailReply;
@@ -14,12 +16,13 @@ const archive = async () => (await mail()).mailArchive;
 
 export const memory: Feature = {
   commands: {
-    remember: async () => (await import("./actions/remember.ts")).remember,
     forget,
     context: async () => (await import("./actions/context.ts")).context,
     handoff,
     "memory list": async () => (await notes()).memoryList,
     "memory edit": async () => (await notes()).memoryEdit,
+    "memory history": history,
+    "memory restore": restore,
     "memory local": async () => (await import("./actions/local.ts")).memoryLocal,
     "mail send": send,
     "mail broadcast": broadcast,
@@ -31,6 +34,8 @@ export const memory: Feature = {
   tools: {
     handoff,
     forget,
+    memory_history: history,
+    memory_restore: restore,
     mail_send: send,
     mail_broadcast: broadcast,
     mail_reply: reply,

@@ -5,6 +5,7 @@ import { addNotes } from "./add.ts";
 import { mayEchoContext } from "./context/frame.ts";
 import { gistOf, type Note, readMemory } from "./note.ts";
 import { isLocal, ownFile } from "./places.ts";
+import { standingText } from "./standing.ts";
 import { lastView, ledgerOf, type View, viewOf } from "./view.ts";
 import { checked, linesOf, newId, timeAfter, today } from "./writing.ts";
 
@@ -53,7 +54,7 @@ export async function remember(session: Session, note: NewNote): Promise<Remembe
   const target = ownFile(session, isLocal(session, project));
   const result: Remembered = { saved: false, project, local: target.local };
 
-  if (!key && !note.pin && mayEchoContext(text)) {
+  if (!key && !note.pin && (mayEchoContext(text) || standingText(session).includes(text))) {
     const { withoutEchoes } = await import("./context/echoes.ts");
     ({ text, echoed: result.echoed } = withoutEchoes(session, text));
     if (!text) return result;

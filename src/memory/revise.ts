@@ -6,6 +6,7 @@ import { requestSync } from "../nest/schedule.ts";
 import { ensureWritable } from "../nest/writable.ts";
 import { addNotes } from "./add.ts";
 import { catalogOf, copiesOf, counts, idOf, noSuchNote } from "./catalog.ts";
+import { undecorated } from "./context/lines.ts";
 import { MARKS_FILE, type MemoryFile, memoryFile } from "./layout.ts";
 import type { Ledger } from "./ledger.ts";
 import { gistOf, type Note, notesIn } from "./note.ts";
@@ -60,9 +61,11 @@ export async function forget(session: Session, ref: string): Promise<Forgotten> 
   ensureWritable(session);
   await askPerson(session, "Remove", note);
 
-  const gist = gistOf(note.text);
+  const gist = gistOf(undecorated(note.text));
   const isTwin = (other: Note) =>
-    other.layer === note.layer && other.project === note.project && (other.id === id || gistOf(other.text) === gist);
+    other.layer === note.layer &&
+    other.project === note.project &&
+    (other.id === id || gistOf(undecorated(other.text)) === gist);
   const going = notes.filter((other) => other === note || (counts(note) && isTwin(other)));
   // The marker comes first, and is left even for one's own note: another clone of this agent may still have that.
   for (const one of new Map(going.map((one) => [one.id, one])).values()) {

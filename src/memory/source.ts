@@ -3,10 +3,11 @@ import type { Session } from "../core/session.ts";
 import { projectOf } from "../nest/project.ts";
 import type { Doc, Found, Reader, Source } from "../search/source.ts";
 import { counts } from "./catalog.ts";
+import { isContextScrap } from "./context/frame.ts";
 import { LAYERS, MARKS_FILE, memoryFiles, memoryRoots } from "./layout.ts";
-import type { Judged } from "./ledger.ts";
+import type { Judged, Ledger } from "./ledger.ts";
 import { mailSource } from "./mail/source.ts";
-import { dateIn, isAbout, type Note, projectName, readNotes } from "./note.ts";
+import { dateIn, isAbout, type Note, notesIn, projectName, readMemory } from "./note.ts";
 import { inline } from "./quoting.ts";
 import { ledgerOf, viewOf } from "./view.ts";
 
@@ -36,9 +37,19 @@ function docOf({ id, text, heading, date, layer, author, project, key, at, revis
   };
 }
 
-function weigh(found: Found[], session: Session): number[] {
+const judges = new WeakMap<object, { project?: string; ledger: Ledger }>();
+
+function judgeOf(session: Session, asOf: object) {
+  const known = judges.get(asOf);
+  if (known) return known;
   const project = projectOf(session)?.id;
-  const ledger = ledgerOf(viewOf(session, project));
+  const judge = { project, ledger: ledgerOf(viewOf(session, project)) };
+  judges.set(asOf, judge);
+  return judge;
+}
+
+function weigh(found: Found[], session: Session, asOf: object): number[] {
+  const { project, ledger } = judgeOf(session, asOf);
   const judged = found.map(factsOf).map((facts) => ({ facts, state: ledger.stateOf(facts) }));
   // A note is one hit, though it may lie in two files, and a distilled note stands for its sources.
   const covered = new Set(judged.filter(counts).flatMap(({ facts }) => facts.sources ?? []));
@@ -63,7 +74,10 @@ const memorySource: Source = {
       .map((source) => ({
         id: source.file,
         stamp: stampOf(source.file) ?? "",
-        load: () => readNotes(source).flatMap((note) => (note.forgets ? [] : docOf(note))),
+        load: () =>
+          notesIn(source, readMemory(source.file) ?? "")
+            .filter((note) => !note.forgets && !isContextScrap(note.text))
+            .map(docOf),
       })),
   weigh,
   describe(found, rank) {

@@ -2,6 +2,7 @@ import type { Diagnostic } from "../core/errors.ts";
 import { readState, stampOf } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { cacheFile, safeName, writeCache } from "./cache.ts";
+import { isContextScrap } from "./context/frame.ts";
 import { type MemoryFile, memoryFiles } from "./layout.ts";
 import { type Claim, claimsOf, Ledger } from "./ledger.ts";
 import { gistOf, isAbout, type Note, newestFirst, readNotes } from "./note.ts";
@@ -54,7 +55,7 @@ function newestLive(notes: Kept[], ledger: Ledger): Kept[] {
   const kept = new Map<string, Kept>();
   for (const note of notes.sort(newestFirst)) {
     if (kept.size === KEPT) break;
-    if (ledger.stateOf(note) !== "live") continue;
+    if (ledger.stateOf(note) !== "live" || isContextScrap(note.text)) continue;
     const gist = gistOf(note.text);
     const twin = kept.get(gist);
     kept.set(gist, twin ? { ...twin, twinned: true } : note);

@@ -3,6 +3,7 @@ import { defineAction } from "../../core/action.ts";
 import { RoostError } from "../../core/errors.ts";
 import { count } from "../../core/text.ts";
 import { catalogOf, counts } from "../catalog.ts";
+import { DEFAULT_DEPTH, historyOf, restore } from "../history.ts";
 import { LAYERS } from "../layout.ts";
 import { newestFirst, projectName } from "../note.ts";
 import { inline } from "../quoting.ts";
@@ -11,6 +12,7 @@ import { described, listLine } from "../showing.ts";
 
 const ref = z.string().describe("a note's ref, memory:<id>");
 const limit = z.number().int().min(1).default(50).describe("at most this many");
+const depth = z.number().int().min(1).default(DEFAULT_DEPTH).describe("how many commits to look back through");
 
 function listing(lines: string[], total: number, none: string): string {
   const more = total > lines.length ? [`${lines.length} of ${total}; --limit shows more.`] : [];
@@ -80,4 +82,38 @@ export const memoryEdit = defineAction({
     return described(await editNote(session, ref, { text, pin: unpin ? false : pin }));
   },
   text: (note) => listLine(note),
+});
+
+export const memoryHistory = defineAction({
+  name: "memory history",
+  description: "List the notes that were forgotten, replaced, edited, or lost when a memory file was overwritten.",
+  input: z.object({ ref: ref.optional(), limit, depth }),
+  positionals: ["ref"],
+  examples: ["roost memory history", "roost memory history memory:k3v9x0q2ma"],
+  readOnly: true,
+  async run(input, session) {
+    const past = await historyOf(session, input);
+    return { total: past.length, notes: past.slice(0, input.limit).map(described) };
+  },
+  text: ({ total, notes }) =>
+    listing(
+      notes.map((note) => listLine(note, note.state)),
+      total,
+      "No note has been forgotten, replaced, edited or lost.",
+    ),
+});
+
+export const memoryRestore = defineAction({
+  name: "memory restore",
+  description: "Restore notes that were forgotten, replaced or lost, or undo a note's last edit.",
+  input: z.object({
+    refs: z.array(z.string()).optional().describe("refs from the history"),
+    lost: z.boolean().optional().describe("every agent's note that was lost"),
+    depth,
+  }),
+  positionals: ["refs"],
+  examples: ["roost memory restore memory:k3v9x0q2ma", "roost memory restore --lost"],
+  run: async (input, session) => ({ restored: (await restore(session, input)).map(described) }),
+  text: ({ restored }) =>
+    [`Restored ${count(restored.length, "note")}.`, ...restored.map((note) => listLine(note))].join("\n"),
 });

@@ -5,7 +5,7 @@ import { gistOf, type Note } from "../note.ts";
 import { inline } from "../quoting.ts";
 import { GROUPS, type Group, KEPT, ledgerOf } from "../view.ts";
 import { costOf } from "./cost.ts";
-import { GUIDE, HEADINGS, isFrame, LEADS, MAX_REST_CHARS, MAX_REST_TOKENS, TITLE } from "./frame.ts";
+import { GUIDE, HEADINGS, LEADS, MAX_REST_CHARS, MAX_REST_TOKENS, TITLE } from "./frame.ts";
 import type { Material } from "./gather.ts";
 import { handoffLine, noteLine, undecorated } from "./lines.ts";
 
@@ -65,7 +65,7 @@ function distinct({ view, standing, handoff }: Material): Record<Group, Note[]> 
     notes.filter((note) => {
       const gist = gistOf(undecorated(note.text));
       // A pin is a promise, so a pinned note does not give way to a twin that may not fit.
-      return !isFrame(note.text) && (!said.has(gist) || (note.pin && !isCopy(note))) && said.add(gist);
+      return (!said.has(gist) || (note.pin && !isCopy(note))) && said.add(gist);
     }),
   );
   const groups = GROUPS.map((group) => [group, view.groups[group].filter((note) => kept.has(note))]);
@@ -77,7 +77,8 @@ function fill(groups: Record<Group, Note[]>, room: number, used: number, lineOf:
   const layers = new Set<Layer>();
   for (const { group, upTo, most = 1 } of STEPS) {
     const ceiling = Math.min(room * upTo, used + room * most);
-    for (const note of groups[group]) {
+    // The last of a full group is never shown: it stands for those that the view did not keep.
+    for (const note of groups[group].slice(0, KEPT - 1)) {
       if (chosen.has(note)) continue;
       const line = lineOf(note);
       const weight = weightOf(line) + (layers.has(note.layer) ? 0 : weightOf(HEADINGS[note.layer]) + 1);
@@ -95,7 +96,7 @@ export function mailLine(unread: number): string {
 }
 
 function leftOutLine(leftOut: Context["leftOut"]): string[] {
-  const parts = leftOut.map(({ group, notes, more }) => `${notes}${more ? "+" : ""} ${NAMES[group]}`);
+  const parts = leftOut.map(({ group, notes, more }) => `${more ? `${notes || 1}+` : notes} ${NAMES[group]}`);
   return parts.length > 0 ? [`${LEADS.leftOut}${parts.join(", ")} notes. Find them with \`search\`.`] : [];
 }
 
@@ -119,7 +120,7 @@ export function compose(material: Material, standing: "here" | "in-file" | "by-r
       group,
       notes: groups[group].filter((note) => !chosen.has(note)).length,
       more: view.groups[group].length === KEPT,
-    })).filter(({ notes }) => notes > 0);
+    })).filter(({ notes, more }) => notes > 0 || more);
 
   const attempt = (scale: number) => {
     const handoff = material.handoff.map((section) => handoffLine(section, SECTION_TOKENS * scale));

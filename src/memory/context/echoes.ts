@@ -1,7 +1,7 @@
 import type { Session } from "../../core/session.ts";
 import { gistOf } from "../note.ts";
 import { inline } from "../quoting.ts";
-import { isFrame } from "./frame.ts";
+import { CUT_SHORT, isFrame } from "./frame.ts";
 import { gather } from "./gather.ts";
 import { undecorated } from "./lines.ts";
 
@@ -14,8 +14,7 @@ export function withoutEchoes(session: Session, text: string): { text: string; e
   const isEcho = (line: string) => {
     const gist = gistOf(undecorated(line));
     if (isFrame(line.trim()) || known.has(gist)) return true;
-    // The context cuts a long note short.
-    return /… \(\S+(?: handoff)?\)$/.test(line.trim()) && told.some((full) => full.startsWith(gist));
+    return CUT_SHORT.test(line.trim()) && told.some((full) => full.startsWith(gist));
   };
   const lines = text.split("\n");
   const kept = lines.filter((line) => !line.trim() || !isEcho(line));

@@ -28,6 +28,9 @@ export const LEADS = {
   elsewhere: "The rules and summaries are too long for this hook. ",
 };
 
+/** The end of a line that was cut short, which says where the rest is. */
+export const CUT_SHORT = /(?<=…) \((?:memory:\S+|roost handoff)\)$/;
+
 const FIXED = [TITLE, NEWS_TITLE, GUIDE, ...Object.values(HEADINGS), ...Object.values(LEADS)];
 
 export function isFrame(line: string): boolean {
@@ -39,4 +42,9 @@ export function mayEchoContext(text: string): boolean {
   return (
     /^\s*(?:[-*#]|\[)/.test(text) || text.split("\n").some((line) => isFrame(line.trim()) || /^\s*- \[/.test(line))
   );
+}
+
+/** A piece of the context that an agent's file tools wrote into its memory, and that says nothing by itself. */
+export function isContextScrap(text: string): boolean {
+  return isFrame(text) || (text.startsWith("[") && CUT_SHORT.test(text));
 }

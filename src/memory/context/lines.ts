@@ -3,6 +3,7 @@ import type { Ledger } from "../ledger.ts";
 import type { Note } from "../note.ts";
 import { inline } from "../quoting.ts";
 import { costOf } from "./cost.ts";
+import { CUT_SHORT } from "./frame.ts";
 
 /** At most `tokens` of a text on one line, and where to find it whole if it was cut. */
 function clipped(text: string, tokens: number, whole: string): string {
@@ -40,11 +41,17 @@ export function handoffLine({ part, text, at, by }: Section, tokens: number): st
   return tagged([HANDOFF_HEADINGS[part], by, at.slice(0, 10)], clipped(text, tokens, "roost handoff"));
 }
 
+/** Brackets that a person wrote, such as `[staging]`, are part of the words. */
+const TAGS = new RegExp(
+  `^\\[(?:[^\\s/\\]]+/[^\\s/,\\]]+(?=, )|pinned|key |${Object.values(HANDOFF_HEADINGS).join("|")})[^\\]]{0,400}\\] `,
+);
+
 /** A line's words, less what the context puts around them. */
 export function undecorated(line: string): string {
   return line
     .trim()
-    .replace(/^(?:[-*+] )*(?:\d{4}-\d\d-\d\d )?(?:- )?(?:\[[^\]]{2,400}\] )?/, "")
+    .replace(/^(?:[-*+] )*(?:\d{4}-\d\d-\d\d )?(?:- )?/, "")
+    .replace(TAGS, "")
     .replace(/ \(a newer note in a lower layer has this key: \S+\)$/, "")
-    .replace(/(?<=…) \((?:memory:\S+|roost handoff)\)$/, "");
+    .replace(CUT_SHORT, "");
 }

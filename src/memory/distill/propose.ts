@@ -1,7 +1,7 @@
 import { findSecrets } from "../../core/secret-scan.ts";
 import type { Session } from "../../core/session.ts";
 import { catalogOf, counts, type StatedNote } from "../catalog.ts";
-import { isFrame } from "../context/frame.ts";
+import { isContextScrap } from "../context/frame.ts";
 import { undecorated } from "../context/lines.ts";
 import { type Note, newestFirst } from "../note.ts";
 import { isLocal } from "../places.ts";
@@ -108,10 +108,10 @@ export function propose(session: Session, { limit = DEFAULT_ITEMS, again = false
 
   const facts = new Map<string, Note[]>();
   for (const note of synced) {
-    if (note.layer !== "private" || !counts(note) || isFrame(note.text)) continue;
+    if (note.layer !== "private" || !counts(note) || isContextScrap(note.text)) continue;
     // nestwork's older indexes are lists of links.
     if (/^\[[^\]]*\]\([^):]*\.md\)/.test(note.text)) continue;
-    const text = /^\[\S+\/\S+, \d{4}-/.test(note.text) ? undecorated(note.text) : note.text;
+    const text = note.text.startsWith("[") ? undecorated(note.text) : note.text;
     const id = itemId(note.project, text);
     const answer = answers.get(id);
     // A key that goes back to a value that was once accepted has to be proposed again.

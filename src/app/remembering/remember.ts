@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
 import { count } from "../../core/text.ts";
-import { remember as save } from "../remember.ts";
+import { remember as save } from "../../memory/remember.ts";
 
 export const remember = defineAction({
   name: "remember",
@@ -11,14 +11,16 @@ export const remember = defineAction({
     key: z.string().optional().describe("replaces earlier notes with this key"),
     pin: z.boolean().optional().describe("keep it in every session's context"),
     global: z.boolean().optional().describe("for every project, not only this one"),
+    wait: z.boolean().optional().describe("return only when it is on the remote"),
   }),
   positionals: ["text"],
   examples: [
     'roost remember "We keep money in cents, because floats lost a penny in refunds."',
     'roost remember "npm run test:unit" --key test-command --pin',
   ],
-  async run(note, session) {
+  async run({ wait, ...note }, session) {
     const result = await save(session, note);
+    if (wait && result.ref && !result.local) await (await import("./wait.ts")).waitForRemote(session, result.ref);
     return result;
   },
   text({ ref, saved, project, local, echoed, outrankedBy }) {

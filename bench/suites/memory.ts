@@ -1,0 +1,119 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import type { Machine } from "../../test/support/machine.ts";
+import { type Bench, percentile, type Suite } from "../harness.ts";
+import { fillNest, type NestSize } from "../large-nest.ts";
+
+interface Place {
+  on: Machine;
+  cwd: string;
+}
+
+async function placeWith(bench: Bench, size: NestSize): Promise<Place> {
+  const on = bench.machine();
+  const manual = { env: { ROOST_SYNC: "manual" } };
+  await on.ok(["init", on.remote(), "--no-connect", "--yes"], manual);
+  fillNest(on.nest, size);
+  await on.ok(["sync"], manual);
+  return { on, cwd: on.project("shop", "git@github.com:acme/shop.git") };
+}
+
+async function idle({ on }: Place): Promise<void> {
+  const busy = () => ["syncer", "starting"].some((name) => existsSync(join(on.nest, ".git/roost", name)));
+  for (let waited = 0; busy() && waited < 30_000; waited += 10) await pause(10);
+}
+
+/** The times of each piece of work, which take turns so that all meet the same load. `before` is not timed. */
+async function inTurns(
+  runs: number,
+  works: ((run: number) => unknown)[],
+  before?: (at: number, run: number) => unknown,
+) {
+  const times = works.map((): number[] => []);
+  for (let run = 0; run <= runs; run++) {
+    for (const [at, work] of works.entries()) {
+      await before?.(at, run);
+      const start = performance.now();
+      await work(run);
+      if (run > 0) times[at]?.push(performance.now() - start);
+    }
+  }
+  return times.map((all) => percentile(all, 0.5));
+}
+
+export const suite: Suite = async (bench) => {
+  const small = await placeWith(bench, { notes: 10 });
+  const large = await placeWith(bench, { notes: 50_000, messages: 500 });
+  const places = [small, large];
+  const bare = () => small.on.run(process.execPath, ["-e", "0"]);
+  const report = (name: string, [ten = 0, many = 0, node = 0]: number[], atMost?: number) => {
+    const target = atMost ? { atMost, ratio: true } : undefined;
+    bench.report({
+      name: `${name}, 10 notes`,
+      value: ten,
+      unit: "ms",
+      baseline: { name: "bare node", value: node },
+      target,
+    });
+    const baseline = { name: "10 notes", value: ten };
+    bench.report({
+      name: `${name}, 50,000 notes`,
+      value: many,
+      unit: "ms",
+      baseline,
+      target: { atMost: 1.5, ratio: true },
+    });
+  };
+  const manual = { ROOST_SYNC: "manual" };
+  const hook = ({ on, cwd }: Place, event: string, payload: object, env = {}) =>
+    on.ok(["hook", "claude-code", event], { env, input: JSON.stringify({ session_id: "bench", cwd, ...payload }) });
+  const remember = ({ on, cwd }: Place, text: string, env = {}) => on.ok(["remember", text], { cwd, env });
+  const quiet = () => Promise.all(places.map(idle));
+
+  const starts = (env: object) => [...places.map((place) => () => hook(place, "session-start", {}, env)), bare];
+  const writeOne = (at: number, run: number) =>
+    places[at] && remember(places[at], `Written before start ${run}.`, manual);
+  report("session start, with its fetch", await inTurns(11, starts({}), quiet));
+  report("session start after a write, no fetch", await inTurns(15, starts(manual), writeOne));
+
+  const tool = { tool_name: "Edit", tool_input: { file_path: join(small.cwd, "src/a.ts") } };
+  const edits = ["pre-tool", "post-tool"].map((event) => () => hook(small, event, tool));
+  const [pre = 0, post = 0, node = 0] = await inTurns(31, [...edits, bare], quiet);
+  for (const [event, value] of Object.entries({ "pre-tool": pre, "post-tool": post })) {
+    const baseline = { name: "bare node", value: node };
+    bench.report({
+      name: `${event} hook on an unrelated edit`,
+      value,
+      unit: "ms",
+      baseline,
+      target: { atMost: 1.5, ratio: true },
+    });
+  }
+
+  const commands = places.map((place) => (run: number) => remember(place, `Decision ${run}, from the command line.`));
+  report("roost remember", await inTurns(11, [...commands, bare], quiet), 3);
+
+  await quiet();
+  const bareNode = await bench.bareNode();
+  const clients = [];
+  for (const { on, cwd } of places) {
+    for (const side of ["upload", "receive"])
+      on.git(on.nest, "config", `remote.origin.${side}pack`, `sleep 2; git ${side}-pack`);
+    clients.push(await on.mcp(["--host", "claude-code"], { cwd }));
+  }
+  for (const [name, more] of Object.entries({ "": {}, " with a key": { key: "bench" } })) {
+    const calls = clients.map((client) => async (run: number) => {
+      const result = await client.callTool({
+        name: "remember",
+        arguments: { text: `Decision ${run}${name}, over MCP.`, ...more },
+      });
+      if (result.isError) throw new Error(JSON.stringify(result.content));
+    });
+    report(`remember${name} over MCP, 2 s remote`, [...(await inTurns(300, calls)), bareNode.value], 0.2);
+  }
+
+  const { text } = await large.on.json(["context"], { cwd: large.cwd });
+  bench.report({ name: "context, 50,000 notes", value: countTokens(text), unit: "tokens", target: { atMost: 1000 } });
+};
