@@ -49,6 +49,13 @@ test.each([[["frobnicate"]], [["server"]], [["search"]], [["status", "--nope"]],
   },
 );
 
+test("completion offers commands, then a command's flags", async () => {
+  const laptop = machine();
+  expect((await laptop.ok(["__complete"])).split("\n")).toEqual(expect.arrayContaining(["init", "server"]));
+  expect((await laptop.ok(["__complete", "server"])).split("\n")).toContain("add");
+  expect((await laptop.ok(["__complete", "server", "add", "x"])).split("\n")).toContain("--env");
+});
+
 test("every command is listed under its own name, and its help has examples", async () => {
   for (const [name, load] of Object.entries(actionsOf("commands"))) {
     const action = await load();

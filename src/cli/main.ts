@@ -7,6 +7,7 @@ import { errorCode, explain } from "../core/errors.ts";
 import { createSession } from "../core/session.ts";
 import { addAction } from "./command.ts";
 import { doors } from "./doors.ts";
+import { arrangeHelp } from "./help.ts";
 import { printable, terminal } from "./terminal.ts";
 
 export interface Start {
@@ -58,14 +59,15 @@ export async function main({ args, packageRoot }: Start): Promise<void> {
     .showHelpAfterError("Add --help to see how it is used.")
     .exitOverride();
   try {
-    const commands = { ...actionsOf("commands"), ...doors };
-    for (const name of namesToLoad(Object.keys(commands), args)) {
+    const commands: typeof doors = { ...actionsOf("commands"), ...doors };
+    commands.completion = async () => (await import("./completion.ts")).completion;
+    const completing = args[0] === "__complete";
+    for (const name of namesToLoad(Object.keys(commands), completing ? args.slice(1) : args)) {
       const action = await commands[name]?.();
       if (action) addAction(program, action, (input) => execute(action, input, program.opts(), packageRoot));
     }
-    for (const group of program.commands.filter((command) => !command.description())) {
-      group.description(group.commands.map((command) => command.name()).join(", "));
-    }
+    if (completing) return console.log((await import("./completion.ts")).candidates(program, args.slice(1)).join("\n"));
+    arrangeHelp(program);
     await program.parseAsync(args, { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError) {
