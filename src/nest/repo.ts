@@ -9,6 +9,7 @@ import type { Session } from "../core/session.ts";
 import { writeState } from "../core/write.ts";
 import { GitError, type GitOptions, type GitPlace, git, nestGit } from "./git.ts";
 import { identityOf } from "./identity.ts";
+import { undoChanges } from "./journal.ts";
 import { gitPath, syncPath } from "./layout.ts";
 import { ageOf, Lease } from "./lease.ts";
 import { readSyncState, type SyncState, stateFile } from "./state.ts";
@@ -149,6 +150,7 @@ export async function withRepo<T>(
     const lease = Lease.take(syncPath(session, "round"), role, impatient ? "background" : undefined);
     if (!lease) continue;
     try {
+      undoChanges(session);
       const repo = new Repo(session, lease);
       await repo.open();
       return await work(repo);
