@@ -47,9 +47,9 @@ function entriesOf(text: string, file: string): Record<string, unknown> {
   throw new FileError("bad-plugins", { file, message: 'has no "plugins" object.', cure: CURE });
 }
 
-function parseSwitches(file: string, problems: Diagnostic[]): Switches {
+function parseSwitches(text: string, file: string, problems: Diagnostic[]): Switches {
   const switches: Switches = new Map();
-  for (const [name, value] of Object.entries(entriesOf(readText(file) ?? "", file))) {
+  for (const [name, value] of Object.entries(entriesOf(text, file))) {
     const word = typeof value === "boolean" ? (value ? "on" : "off") : String(value).trim().toLowerCase();
     const state = PLUGIN_STATES.find((known) => known === word);
     if (state) switches.set(name.toLowerCase(), state);
@@ -63,16 +63,19 @@ export function keyFor(text: string, file: string, plugin: string): string {
   return Object.keys(entriesOf(text, file)).find((key) => key.toLowerCase() === plugin.toLowerCase()) ?? plugin;
 }
 
-/** While a file is broken or half-written, a running session keeps what it last said. */
+/** While a file is broken or half-written, a running session keeps what it last said, and a new one what is off. */
 function readSwitches(session: Session, file: string | undefined, problems: Diagnostic[]): Switches | undefined {
   if (!file) return undefined;
   const lastGood = session.shared.once(readSwitches, () => new Map<string, Switches>());
+  let text = "";
   try {
-    lastGood.set(file, parseSwitches(file, problems));
+    text = readText(file) ?? "";
+    lastGood.set(file, parseSwitches(text, file, problems));
   } catch (error) {
     problems.push(toDiagnostic(file, error));
   }
-  return lastGood.get(file);
+  const off = () => [...text.toLowerCase().matchAll(/"([^"\n]+)"\s*:?\s*"off"/g)];
+  return lastGood.get(file) ?? new Map(off().map(([, name = ""]) => [name, "off"]));
 }
 
 /** The names of the folders in one, hidden ones aside. A link to a folder counts. */

@@ -94,7 +94,8 @@ export function wordsIn(value: unknown): string {
 }
 
 /** Reads a SKILL.md leniently: it never fails, and what it had to forgive is there for lint to report. */
-export function parseSkill(text: string): SkillText {
+export function parseSkill(source: string): SkillText {
+  const text = source.replace(/\r(?!\n)/g, "\n");
   const match = /^(\s*---[ \t]*\r?\n)((?:[^\n]*\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/.exec(
     text.slice(0, MAX_FRONTMATTER),
   );

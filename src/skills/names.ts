@@ -1,7 +1,6 @@
-export const MAX_NAME = 64;
+import { isDeviceName } from "../core/file-names.ts";
 
-/** Windows cannot hold a file of such a name, whatever its extension. */
-const RESERVED = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
+export const MAX_NAME = 64;
 
 /** The Agent Skills rule: lowercase letters of any script and digits, with single hyphens between them. */
 export function isLegalName(name: string): boolean {
@@ -17,12 +16,12 @@ export function legalName(text: string): string {
       .toLowerCase()
       .match(/[\p{L}\p{N}]+/gu) ?? [];
   const name = words.join("-").slice(0, MAX_NAME).replace(/-$/, "");
-  return RESERVED.test(name) ? `${name}-1` : name;
+  return isDeviceName(name) ? `${name}-1` : name;
 }
 
 /** Whether every system that the nest may sync to can hold this file name. */
 export function isPortable(name: string): boolean {
-  return !RESERVED.test(name) && !/[<>:"|?*\\\p{Cc}]|[. ]$/u.test(name);
+  return !isDeviceName(name) && !/[<>:"|?*\\\p{Cc}]|[. ]$/u.test(name);
 }
 
 /** `name`, or the first of `name-2`, `name-3`… that is free. */

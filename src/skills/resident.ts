@@ -11,7 +11,8 @@ const BUDGET = 130;
 /** Words that name a skill's form rather than its field. */
 const FORM_WORDS = new Set(
   `and the for with from skill skills agent agents tool tools toolkit helper expert pro patterns practices best guide
-  automation builder generator creator manager specialist master mastery developer development engineer new`.split(
+  automation builder generator creator manager specialist master mastery developer development engineer new
+  create generate compare convert validate plan use using make setup advanced basic full multi core main implementation`.split(
     /\s+/,
   ),
 );
@@ -44,13 +45,14 @@ interface Entry {
   shown: number;
 }
 
-function entryOf({ name, folder, shipped }: Plugin): Entry {
+function entryOf({ name, folder, shipped }: Plugin): Entry[] {
   const folders = [...new Set([folder, shipped ?? folder])];
   const skills = [...new Set(folders.flatMap((root) => subfolders(join(root, "skills"))))];
+  if (skills.length === 0 && !stampOf(join(folder, "knowledge"))) return [];
   const keywords = folders.flatMap((root) => readManifest(root).keywords).map((word) => oneLine(word, 24));
   const words = skills.length > 8 ? [...keywords.slice(0, 4), ...commonWords(skills)] : keywords;
   const kinds = [...new Set(words)].filter((word) => !name.split("-").includes(word));
-  return { name, skills, kinds: kinds.slice(0, Math.max(2, Math.sqrt(skills.length))), shown: 0 };
+  return [{ name, skills, kinds: kinds.slice(0, Math.max(2, Math.sqrt(skills.length))), shown: 0 }];
 }
 
 function label({ name, kinds, shown }: Entry): string {
@@ -63,15 +65,15 @@ function render(entries: Entry[]): string {
 
 /** Names the plugins, and fills what is left of the budget with what they hold. It reads no skill. */
 function fit(plugins: Plugin[]): Entry[] {
-  const all = plugins.map(entryOf).filter((entry) => entry.skills.length > 0);
+  const all = plugins.flatMap(entryOf);
   const entries = all.sort((a, b) => b.skills.length - a.skills.length).slice(0, BUDGET / 2);
   if (weight(render(entries)) > BUDGET) {
-    while (weight(render(entries)) > BUDGET * 0.6) entries.pop();
+    while (weight(render(entries)) > BUDGET / 2) entries.pop();
     const rest = all.slice(entries.length);
     const kinds = commonWords(rest.flatMap(({ name, skills }) => [name, ...skills]));
     entries.push({ name: `${rest.length} more`, skills: rest.flatMap(({ skills }) => skills), kinds, shown: 0 });
   }
-  const claim = (entry: Entry) => entry.skills.length / (entry.shown + 1) ** 2;
+  const claim = (entry: Entry) => entry.skills.length / (entry.shown + 1);
   for (;;) {
     const [next] = entries.filter((entry) => entry.shown < entry.kinds.length).sort((a, b) => claim(b) - claim(a));
     if (!next) return entries;

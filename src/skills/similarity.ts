@@ -24,6 +24,7 @@ export function spaceOf(texts: string[]): Space {
   const termLists = texts.map((text) => {
     const terms = new Set<number>();
     for (const { word, term } of wordsOf(text.replace(FORMULA, " "))) {
+      if (/^\d+$/.test(term)) continue;
       if (!numbers.has(term)) numbers.set(term, words.push(word) - 1);
       terms.add(numbers.get(term) ?? 0);
     }

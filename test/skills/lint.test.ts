@@ -2,9 +2,8 @@ import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { machine } from "../support/fixtures.ts";
 import type { Machine } from "../support/machine.ts";
-import { inNest, skillText, writeAll } from "./support.ts";
+import { inNest, machine, skillText, writeAll } from "./support.ts";
 
 async function faults(on: Machine, folder: string, ...flags: string[]) {
   const { stdout, code } = await on.roost(["skill", "lint", folder, "--json", ...flags]);

@@ -1,5 +1,6 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
+import { machine as anyMachine } from "../support/fixtures.ts";
 import type { Machine } from "../support/machine.ts";
 
 export const POSIX = process.platform !== "win32";
@@ -37,4 +38,11 @@ export async function ownRefs(on: Machine, cwd?: string): Promise<string[]> {
     .filter(({ origin }) => origin !== "shipped")
     .map(({ ref }) => ref)
     .sort();
+}
+
+/** A machine with no syncer in the background, so that every commit is the test's own. */
+export function machine(name?: string, homeName?: string): Machine {
+  const made = anyMachine(name, homeName);
+  made.env.ROOST_SYNC = "manual";
+  return made;
 }

@@ -28,7 +28,6 @@ export const lint = defineAction({
   }),
   positionals: ["targets"],
   examples: ["roost skill lint", "roost skill lint ./skills --ignore long-body", "roost skill lint pdf --fix"],
-  readOnly: true,
   async run({ targets, fix, dryRun, ignore }, session) {
     const { lintSkills } = await import("../lint/lint.ts");
     const selection = selectSkills(session, targets);

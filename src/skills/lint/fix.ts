@@ -1,5 +1,8 @@
+import { isInside } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { writeAtomic } from "../../core/write.ts";
+import { changeFiles } from "../../nest/change-files.ts";
+import { emptyChange, putText } from "../change.ts";
 import { showDiff } from "../diff.ts";
 import type { Mend } from "./lint.ts";
 
@@ -7,7 +10,13 @@ export function showMends(mends: Mend[]): string {
   return mends.map(({ file, before, after }) => showDiff(file, Buffer.from(before), Buffer.from(after))).join("\n");
 }
 
-export async function applyMends(_: Session, mends: Mend[]): Promise<string[]> {
-  for (const { file, after } of mends) writeAtomic(file, after);
+/** Returns the files that it changed. Those in the nest change as one commit. */
+export async function applyMends(session: Session, mends: Mend[]): Promise<string[]> {
+  const change = emptyChange();
+  for (const { file, before, after } of mends) {
+    if (isInside(session.nest, file)) putText(change, file, after, before);
+    else writeAtomic(file, after);
+  }
+  if (change.writes.size > 0) await changeFiles(session, "Mend skills as lint advises", () => change);
   return mends.map(({ file }) => file);
 }

@@ -13,6 +13,8 @@ export interface SkillFiles {
   files: string[];
 }
 
+/** More of one kind in one file would tell the reader nothing new. */
+const MAX_PER_FILE = 200;
 const LINK =
   /\]\((?:<([^>\n]{1,500})>|((?:[^\s()]|\([^\s()]*\)){1,500}))(?: +["'][^)]*)?\)|^ {0,3}\[[^\]^]+\]: +(\S+\.\w+)\s*$/g;
 const MENTION =
@@ -60,7 +62,7 @@ export function checkLinks(text: string, file: string, skill: SkillFiles): Remar
 export function checkMentions(text: string, skill: SkillFiles): Remark[] {
   if (!/(?:scripts|references|assets)\//.test(text)) return [];
   const linked = new Set(linksIn(text).map(({ path }) => path.replace(/^\.\//, "")));
-  return [...text.matchAll(MENTION)].flatMap(({ 1: path = "", 2: kind, index }): Remark[] => {
+  return [...text.matchAll(MENTION)].slice(0, MAX_PER_FILE).flatMap(({ 1: path = "", 2: kind, index }): Remark[] => {
     const isOwn = kind === "scripts" || skill.files.some((file) => file.startsWith(`${kind}/`));
     if (!isOwn || linked.has(path) || isPresent(skill, join(skill.folder, path))) return [];
     linked.add(path);
@@ -73,11 +75,13 @@ export function checkMentions(text: string, skill: SkillFiles): Remark[] {
 /** Paths that hold for one person, or only while a skill sits in one host's folder. */
 export function checkHomePaths(text: string, find: PathFinder): Remark[] {
   if (!/skills[/\\]|[/\\](?:Users|home)[/\\]/i.test(text)) return [];
-  const intoSkills = find(text).filter(skillIn);
-  const personal = [...text.matchAll(PERSONAL)].filter(
-    ({ 0: path, index }) =>
-      !COMMON_ACCOUNT.test(path) && !intoSkills.some(({ start, end }) => index >= start && index < end),
-  );
+  const intoSkills = find(text).filter(skillIn).slice(0, MAX_PER_FILE);
+  const personal = [...text.matchAll(PERSONAL)]
+    .slice(0, MAX_PER_FILE)
+    .filter(
+      ({ 0: path, index }) =>
+        !COMMON_ACCOUNT.test(path) && !intoSkills.some(({ start, end }) => index >= start && index < end),
+    );
   const remark = (start: number, path: string, cure: string): Remark => {
     return { rule: "home-path", line: lineAt(text, start), message: `The path ${path} is hard-coded.`, cure };
   };

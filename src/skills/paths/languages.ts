@@ -115,9 +115,12 @@ function literalByLiteral(
     const edits: Edit[] = [];
     const filled: Slot[] = [];
     const stuck = new Set(slots);
+    let next = 0;
     for (const token of text.matchAll(tokens)) {
       const end = token.index + token[0].length;
-      const inside = slots.filter((slot) => slot.start >= token.index && slot.end <= end);
+      const from = next;
+      while ((slots[next]?.start ?? end) < end) next++;
+      const inside = slots.slice(from, next).filter((slot) => slot.start >= token.index && slot.end <= end);
       const outcome = inside.length === 0 ? "stuck" : token.groups?.quote ? rewrite(token, inside, here) : "prose";
       if (outcome === "stuck") continue;
       for (const slot of inside) stuck.delete(slot);
@@ -164,7 +167,7 @@ const python: Language = {
 
 const javascript: Language = {
   fill: literalByLiteral(
-    /\/\/.*|\/\*[\s\S]*?\*\/|\\.|(?<quote>["'`])(?:\\[\s\S]|[^\\\n]|(?<=`[^`]*)\n)*?\k<quote>/g,
+    /\/\/.*|\/\*[\s\S]*?\*\/|\\.|(?=(?<quote>["'`]))(?:`(?:\\[\s\S]|[^\\`])*`|.(?:\\[\s\S]|[^\\\n])*?\k<quote>)/g,
     (token, slots, here) => {
       const quote = token.groups?.quote;
       if (/(?:\bfrom|\bimport\(?|\brequire\()\s*$/.test(before(token))) {

@@ -50,6 +50,8 @@ export interface Place {
   skill?: Shift;
 }
 
+/** A text with more paths to skills than this is a log, and is only reported. */
+const MAX_PATHS = 2000;
 export const DOCUMENT = /\.(md|markdown|mdx|txt|rst)$/i;
 const RELATIVE = new RegExp(
   String.raw`(?:(?<![\w.])(?<!\.\.[/\\]{1,2})(?:\.\.(/|\\{1,2}))+${STEP}|(?:(?<![\w.~/\\-])(?:\./)?|(?<=[)}"]/))(?:skills|plugins)(?=/))(?:(?:/|\1)(?<=[/\\])${STEP})*`,
@@ -132,8 +134,9 @@ export function rewrite(original: string, place: Place, to: Relocation): Rewritt
   const language = isDocument ? undefined : languageOf(place.file.to, original);
   const pieces = language ? joinedPaths(original).filter(({ text }) => hardCoded(text, place, to).length > 0) : [];
   const joined = applyEdits(original, pieces);
-  // Relative paths go first, since the ones written below already start from the new place.
   const rooted = hardCoded(joined, place, to);
+  if (rooted.length > MAX_PATHS) return { text: original, stuck: [lineAt(joined, rooted[0]?.written.start ?? 0)] };
+  // Relative paths go first, since the ones written below already start from the new place.
   const isFree = (edit: Edit) => !rooted.some(({ written }) => edit.start < written.end && edit.end > written.start);
   const text = applyEdits(joined, relativeEdits(joined, place, to, !!language).filter(isFree));
   const found = text === joined ? rooted : hardCoded(text, place, to);
@@ -153,7 +156,7 @@ export function rewrite(original: string, place: Place, to: Relocation): Rewritt
   const mended = applyEdits(text, edits);
   return {
     text: language ? withAnchor(mended, text, here, language, place.file.to) : mended,
-    stuck: stuck.map((slot) => lineAt(text, slot.start)),
+    stuck: stuck.slice(0, 20).map((slot) => lineAt(text, slot.start)),
   };
 }
 

@@ -106,9 +106,10 @@ export function projectPaths(text: string): Written[] {
 
 /** A shell script that keeps a skills folder in a variable names its skills through that. */
 export function variablePaths(text: string, written: Written[]): Written[] {
+  const seen = new Set<string>();
   return written.flatMap(({ start, root, steps }) => {
     const name = steps.at(-1) === "skills" && /(\w+)="?$/.exec(text.slice(Math.max(0, start - 60), start))?.[1];
-    if (!name) return [];
+    if (!name || seen.has(name) || seen.add(name).size > 8) return [];
     return [...text.matchAll(new RegExp(`(?:${variable(name)})("?)(?=/)`, "g"))].map((use) => {
       const rest = stepsAt(text, use.index + use[0].length, "");
       return { ...rest, start: use.index, root, steps: [...steps, ...rest.steps], url: false, closesQuote: !!use[1] };

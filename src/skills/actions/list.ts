@@ -1,0 +1,124 @@
+import { join } from "node:path";
+import { estimateTokenCount } from "tokenx";
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import { CONFIG_NAME, readConfig } from "../../core/config-file.ts";
+import { type Diagnostic, formatDiagnostic, toDiagnostic } from "../../core/errors.ts";
+import { count, oneLine, table } from "../../core/text.ts";
+import { listPlugins } from "../../nest/plugins.ts";
+import { peekSkill, summaryOf } from "../content.ts";
+import { originOf } from "../install/record.ts";
+import { listKnowledge } from "../knowledge.ts";
+import { isVisible, listSkills } from "../library.ts";
+import { readManifest } from "../manifest.ts";
+import { listing } from "../offered.ts";
+import { requirePlugin } from "../plugin-folder.ts";
+import { lazyEntries } from "../resident.ts";
+
+export const skills = defineAction({
+  name: "skill list",
+  description: "List the skills that an agent can reach from here.",
+  input: z.object({
+    plugin: z.string().optional().describe("only this plugin's, or hub"),
+    all: z.boolean().default(false).describe("also those that are off, or replaced by one of yours"),
+  }),
+  examples: ["roost skill list", "roost skill list --plugin hub"],
+  readOnly: true,
+  run(input, session) {
+    const plugins = listPlugins(session);
+    const wanted =
+      input.plugin === undefined || input.plugin === "hub" ? input.plugin : requirePlugin(session, input.plugin).name;
+    const origins = new Map(plugins.map(({ name, folder }) => [name, originOf(session, folder)]));
+    return listSkills(session, plugins)
+      .filter((skill) => (wanted ? (skill.plugin ?? skill.state) === wanted : input.all || isVisible(skill)))
+      .map((skill) => {
+        const { name, id, plugin, state, origin, folder } = skill;
+        const from = origin === "nest" ? (originOf(session, folder) ?? origins.get(plugin ?? "")) : undefined;
+        return {
+          name,
+          description: summaryOf(peekSkill(skill)),
+          ref: `skill:${id}`,
+          plugin,
+          state,
+          origin,
+          folder,
+          ...from,
+        };
+      });
+  },
+  text(rows) {
+    const place = ({ plugin, state }: (typeof rows)[number]) => (plugin ? `${plugin} (${state})` : state);
+    return (
+      table(rows.map((row) => [row.ref.slice("skill:".length), place(row), oneLine(row.description, 80)])) ||
+      "There are no skills."
+    );
+  },
+});
+
+function serversIn(folder: string, problems: Diagnostic[]): string[] {
+  const file = join(folder, CONFIG_NAME);
+  try {
+    return Object.keys(readConfig(file)?.entries ?? {});
+  } catch (error) {
+    problems.push(toDiagnostic(file, error));
+    return [];
+  }
+}
+
+export const plugins = defineAction({
+  name: "plugin list",
+  description: "Show each plugin's state, globally and in this workspace, and the tokens that it costs in each state.",
+  input: z.object({}),
+  examples: ["roost plugin list"],
+  readOnly: true,
+  run(_, session) {
+    const problems: Diagnostic[] = [];
+    const all = listPlugins(session, problems);
+    const [allSkills, items] = [listSkills(session, all), listKnowledge(session)];
+    const entries = lazyEntries(all);
+    const rows = all.map(({ name, folder, shipped, state, global, workspace }) => {
+      const own = allSkills.filter((skill) => skill.plugin === name && skill.state !== "replaced");
+      const costs = {
+        on: estimateTokenCount(listing(own).join("\n")),
+        lazy: estimateTokenCount(entries.get(name) ?? ""),
+        off: 0,
+      };
+      return {
+        name,
+        description: readManifest(folder).description,
+        state,
+        global,
+        workspace,
+        skills: own.length,
+        knowledge: items.filter((item) => item.plugin === name).length,
+        servers: serversIn(folder, problems),
+        tokens: costs[state],
+        costs,
+        shipped: shipped !== undefined,
+        folder,
+        ...originOf(session, folder),
+      };
+    });
+    for (const problem of problems) session.say(formatDiagnostic(problem));
+    return rows;
+  },
+  text(rows) {
+    const head = [
+      "plugin",
+      "global",
+      "workspace",
+      "here",
+      "skills",
+      "knowledge",
+      "servers",
+      "tokens",
+      "if lazy",
+      "if on",
+    ];
+    const cells = rows.map(({ name, global, workspace = "-", state, skills, knowledge, servers, tokens, costs }) =>
+      [name, global, workspace, state, skills, knowledge, servers.length, tokens, costs.lazy, costs.on].map(String),
+    );
+    const total = rows.reduce((sum, row) => sum + row.tokens, 0);
+    return `${table([head, ...cells])}\n${count(rows.length, "plugin")}, about ${total} resident tokens here.`;
+  },
+});

@@ -1,0 +1,90 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import { RoostError } from "../../core/errors.ts";
+import { readText } from "../../core/files.ts";
+import { editJsonc } from "../../core/jsonc.ts";
+import { withLock } from "../../core/lock.ts";
+import type { Session } from "../../core/session.ts";
+import { writeAtomic } from "../../core/write.ts";
+import { keyFor, type PluginState, switchFiles } from "../../nest/plugins.ts";
+import { requestSync } from "../../nest/schedule.ts";
+import { rewrite } from "../../nest/swap.ts";
+import { ensureWritable } from "../../nest/writable.ts";
+import { putText } from "../change.ts";
+import { requirePlugin } from "../plugin-folder.ts";
+import { describeRemoved, removeFromNest } from "../remove.ts";
+
+const MEANINGS = {
+  on: "List a plugin's skills in the agent's context, and offer them as prompts.",
+  lazy: "Name only the plugin in the agent's context, and leave its skills to search.",
+  off: "Hide a plugin's skills, knowledge and servers.",
+};
+
+function withState(text: string | undefined, file: string, plugin: string, state: PluginState | undefined): string {
+  return editJsonc(text ?? "", ["plugins", keyFor(text ?? "", file, plugin)], state);
+}
+
+async function setState(session: Session, file: string, plugin: string, state: PluginState): Promise<void> {
+  const edit = (text: string | undefined) => withState(text, file, plugin, state);
+  if (file !== switchFiles(session).global) return withLock(file, () => writeAtomic(file, edit(readText(file))));
+  ensureWritable(session);
+  rewrite(session, file, edit);
+  requestSync(session);
+}
+
+export function switchTo(state: PluginState) {
+  return defineAction({
+    name: `plugin ${state}`,
+    description: MEANINGS[state],
+    input: z.object({
+      plugin: z.string().describe("the plugin's name"),
+      global: z.boolean().default(false).describe("in every workspace and on every machine, instead of this workspace"),
+      dryRun: z.boolean().default(false).describe("show what would change, and change nothing"),
+    }),
+    positionals: ["plugin"],
+    examples: [`roost plugin ${state} devops`, `roost plugin ${state} devops --global`],
+    async run({ plugin: wanted, global, dryRun }, session) {
+      const { name, workspace } = requirePlugin(session, wanted);
+      const file = switchFiles(session)[global ? "global" : "workspace"];
+      if (!file)
+        throw new RoostError(
+          "no-workspace",
+          `${session.cwd} is not in a project.`,
+          "Run it in a project's folder, or add --global.",
+        );
+      if (!dryRun) await setState(session, file, name, state);
+      return { plugin: name, state, file, global, here: global ? (workspace ?? state) : state, dryRun };
+    },
+    text({ plugin, file, global, here, dryRun }) {
+      const overridden = here === state ? "" : `\nThis workspace's plugins.json keeps it ${here} here.`;
+      return `${plugin} ${dryRun ? "would be" : "is"} ${state} ${global ? "globally" : "in this workspace"} (${file}).${overridden}`;
+    },
+  });
+}
+
+export const remove = defineAction({
+  name: "plugin remove",
+  description: "Remove a plugin from the nest, with its skills, knowledge and servers.",
+  input: z.object({ plugin: z.string().describe("the plugin's name") }),
+  positionals: ["plugin"],
+  examples: ["roost plugin remove superpowers"],
+  async run(input, session) {
+    const { name, folder, shipped } = requirePlugin(session, input.plugin);
+    if (folder === shipped) {
+      throw new RoostError(
+        "shipped",
+        `${name} ships with Roost, and is not in the nest.`,
+        `To hide it, run \`roost plugin off ${name} --global\`.`,
+      );
+    }
+    const copy = await removeFromNest(session, folder, `Remove the plugin ${name}`, (change) => {
+      const file = join(session.nest, "plugins.json");
+      const text = readText(file);
+      if (text && !shipped && text.toLowerCase().includes(JSON.stringify(name.toLowerCase())))
+        putText(change, file, withState(text, file, name, undefined));
+    });
+    return { name, copy };
+  },
+  text: describeRemoved,
+});

@@ -1,0 +1,127 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import { isatty } from "node:tty";
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import { RoostError } from "../../core/errors.ts";
+import type { Session } from "../../core/session.ts";
+import { changeFiles } from "../../nest/change-files.ts";
+import { emptyChange, putText } from "../change.ts";
+import { copyShipped } from "../copy-shipped.ts";
+import { yamlField } from "../frontmatter.ts";
+import { listSkills, requireSkill } from "../library.ts";
+import { checkName, ensureManifest, pluginFolder } from "../plugin-folder.ts";
+import { describeRemoved, removeFromNest } from "../remove.ts";
+
+const name = z.string().describe("the skill's name");
+
+function homeFor(session: Session, plugin: string | undefined): string {
+  return plugin === undefined ? session.nest : pluginFolder(session, plugin);
+}
+
+function template(skill: string, description: string): string {
+  const body =
+    "Write the steps that an agent should follow, and what it hands back.\nKeep this file short, and start each path from this folder.";
+  return `---\n${yamlField("name", skill)}\n${yamlField("description", description)}\n---\n\n# ${skill}\n\n${body}\n`;
+}
+
+export const create = defineAction({
+  name: "skill new",
+  description: "Start a skill of your own, in the hub or a plugin.",
+  input: z.object({
+    name,
+    description: z.string().min(1).max(1024).optional().describe("what it does, and when to use it"),
+    plugin: z.string().optional().describe("put it in this plugin, which is made if need be"),
+  }),
+  positionals: ["name"],
+  examples: ['roost skill new release-notes --description "Writes release notes. Use when a version is tagged."'],
+  async run(input, session) {
+    checkName(input.name, "skill");
+    const home = homeFor(session, input.plugin);
+    const file = join(home, "skills", input.name, "SKILL.md");
+    await changeFiles(session, `Start the skill ${input.name}`, () => {
+      if (existsSync(file))
+        throw new RoostError("name-taken", `${file} exists already.`, `Run \`roost skill edit ${input.name}\`.`);
+      const change = emptyChange();
+      putText(
+        change,
+        file,
+        template(input.name, input.description ?? `Use when the user asks for ${input.name.replaceAll("-", " ")}.`),
+      );
+      if (input.plugin) ensureManifest(session, change, home);
+      return change;
+    });
+    return { name: input.name, file };
+  },
+  text: ({ file }) => file,
+});
+
+/** As git does, it lets a shell read the variable, which may hold flags. The path goes apart, so it stays text. */
+function openEditor(session: Session, file: string): void {
+  const editor = session.env.VISUAL || session.env.EDITOR;
+  if (!editor || session.door !== "cli" || !isatty(0) || !isatty(1)) return;
+  const variable = session.platform === "win32" ? "%ROOST_EDITED%" : "$ROOST_EDITED";
+  const { status } = spawnSync(`${editor} "${variable}"`, {
+    shell: true,
+    stdio: "inherit",
+    env: { ...session.env, ROOST_EDITED: file },
+  });
+  if (status !== 0)
+    throw new RoostError("editor", `${editor} failed.`, `Check $VISUAL and $EDITOR, or open ${file} yourself.`);
+}
+
+export const edit = defineAction({
+  name: "skill edit",
+  description: "Open a skill in $VISUAL or $EDITOR, and print its path. A shipped skill is first copied to the nest.",
+  input: z.object({ name }),
+  positionals: ["name"],
+  examples: ["roost skill edit release-notes"],
+  async run(input, session) {
+    const skill = requireSkill(listSkills(session), input.name);
+    if (skill.state === "replaced")
+      throw new RoostError("name-taken", `The nest already has its own ${skill.name}.`, "Edit or remove that one.");
+    const copied = skill.origin === "shipped";
+    const home = homeFor(session, skill.plugin);
+    const folder = copied ? join(home, "skills", skill.name) : skill.folder;
+    if (copied) {
+      await changeFiles(session, `Copy the shipped skill ${skill.name}`, () => {
+        const change = emptyChange();
+        copyShipped(session, change, skill, folder);
+        if (skill.plugin) ensureManifest(session, change, home);
+        return change;
+      });
+      session.say(
+        `The nest now has its own ${skill.name}. \`roost skill remove ${skill.name}\` brings the shipped one back.`,
+      );
+    }
+    const file = join(folder, basename(skill.file));
+    openEditor(session, file);
+    return { name: skill.name, file, copied };
+  },
+  text: ({ file }) => file,
+});
+
+export const remove = defineAction({
+  name: "skill remove",
+  description: "Remove a skill from the nest.",
+  input: z.object({ name }),
+  positionals: ["name"],
+  examples: ["roost skill remove release-notes"],
+  async run(input, session) {
+    const skill = requireSkill(listSkills(session), input.name);
+    if (skill.origin === "project")
+      throw new RoostError("not-ours", `${skill.id} is this project's own skill.`, `Delete ${skill.folder} yourself.`);
+    if (skill.origin === "shipped") {
+      const first = skill.plugin ? "" : `\`roost skill move ${skill.name} unused\`, then `;
+      const cure = `To hide it, run ${first}\`roost plugin off ${skill.plugin ?? "unused"} --global\`.`;
+      throw new RoostError("shipped", `${skill.id} ships with Roost, and is not in the nest.`, cure);
+    }
+    const copy = await removeFromNest(session, skill.folder, `Remove the skill ${skill.id}`, (change) => {
+      const commands = (before: string[]) => before.filter((other) => other !== skill.name);
+      if (skill.plugin) ensureManifest(session, change, homeFor(session, skill.plugin), commands);
+    });
+    return { name: skill.id, copy };
+  },
+  text: describeRemoved,
+});

@@ -1,0 +1,23 @@
+import type { FileChanges } from "../nest/journal.ts";
+import { jsonText } from "./manifest.ts";
+
+export type Change = FileChanges;
+
+export function emptyChange(): Change {
+  return { moves: [], removes: [], writes: new Map() };
+}
+
+/** `before` is the text that this one was made from, so that an edit since then is not overwritten. */
+export function putText(change: Change, file: string, text: string, before?: string): void {
+  change.writes.set(file, {
+    bytes: Buffer.from(text),
+    expected: before === undefined ? undefined : Buffer.from(before),
+  });
+}
+
+export function putJson(change: Change, file: string, value: unknown): void {
+  putText(change, file, jsonText(value));
+}
+
+/** A plan that reads many files gives way this often, so that the heartbeat of the nest's lock goes on. */
+export const FILES_PER_TURN = 100;

@@ -1,0 +1,243 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, posix } from "node:path";
+import { CONFIG_NAME } from "../../core/config-file.ts";
+import { RoostError } from "../../core/errors.ts";
+import { ifPresent, isInside } from "../../core/files.ts";
+import { agree, type Session } from "../../core/session.ts";
+import { count } from "../../core/text.ts";
+import { changeFiles } from "../../nest/change-files.ts";
+import { listPlugins, type Plugin } from "../../nest/plugins.ts";
+import { type Change, emptyChange, putJson } from "../change.ts";
+import { listSkills, type Skill } from "../library.ts";
+import { freeName, legalName } from "../names.ts";
+import { ensureManifest, pluginFolder } from "../plugin-folder.ts";
+import { serversOf, unusedParts } from "./convert.ts";
+import { type Fetched, withSource } from "./fetch.ts";
+import { hashOf, readRecord, rememberFolder, type SourceRecord } from "./record.ts";
+import { installedFolders, type Parcel, skillFolders, stage, stagingFor } from "./stage.ts";
+import { type Pack, survey } from "./survey.ts";
+import { RECORD_FILE, skippedNotes, type Tree } from "./tree.ts";
+
+/** More skills than this are a collection, and would crowd the hub. */
+const FEW = 3;
+
+export interface AddRequest {
+  source: string;
+  /** A folder inside the source. */
+  path?: string;
+  /** `auto` puts a few loose skills in the hub, and all else in plugins of their own. */
+  to: "auto" | "hub" | "plugins";
+  /** The one plugin that takes everything. */
+  plugin?: string;
+  /** Names of plugins and skills. */
+  only?: string[];
+  dryRun?: boolean;
+}
+
+export interface Added {
+  source: string;
+  commit?: string;
+  skills: { name: string; plugin?: string; folder: string }[];
+  plugins: { name: string; folder: string; servers: string[] }[];
+  /** What was there already, and is left as it is. */
+  present: string[];
+  notes: string[];
+  dryRun: boolean;
+}
+
+function pick(packs: Pack[], only: string[]): Pack[] {
+  const wanted = only.flatMap((names) => names.split(",")).map(legalName);
+  const offered = packs.flatMap((pack) => [pack.name, ...pack.skills.map((skill) => skill.name)]);
+  const unknown = wanted.filter((name) => !offered.includes(name));
+  if (unknown.length > 0) {
+    throw new RoostError("no-skill", `The source holds no ${unknown.join(", ")}.`, "--dry-run lists what it holds.");
+  }
+  return packs.flatMap((pack) => {
+    const skills = pack.skills.filter((skill) => wanted.includes(skill.name));
+    return wanted.includes(pack.name) ? pack : skills.length > 0 ? { ...pack, skills } : [];
+  });
+}
+
+async function choose(session: Session, packs: Pack[], request: AddRequest): Promise<Pack[]> {
+  if (request.only?.length) return pick(packs, request.only);
+  if (packs.length === 1 || request.dryRun) return packs;
+  const list = packs.map(({ name, skills }) => `  ${name}: ${count(skills.length, "skill")}`).join("\n");
+  if (await agree(session, `Add all ${packs.length} plugins?`, `The source holds:\n${list}`)) return packs;
+  throw new RoostError(
+    "not-chosen",
+    "Nothing was added.",
+    "Add --yes to take them all, or --only NAME for each that you want.",
+  );
+}
+
+interface Layout {
+  parcels: Parcel[];
+  present: string[];
+  notes: string[];
+}
+
+function isFrom(folder: string, { origin }: Fetched, part: Pick<SourceRecord, "pack" | "path">): boolean {
+  const record = readRecord(folder);
+  return (
+    record?.source === origin.source &&
+    record.within === origin.within &&
+    record.pack === part.pack &&
+    record.path === part.path
+  );
+}
+
+/** Decides where each pack goes. Nothing that is there is ever replaced. */
+function layOut(session: Session, packs: Pack[], request: AddRequest, fetched: Fetched, plugins: Plugin[]): Layout {
+  const layout: Layout = { parcels: [], present: [], notes: [] };
+  const planned = new Set<string>();
+  const isTaken = (folder: string) => planned.has(folder) || existsSync(folder);
+  const claim = (parent: string, wanted: string, part: Pick<SourceRecord, "pack" | "path">, avoid: string[] = []) => {
+    const isOthers = (name: string) =>
+      planned.has(join(parent, name)) ||
+      (existsSync(join(parent, name)) ? !isFrom(join(parent, name), fetched, part) : avoid.includes(name));
+    const name = freeName(wanted, isOthers);
+    const folder = join(parent, name);
+    if (isTaken(folder)) return void layout.present.push(name);
+    if (name !== wanted) layout.notes.push(`The name ${wanted} is taken, so this one is ${name}.`);
+    planned.add(folder);
+    return folder;
+  };
+  const singly = (pack: Pack, parent: string) => {
+    for (const skill of pack.skills) {
+      const folder = claim(parent, skill.name, { path: skill.path });
+      const renamed = folder && basename(folder) !== skill.name ? { name: basename(folder), renamed: true } : {};
+      if (folder) layout.parcels.push({ pack, folder, skill: { ...skill, ...renamed } });
+    }
+  };
+  const hub = join(session.nest, "skills");
+  const named = request.plugin === undefined ? undefined : pluginFolder(session, request.plugin);
+  for (const pack of packs) {
+    const isFew = packs.length === 1 && !pack.manifest && pack.skills.length <= FEW;
+    const isNewPlugin = packs.length === 1 && !plugins.some((plugin) => plugin.name === basename(named ?? ""));
+    if (named && (!isNewPlugin || (isFew && request.to !== "plugins"))) singly(pack, join(named, "skills"));
+    else if (!named && (request.to === "hub" || (request.to === "auto" && isFew))) singly(pack, hub);
+    else {
+      const wanted = named ? basename(named) : pack.name;
+      const folder = claim(
+        join(session.nest, "plugins"),
+        wanted,
+        { pack: pack.name },
+        plugins.map(({ name }) => name),
+      );
+      if (folder) layout.parcels.push({ pack, folder });
+    }
+  }
+  return layout;
+}
+
+function remarks(tree: Tree, packs: Pack[], { parcels }: Layout, known: Skill[]): string[] {
+  const shipped = new Set(known.filter((skill) => skill.origin === "shipped").map((skill) => skill.name));
+  const replaced = parcels.flatMap(skillFolders).filter(([skill]) => shipped.has(skill.name));
+  return [
+    ...packs.flatMap((pack) => {
+      const isSplit = parcels.some((parcel) => parcel.pack === pack && parcel.skill);
+      const servers = isSplit && Object.keys(serversOf(tree, pack, [])).length > 0 ? ["MCP servers"] : [];
+      const unused = [...unusedParts(tree, pack), ...servers];
+      return unused.length > 0 ? `Roost does not use these parts of ${pack.name}: ${unused.join(", ")}.` : [];
+    }),
+    ...skippedNotes(tree),
+    ...replaced.map(
+      ([{ name }]) => `${name} takes the place of the shipped skill, which stays readable as skill:shipped/${name}.`,
+    ),
+  ];
+}
+
+function refuseOwnFolder(session: Session, tree: Tree): void {
+  const nest = ifPresent(() => realpathSync(session.nest)) ?? session.nest;
+  if (!isInside(nest, tree.root) && !isInside(tree.root, nest)) return;
+  const cause = isInside(nest, tree.root) ? "is already in the nest" : "holds the nest itself";
+  throw new RoostError(
+    "same-folder",
+    `${tree.root} ${cause}.`,
+    "Name a folder outside it. To move a skill, use `roost skill move`.",
+  );
+}
+
+async function addFetched(session: Session, fetched: Fetched, request: AddRequest): Promise<Added> {
+  const { tree } = fetched;
+  refuseOwnFolder(session, tree);
+  const { packs: all, notes } = survey(tree, fetched.name);
+  const useful = all.filter(
+    (pack) =>
+      pack.skills.length > 0 ||
+      Object.keys(serversOf(tree, pack, [])).length > 0 ||
+      tree.folders.has(posix.join(pack.root, "knowledge")),
+  );
+  for (const pack of all.filter((other) => !useful.includes(other))) {
+    notes.push(
+      `Not taken: ${pack.name} has no skills or servers, only: ${unusedParts(tree, pack).join(", ") || "a manifest"}.`,
+    );
+  }
+  if (useful.length === 0) {
+    const why = [...notes, ...skippedNotes(tree)].join("\n");
+    throw new RoostError(
+      "no-skill",
+      `${fetched.local ?? fetched.origin.source} holds no skill or plugin.`,
+      why || "A skill is a folder with a SKILL.md.",
+    );
+  }
+  const packs = await choose(session, useful, request);
+  const { source, commit } = fetched.origin;
+  const total = packs.flatMap((pack) => pack.skills).length;
+  if (total > 100 && !request.dryRun) session.say(`Copying ${total} skills…`);
+  const added: Added = {
+    source: fetched.local ?? source,
+    commit,
+    skills: [],
+    plugins: [],
+    present: [],
+    notes,
+    dryRun: !!request.dryRun,
+  };
+
+  const plan = async (): Promise<Change> => {
+    const plugins = listPlugins(session);
+    const known = listSkills(session, plugins);
+    const layout = layOut(session, packs, request, fetched, plugins);
+    const staging = stagingFor(session, tree, all, layout.parcels, installedFolders(known));
+    const change = emptyChange();
+    for (const parcel of layout.parcels) {
+      const { pack, folder, skill } = parcel;
+      const staged = await stage(staging, parcel);
+      for (const [path, content] of staged.files) change.writes.set(join(folder, path), content);
+      const files = Object.fromEntries([...staged.files].map(([path, { bytes }]) => [path, hashOf(bytes)]));
+      const skills = Object.fromEntries(pack.skills.map(({ name, path }) => [name, path]));
+      const part = skill
+        ? { path: skill.path }
+        : { pack: pack.name, skills, partial: !useful.includes(pack) || undefined };
+      putJson(change, join(folder, RECORD_FILE), {
+        version: 1,
+        ...fetched.origin,
+        ...part,
+        files,
+      } satisfies SourceRecord);
+      const holder = skill ? dirname(dirname(folder)) : folder;
+      const plugin = holder === session.nest ? undefined : basename(holder);
+      if (skill && plugin) ensureManifest(session, change, holder);
+      for (const [{ name }, to] of skillFolders(parcel)) added.skills.push({ name, plugin, folder: to });
+      const servers = staged.files.has(CONFIG_NAME) ? Object.keys(serversOf(tree, pack, [])) : [];
+      if (!skill) added.plugins.push({ name: basename(folder), folder, servers });
+      added.notes.push(...staged.notes);
+    }
+    added.present = layout.present;
+    added.notes.push(...layout.notes, ...remarks(tree, packs, layout, known));
+    return change;
+  };
+  if (request.dryRun) await plan();
+  else {
+    await changeFiles(session, `Add ${request.plugin ?? fetched.name} from ${source}`, plan);
+    rememberFolder(session, source, fetched.local ?? "");
+  }
+  return added;
+}
+
+export function add(session: Session, request: AddRequest): Promise<Added> {
+  return withSource(session, { source: request.source, within: request.path }, (fetched) =>
+    addFetched(session, fetched, request),
+  );
+}

@@ -1,0 +1,61 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, join } from "node:path";
+import { ifPresent } from "../../core/files.ts";
+import type { Session } from "../../core/session.ts";
+import { count } from "../../core/text.ts";
+import { changeFiles } from "../../nest/change-files.ts";
+import { emptyChange } from "../change.ts";
+import { listSkills } from "../library.ts";
+import { hashOf } from "./record.ts";
+import { installedFolders, stage, stagingFor } from "./stage.ts";
+import { readContent, readTree, skippedNotes } from "./tree.ts";
+
+/** Whether the skill that has this one's name is the same, file for file, once its paths are mended. */
+function isInstalled(session: Session, folder: string, files: Map<string, { bytes: Buffer }>): boolean {
+  return [...files].every(([path, { bytes }]) => {
+    const there = ifPresent(() => readContent(join(folder, path), session.platform));
+    return there !== undefined && hashOf(there.bytes) === hashOf(bytes);
+  });
+}
+
+export interface Imported {
+  name: string;
+  folder: string;
+  /** `clash`: the hub has a different skill of this name, and nothing was copied. */
+  outcome: "added" | "same" | "clash";
+  notes: string[];
+}
+
+/**
+ * Takes skills that hosts list into the hub as one commit, each under its folder's name and with its paths mended.
+ * They are the person's own from then on, so no source is recorded.
+ */
+export async function importSkills(session: Session, folders: string[], dryRun = false): Promise<Imported[]> {
+  const results: Imported[] = [];
+  const plan = async () => {
+    const hub = (source: string) => join(session.nest, "skills", basename(source));
+    const installed = new Map([
+      ...installedFolders(listSkills(session)),
+      ...folders.map((source) => [basename(source), hub(source)] as const),
+    ]);
+    const change = emptyChange();
+    for (const source of folders) {
+      const [name, folder, tree] = [basename(source), hub(source), readTree(source)];
+      const skill = { name, path: "", files: [...tree.files.keys()] };
+      const parcel = { pack: { name, root: "", ownsRoot: false, skills: [skill] }, folder, skill };
+      const { files, notes } = await stage(stagingFor(session, tree, [parcel.pack], [parcel], installed), parcel);
+      const isPlanned = results.some((other) => other.folder === folder && other.outcome === "added");
+      const isSame = isPlanned
+        ? [...files].every(([path, { bytes }]) => change.writes.get(join(folder, path))?.bytes.equals(bytes))
+        : ifPresent(() => realpathSync(folder)) === tree.root || isInstalled(session, folder, files);
+      const outcome = isSame ? "same" : isPlanned || existsSync(folder) ? "clash" : "added";
+      if (outcome === "added") for (const [path, content] of files) change.writes.set(join(folder, path), content);
+      notes.push(...skippedNotes(tree));
+      results.push({ name, folder, outcome, notes });
+    }
+    return change;
+  };
+  if (dryRun) await plan();
+  else await changeFiles(session, `Import ${count(folders.length, "skill")}`, plan);
+  return results;
+}

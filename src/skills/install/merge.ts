@@ -1,0 +1,41 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Session } from "../../core/session.ts";
+import { gitSync, nestGit } from "../../nest/git.ts";
+import { hashOf } from "./record.ts";
+
+const SEARCHED_VERSIONS = 100;
+
+/** The version of a nest file that has this hash, from the nest's history. */
+export function textInHistory(session: Session, path: string, hash: string): string | undefined {
+  const place = nestGit(session);
+  const log = gitSync(place, [
+    "log",
+    `-${SEARCHED_VERSIONS}`,
+    "--follow",
+    "--format=%H",
+    "--name-only",
+    "-z",
+    "--",
+    path,
+  ]);
+  for (const [, commit, earlierPath] of log?.matchAll(/([\da-f]{40,})\0\n([^\0]+)/g) ?? []) {
+    const text = gitSync(place, ["cat-file", "--filters", `${commit}:${earlierPath}`]);
+    if (text !== undefined && hashOf(Buffer.from(text)) === hash) return text;
+  }
+  return undefined;
+}
+
+/** Both sides' edits in one text, with our line ends, or undefined if they touch the same lines. */
+export function mergeTexts(session: Session, base: string, ours: string, theirs: string): string | undefined {
+  const cwd = mkdtempSync(join(tmpdir(), "roost-merge-"));
+  try {
+    for (const [name, text] of Object.entries({ base, ours, theirs }))
+      writeFileSync(join(cwd, name), text.replaceAll("\r\n", "\n"));
+    const merged = gitSync({ cwd, env: session.env }, ["merge-file", "--stdout", "ours", "base", "theirs"]);
+    return ours.includes("\r\n") ? merged?.replaceAll("\n", "\r\n") : merged;
+  } finally {
+    rmSync(cwd, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,86 @@
+import { basename, join, resolve } from "node:path";
+import { FileError, RoostError } from "../../core/errors.ts";
+import { isInside, readState } from "../../core/files.ts";
+import { digest } from "../../core/hash.ts";
+import { expandTilde, type Session } from "../../core/session.ts";
+import { writeState } from "../../core/write.ts";
+import { asObject, readJson } from "../manifest.ts";
+import { slashed, textOf } from "../walk.ts";
+import { RECORD_FILE } from "./tree.ts";
+
+export interface Origin {
+  /** A git URL less its credentials, a folder as `~/…`, or `folder:<label>` for one that only this machine knows. */
+  source: string;
+  ref?: string;
+  /** The part of the source that was looked at. */
+  within?: string;
+  commit?: string;
+}
+
+/** Where a skill or plugin came from, kept in its folder so that it syncs and moves with it. */
+export interface SourceRecord extends Origin {
+  version: 1;
+  /** The skill's folder in the source. A plugin has `pack` instead. */
+  path?: string;
+  /** The plugin's name in the source. */
+  pack?: string;
+  /** Each of a plugin's skills, by name, with its folder in the source. */
+  skills?: Record<string, string>;
+  /** Only these skills were picked, so an update adds no others. */
+  partial?: boolean;
+  /** The hash of each file as the source last gave it. One that differs now was edited here. */
+  files: Record<string, string>;
+  /** The source's text of files that were merged with local edits, which the next merge starts from. */
+  bases?: Record<string, string>;
+}
+
+/** Line ends aside, since git may change them on the way to another machine. */
+export function hashOf(bytes: Buffer): string {
+  return digest(textOf(bytes)?.replaceAll("\r\n", "\n") ?? bytes, 16);
+}
+
+export function readRecord(folder: string): SourceRecord | undefined {
+  const file = join(folder, RECORD_FILE);
+  const record = readJson(file);
+  if (!record) return undefined;
+  if (record.version === 1 && typeof record.source === "string")
+    return { ...record, files: asObject(record.files) } as SourceRecord;
+  throw new FileError("bad-record", {
+    file,
+    message: "is not a record that this Roost knows.",
+    cure: "Update Roost, or delete the file.",
+  });
+}
+
+const localSources = (session: Session) => join(session.home, "skill-sources.json");
+
+/** The nest holds no absolute path, so a folder outside the home is named there by a label. */
+export function folderLabel(session: Session, folder: string): string {
+  if (isInside(session.userHome, folder)) return `~/${slashed(session.userHome, folder)}`;
+  return `folder:${basename(folder)}-${digest(folder, 8)}`;
+}
+
+export function rememberFolder(session: Session, label: string, folder: string): void {
+  if (!label.startsWith("folder:")) return;
+  writeState(localSources(session), { ...readState<object>(localSources(session)), [label]: folder });
+}
+
+/** A record's source as this machine can reach it, if it can. */
+function reachable(session: Session, { source }: Origin): string | undefined {
+  if (source.startsWith("folder:")) return readState<Record<string, string>>(localSources(session))?.[source];
+  return source.startsWith("~") ? resolve(expandTilde(source, session.userHome)) : source;
+}
+
+/** For listings, where a broken record must not hide its skill. */
+export function originOf(session: Session, folder: string): Pick<Origin, "source" | "commit"> | undefined {
+  const record = readState<SourceRecord>(join(folder, RECORD_FILE));
+  return typeof record?.source === "string"
+    ? { source: reachable(session, record) ?? record.source, commit: record.commit }
+    : undefined;
+}
+
+export function requireReachable(session: Session, origin: Origin): string {
+  const source = reachable(session, origin);
+  if (source) return source;
+  throw new RoostError("no-source", "It came from a folder on another machine.", "Run the update there.");
+}

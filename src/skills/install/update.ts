@@ -1,0 +1,217 @@
+import { basename, join } from "node:path";
+import { explain, RoostError } from "../../core/errors.ts";
+import { ifPresent, isInside } from "../../core/files.ts";
+import type { Session } from "../../core/session.ts";
+import { changeFiles } from "../../nest/change-files.ts";
+import { listPlugins } from "../../nest/plugins.ts";
+import { type Change, emptyChange, putJson } from "../change.ts";
+import { showDiff } from "../diff.ts";
+import { listSkills, matchSkill, skillAt } from "../library.ts";
+import { findPlugin } from "../plugin-folder.ts";
+import { slashed, textOf } from "../walk.ts";
+import { type Fetched, withSource } from "./fetch.ts";
+import { mergeTexts, textInHistory } from "./merge.ts";
+import { hashOf, readRecord, requireReachable, type SourceRecord } from "./record.ts";
+import { installedFolders, type Parcel, stage, stagingFor } from "./stage.ts";
+import { type Pack, survey } from "./survey.ts";
+import { type Content, RECORD_FILE, readContent, skippedNotes } from "./tree.ts";
+
+export interface FileUpdate {
+  path: string;
+  /** `merged` holds both sides' edits. `kept` is the local version, where the source changed the same lines. */
+  outcome: "added" | "changed" | "removed" | "merged" | "kept";
+  diff: string;
+}
+
+export interface Update {
+  name: string;
+  source: string;
+  from?: string;
+  to?: string;
+  files: FileUpdate[];
+  notes: string[];
+  error?: string;
+}
+
+export interface UpdateRequest {
+  names: string[];
+  /** Where both sides changed the same lines, take the source's. */
+  theirs?: boolean;
+  dryRun?: boolean;
+}
+
+interface Installed {
+  folder: string;
+  record: SourceRecord;
+}
+
+function installedFrom(session: Session, names: string[]): Installed[] {
+  const plugins = listPlugins(session);
+  const skills = listSkills(session, plugins).filter((skill) => skill.origin === "nest");
+  const recorded = (folders: (string | undefined)[]) =>
+    folders.flatMap((folder) => {
+      const record = folder && isInside(session.nest, folder) ? readRecord(folder) : undefined;
+      return folder && record ? { folder, record } : [];
+    });
+  if (names.length === 0) return recorded([...plugins, ...skills].map(({ folder }) => folder));
+  const found = names.flatMap((name) => {
+    const skill = matchSkill(skills, name);
+    const plugin = findPlugin(plugins, skill?.plugin ?? name);
+    const inPlugin = skills.filter((other) => plugin && other.plugin === plugin.name).map(({ folder }) => folder);
+    const named = skill
+      ? recorded([skill.folder, plugin?.folder]).slice(0, 1)
+      : recorded([plugin?.folder, ...inPlugin]);
+    if (named.length > 0) return named;
+    const message =
+      skill || plugin ? `${name} was not added from a source.` : `The nest has no skill or plugin named ${name}.`;
+    throw new RoostError("no-source", message, "Only what `skill add` or `plugin add` brought can be updated.");
+  });
+  return [...new Map(found.map((each) => [each.folder, each])).values()];
+}
+
+function parcelFor({ folder, record }: Installed, packs: Pack[]): Parcel {
+  const name = basename(folder);
+  if (record.path === undefined) {
+    const pack = packs.find((other) => other.name === record.pack) ?? (packs.length === 1 ? packs[0] : undefined);
+    const skills = pack?.skills.filter((skill) => !record.partial || record.skills?.[skill.name] !== undefined) ?? [];
+    if (pack) return { pack: { ...pack, skills }, folder };
+  }
+  const offered =
+    record.path === undefined ? [] : packs.flatMap((pack) => pack.skills.map((skill) => ({ pack, skill })));
+  const found =
+    offered.find(({ skill }) => skill.path === record.path) ?? offered.find(({ skill }) => skill.name === name);
+  if (found)
+    return {
+      pack: found.pack,
+      folder,
+      skill: { ...found.skill, name, renamed: found.skill.renamed || found.skill.name !== name },
+    };
+  throw new RoostError(
+    "gone",
+    "The source no longer holds it, so it is left as it is.",
+    "Remove it if you no longer want it.",
+  );
+}
+
+/** Compares each file three ways: as the source last gave it, as it is here, and as the source gives it now. */
+function reconcile(
+  session: Session,
+  { folder, record }: Installed,
+  fresh: Map<string, Content>,
+  theirs: boolean,
+  change: Change,
+) {
+  const updates: FileUpdate[] = [];
+  const files: Record<string, string> = {};
+  const bases = { ...record.bases };
+  /** A skill that was removed or moved away stays away. */
+  const hasLeft = (path: string) => {
+    const name = /^skills\/([^/]+)\//.exec(path)?.[1] ?? "";
+    return record.skills?.[name] !== undefined && !skillAt(join(folder, "skills", name));
+  };
+  for (const path of new Set([...Object.keys(record.files), ...fresh.keys()])) {
+    const file = join(folder, path);
+    if (!isInside(folder, file)) continue;
+    const [base, next] = [record.files[path], fresh.get(path)];
+    const nextHash = next && hashOf(next.bytes);
+    if (nextHash) files[path] = nextHash;
+    if (hasLeft(path)) continue;
+    const local = ifPresent(() => readContent(file, session.platform));
+    const localHash = local && hashOf(local.bytes);
+    const report = (outcome: FileUpdate["outcome"], after?: Buffer) =>
+      updates.push({ path, outcome, diff: showDiff(path, local?.bytes, after) });
+    if (local && next?.executable && !local.executable && localHash === nextHash) {
+      change.writes.set(file, next);
+      report("changed", next.bytes);
+    }
+    if (nextHash === base || nextHash === localHash) continue;
+    const texts = local && next && localHash !== base ? [textOf(local.bytes), textOf(next.bytes)] : [];
+    const baseText =
+      base && texts[0] && texts[1] && (bases[path] ?? textInHistory(session, slashed(session.nest, file), base));
+    const merged = baseText && texts[0] && texts[1] ? mergeTexts(session, baseText, texts[0], texts[1]) : undefined;
+    if (merged !== undefined && next && texts[1]) {
+      const bytes = Buffer.from(merged);
+      change.writes.set(file, { ...next, bytes, expected: local?.bytes });
+      bases[path] = texts[1];
+      report("merged", bytes);
+    } else if (localHash === base || theirs) {
+      if (next) change.writes.set(file, { ...next, expected: local?.bytes });
+      else change.removes.push(file);
+      delete bases[path];
+      report(next ? (local ? "changed" : "added") : "removed", next?.bytes);
+    } else {
+      if (base && next) files[path] = base;
+      report("kept", next?.bytes);
+    }
+  }
+  return { updates, files, bases: Object.keys(bases).length > 0 ? bases : undefined };
+}
+
+async function prepare(
+  session: Session,
+  group: Installed[],
+  fetched: Fetched,
+  theirs: boolean,
+  change: Change,
+): Promise<Update[]> {
+  const { tree } = fetched;
+  const { packs } = survey(tree, fetched.name);
+  const installed = installedFolders(listSkills(session));
+  const updates: Update[] = [];
+  for (const each of group) {
+    try {
+      const parcel = parcelFor(each, packs);
+      const staged = await stage(stagingFor(session, tree, packs, [parcel], installed), parcel);
+      const { updates: files, ...hashes } = reconcile(session, each, staged.files, theirs, change);
+      const { commit } = fetched.origin;
+      const skills = Object.fromEntries(parcel.pack.skills.map(({ name, path }) => [name, path]));
+      const record = {
+        ...each.record,
+        commit,
+        ...hashes,
+        ...(parcel.skill ? { path: parcel.skill.path } : { skills }),
+      };
+      if (JSON.stringify(record) !== JSON.stringify(each.record))
+        putJson(change, join(each.folder, RECORD_FILE), record);
+      updates.push({ ...blank(each), to: commit, files, notes: files.length > 0 ? skippedNotes(tree) : [] });
+    } catch (error) {
+      if (!(error instanceof RoostError)) throw error;
+      updates.push({ ...blank(each), error: explain(error) });
+    }
+  }
+  return updates;
+}
+
+function blank({ folder, record }: Installed): Update {
+  return { name: basename(folder), source: record.source, from: record.commit, files: [], notes: [] };
+}
+
+/** Fetches each source once, shows what would change, and makes all of it one commit. */
+export async function update(session: Session, { names, theirs = false, dryRun }: UpdateRequest) {
+  const groups = new Map<string, Installed[]>();
+  for (const each of installedFrom(session, names)) {
+    const key = JSON.stringify([each.record.source, each.record.ref, each.record.within]);
+    groups.set(key, [...(groups.get(key) ?? []), each]);
+  }
+  const change = emptyChange();
+  const updates: Update[] = [];
+  for (const group of groups.values()) {
+    const { record } = group[0] as Installed;
+    try {
+      const origin = { ...record, source: requireReachable(session, record) };
+      updates.push(
+        ...(await withSource(session, origin, (fetched) => prepare(session, group, fetched, theirs, change))),
+      );
+    } catch (error) {
+      if (!(error instanceof RoostError)) throw error;
+      updates.push(...group.map((each) => ({ ...blank(each), error: explain(error) })));
+    }
+  }
+  const diff = updates.flatMap(({ files }) => files.map((file) => file.diff)).join("\n");
+  const asks = !dryRun && !session.yes && diff !== "";
+  // The command itself is the request, so where nobody can be asked it goes ahead.
+  const applied = !dryRun && (!asks || (await session.person.confirm("Apply this update?", diff)) !== false);
+  if (applied && change.writes.size > 0)
+    await changeFiles(session, `Update ${names.join(", ") || "skills"} from source`, () => change);
+  return { updates, applied, shown: asks };
+}
