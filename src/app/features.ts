@@ -6,6 +6,7 @@ import { memory } from "../memory/feature.ts";
 import { nest } from "../nest/feature.ts";
 import { skills } from "../skills/feature.ts";
 import { workflow } from "../workflow/feature.ts";
+import { budgeting } from "./budget/feature.ts";
 import { calling } from "./calling/feature.ts";
 import { distilling } from "./distilling/feature.ts";
 import { finding } from "./finding/feature.ts";
@@ -16,6 +17,7 @@ import { syncing } from "./syncing/feature.ts";
 /** In the order of `roost --help` and `roost status`. */
 export const features: Feature[] = [
   setup,
+  budgeting,
   hosts,
   finding,
   calling,

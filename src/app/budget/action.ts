@@ -1,0 +1,62 @@
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import type { Session } from "../../core/session.ts";
+import { count, table } from "../../core/text.ts";
+import type { Host } from "../../hosts/host.ts";
+import { detectHosts, HOSTS, hostNamed } from "../../hosts/list.ts";
+import { connectedHosts } from "../../hosts/state.ts";
+import { type HostBudget, measure } from "./measure.ts";
+
+const KINDS = ["tools", "skills", "memory"] as const;
+const figure = (tokens: number) => String(tokens).replace(/\B(?=(\d{3})+$)/g, ",");
+
+/** The connected hosts, or else the installed ones, or else all. */
+function hostsFor(session: Session, names: string[]): Host[] {
+  const named = (names.length > 0 ? names : connectedHosts(session)).map(hostNamed);
+  return [named, named.length > 0 ? [] : detectHosts(session)].find((hosts) => hosts.length > 0) ?? HOSTS;
+}
+
+function whyMore(budget: HostBudget): string[] {
+  const dearer = KINDS.filter((kind) => budget.with[kind] > budget.without[kind]);
+  const reasons = {
+    tools: budget.sends === "whole" ? "its own tools outweigh yours" : "this host already defers tools",
+    skills: "it adds the shipped skills",
+    memory: "it adds memory",
+  };
+  return budget.saved < 0
+    ? [
+        `In ${budget.title}, Roost costs ${figure(-budget.saved)} tokens more: ${dearer.map((kind) => reasons[kind]).join("; ")}.`,
+      ]
+    : [];
+}
+
+export const budget = defineAction({
+  name: "budget",
+  description: "Show the tokens that each host sends on every turn in this workspace, without Roost and with it.",
+  input: z.object({ hosts: z.array(z.string()).default([]).describe("which hosts (default: the connected ones)") }),
+  positionals: ["hosts"],
+  examples: ["roost budget", "roost budget claude-code codex --json"],
+  readOnly: true,
+  run: ({ hosts }, session) => measure(session, hostsFor(session, hosts)),
+  text({ workspace, hosts, unlisted }) {
+    const rows = hosts.map((each) => [
+      each.host + (each.connected ? "" : " (if connected)"),
+      ...[...KINDS, "total" as const].map((kind) => `${figure(each.without[kind])} → ${figure(each.with[kind])}`),
+      each.saved < 0 ? `${figure(-each.saved)} more` : `${figure(each.saved)} fewer`,
+    ]);
+    return [
+      `Estimated resident tokens${workspace ? ` in ${workspace}` : ""}, without Roost → with it:`,
+      table([["host", ...KINDS, "total", ""], ...rows]),
+      ...hosts.flatMap(whyMore),
+      ...hosts
+        .filter(({ skillsCut }) => skillsCut > 0)
+        .map(
+          ({ title, skillsCut }) =>
+            `Without Roost, ${title} would cut ${count(skillsCut, "skill")} from its list, or cut their descriptions.`,
+        ),
+      ...(unlisted.length > 0
+        ? [`Not counted yet, until \`roost server refresh\`: the tools of ${unlisted.join(", ")}.`]
+        : []),
+    ].join("\n");
+  },
+});

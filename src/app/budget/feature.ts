@@ -1,0 +1,5 @@
+import type { Feature } from "../../core/feature.ts";
+
+export const budgeting: Feature = {
+  commands: { budget: async () => (await import("./action.ts")).budget },
+};

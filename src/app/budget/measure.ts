@@ -1,0 +1,131 @@
+import type { Tool } from "@modelcontextprotocol/client";
+import { estimateTokenCount } from "tokenx";
+import { Scope } from "../../core/scope.ts";
+import type { Session } from "../../core/session.ts";
+import { readCatalog, readTools } from "../../gateway/catalog.ts";
+import { loadServers } from "../../gateway/config/load.ts";
+import { isAllowed } from "../../gateway/config/policy.ts";
+import type { Host } from "../../hosts/host.ts";
+import { PARTS } from "../../hosts/parts.ts";
+import { layoutOf, readHostsState } from "../../hosts/state.ts";
+import { currentContext } from "../../memory/context/deliver.ts";
+import { standingText } from "../../memory/standing.ts";
+import { workspaceOf } from "../../nest/project.ts";
+import { isUserOnly, peekSkill } from "../../skills/content.ts";
+import { isVisible, listSkills } from "../../skills/library.ts";
+import { residentSkills } from "../../skills/resident.ts";
+import { residentContext } from "../calling/resident.ts";
+import { skillList } from "./skill-list.ts";
+
+export interface Tokens {
+  tools: number;
+  skills: number;
+  memory: number;
+  total: number;
+}
+
+export interface HostBudget {
+  host: string;
+  title: string;
+  connected: boolean;
+  /** How the host sends the tools of a server of its own. */
+  sends: Host["sends"]["tools"];
+  with: Tokens;
+  without: Tokens;
+  /** Negative where Roost costs more. */
+  saved: number;
+  /** Without Roost, the skills that would not fit in the host's list whole. */
+  skillsCut: number;
+}
+
+export interface Budget {
+  workspace?: string;
+  hosts: HostBudget[];
+  /** Servers whose tools are not known yet, and so are missing from `without`. */
+  unlisted: string[];
+}
+
+interface Offer {
+  name: string;
+  instructions?: string;
+  tools: Tool[];
+}
+
+const tokensOf = (lines: string[]) => estimateTokenCount(lines.filter(Boolean).join("\n"));
+
+function serverLines(
+  { name, instructions = "", tools }: Offer,
+  form: Host["sends"]["tools"],
+  limit?: number,
+): string[] {
+  const lines = (form === "hidden" ? [] : tools).map((tool) => {
+    const fullName = `mcp__${name}__${tool.name}`;
+    return form === "names"
+      ? fullName
+      : JSON.stringify({ name: fullName, description: tool.description, input_schema: tool.inputSchema });
+  });
+  return [name, instructions.slice(0, limit), ...lines];
+}
+
+function withTotal({ tools, skills, memory }: Omit<Tokens, "total">): Tokens {
+  return { tools, skills, memory, total: tools + skills + memory };
+}
+
+/** What each host sends on every turn in this workspace, through Roost and with the same things set up directly. */
+export async function measure(session: Session, hosts: Host[]): Promise<Budget> {
+  // Asking for these as the caller would note them as told to the caller's agent.
+  const aside: Session = { ...session, door: "cli", scope: new Scope() };
+  const [roost, pluginLines] = await Promise.all([residentContext(aside), residentSkills(aside)]);
+  const servers = [...loadServers(session).servers.values()].map((server) => ({
+    name: server.name,
+    catalog: readCatalog(session, server),
+    tools: readTools(session, server, (tool) => isAllowed(server, tool)),
+  }));
+  const skills = listSkills(session)
+    .filter((skill) => isVisible(skill) && (skill.origin === "nest" || skill.state === "hub"))
+    .flatMap((skill) => {
+      const text = peekSkill(skill);
+      return isUserOnly(text) ? [] : { ...skill, description: text.description };
+    });
+  const connections = readHostsState(session).hosts;
+
+  const budgets = hosts.map((host): HostBudget => {
+    const connection = connections[host.name];
+    const parts = connection?.parts ?? PARTS;
+    const asHost = { ...aside, host: host.name };
+    const { tools: form, instructionsLimit } = host.sends;
+    const folder = layoutOf(session, host, connection).skills?.[0] ?? "";
+    // A deferring host's limit is for the servers that it defers, and Roost asks not to be one.
+    const instructions = roost.instructions.slice(0, form === "hidden" ? undefined : instructionsLimit);
+    const plugins = instructionsLimit === 0 ? 0 : Math.min(tokensOf([pluginLines]), tokensOf([instructions]));
+    const hub = skills.filter(
+      ({ state, origin }) => state === "hub" && parts.includes(origin === "shipped" ? "workflow" : "skills"),
+    );
+    const through = withTotal({
+      tools: tokensOf(serverLines({ name: "roost", instructions, tools: roost.tools }, "whole")) - plugins,
+      skills: tokensOf(skillList(hub, host, folder).lines) + plugins,
+      memory: parts.includes("memory") ? tokensOf([currentContext(asHost).text]) : 0,
+    });
+    const flat = skillList(
+      skills.filter(({ origin }) => origin === "nest"),
+      host,
+      folder,
+    );
+    const direct = withTotal({
+      tools: tokensOf(
+        servers.flatMap(({ catalog, ...server }) =>
+          serverLines({ ...server, instructions: catalog?.instructions }, form, instructionsLimit),
+        ),
+      ),
+      skills: tokensOf(flat.lines),
+      memory: parts.includes("memory") ? tokensOf([standingText(asHost)]) : 0,
+    });
+    const about = { host: host.name, title: host.title, connected: connection !== undefined, sends: form };
+    return { ...about, with: through, without: direct, saved: direct.total - through.total, skillsCut: flat.cut };
+  });
+  return {
+    workspace: workspaceOf(session),
+    hosts: budgets,
+    unlisted: servers.filter(({ catalog }) => !catalog).map(({ name }) => name),
+  };
+}

@@ -1,0 +1,31 @@
+import { join } from "node:path";
+import type { Host } from "../../hosts/host.ts";
+
+interface Listed {
+  name: string;
+  description: string;
+}
+
+/** The forms in which the hosts that were measured write one skill. */
+function entryOf({ name, description }: Listed, form: Host["sends"]["skills"], folder: string): string {
+  if (form === "names") return `- ${name}: (file: r0/${name}/SKILL.md)`;
+  if (form === "described") return `- ${name}: ${description}`;
+  const location = join(folder, name, "SKILL.md");
+  return `  <skill>\n    <name>${name}</name>\n    <description>${description}</description>\n    <location>${location}</location>\n  </skill>`;
+}
+
+/** A host's list of these skills. Past its limit a described skill keeps only its name, and a named one is left out. */
+export function skillList(skills: Listed[], { sends }: Host, folder: string): { lines: string[]; cut: number } {
+  if (sends.skills === "none") return { lines: [], cut: 0 };
+  const least = ({ name }: Listed) => (sends.skills === "described" ? `- ${name}` : "");
+  let room = (sends.skillsLimit ?? Number.POSITIVE_INFINITY) - skills.map(least).join("\n").length;
+  let cut = 0;
+  const lines = skills.map((skill) => {
+    const entry = entryOf(skill, sends.skills, folder);
+    room -= entry.length - least(skill).length;
+    if (room >= 0) return entry;
+    cut++;
+    return least(skill);
+  });
+  return { lines, cut };
+}
