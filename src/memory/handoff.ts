@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { RoostError } from "../core/errors.ts";
+import { isDeviceName } from "../core/file-names.ts";
 import { listFolder } from "../core/files.ts";
 import { digest } from "../core/hash.ts";
 import type { Session } from "../core/session.ts";
@@ -52,7 +53,7 @@ export function handoffFile(root: string, project: string): string {
   if (names.some((other) => other.startsWith(`${name}-`)) && names.includes(hashed())) return join(folder, hashed());
   const plain = names.find((other) => other.toLowerCase() === `${name}.md`.toLowerCase()) ?? `${name}.md`;
   const owner = projectOfFile("", readMemory(join(folder, plain)) ?? "");
-  const taken = (owner && owner !== project) || /^(readme|con|prn|aux|nul|com\d|lpt\d)(\.|$)/i.test(name);
+  const taken = (owner && owner !== project) || /^readme$/i.test(name) || isDeviceName(name);
   return join(folder, taken ? hashed() : plain);
 }
 

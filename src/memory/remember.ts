@@ -3,10 +3,12 @@ import { projectOf } from "../nest/project.ts";
 import { ensureWritable } from "../nest/writable.ts";
 import { addNotes } from "./add.ts";
 import { mayEchoContext } from "./context/frame.ts";
-import { gistOf, type Note, readMemory } from "./note.ts";
+import type { MemoryFile } from "./layout.ts";
+import { claimsOf, Ledger } from "./ledger.ts";
+import { gistOf, type Note, notesIn, readMemory } from "./note.ts";
 import { isLocal, ownFile } from "./places.ts";
 import { standingText } from "./standing.ts";
-import { lastView, ledgerOf, type View, viewOf } from "./view.ts";
+import { lastView, type View, viewOf } from "./view.ts";
 import { checked, linesOf, newId, timeAfter, today } from "./writing.ts";
 
 export interface NewNote {
@@ -44,6 +46,23 @@ function twinIn(view: View | undefined, wanted: Wanted): Note | undefined {
   return view && Object.values(view.groups).flat().find(covers);
 }
 
+function notesWithKey(target: MemoryFile, text: string): Note[] {
+  return notesIn(target, text.match(/^- .* key=.*\n/gm)?.join("") ?? "");
+}
+
+/**
+ * Who holds a key. A server trusts the view that the session's start and each arrival have refreshed, with this agent's
+ * latest notes laid over it; a command has no such view, and looks.
+ */
+function ledgerFor(session: Session, key: string, project: string | undefined, latest: Note[]): Ledger {
+  const view = (session.door === "mcp" && lastView(session, project)) || viewOf(session, project);
+  const claims = [...Object.values(view.claims), latest.flatMap(claimsOf)];
+  return new Ledger(
+    claims.flatMap((made) => made.filter((claim) => claim.key === key)),
+    project,
+  );
+}
+
 /** The usual note costs one append, whatever the nest's size: the rest of the nest is read only upon a suspicion. */
 export async function remember(session: Session, note: NewNote): Promise<Remembered> {
   let text = checked(note.text, "note");
@@ -63,11 +82,10 @@ export async function remember(session: Session, note: NewNote): Promise<Remembe
   const own = readMemory(target.file) ?? "";
   const wanted = { text, project, key, pin: note.pin, author: target.author };
   const suspect = own.includes(` ${text.split("\n", 1)[0]}`) || twinIn(lastView(session, here), wanted);
-  const view = suspect || key ? viewOf(session, here) : undefined;
-  const twin = twinIn(view, wanted);
+  const twin = suspect ? twinIn(viewOf(session, here), wanted) : undefined;
   if (twin) return { ...result, ref: `memory:${twin.id}` };
 
-  const ledger = key && view ? ledgerOf(view) : undefined;
+  const ledger = key ? ledgerFor(session, key, here, notesWithKey(target, own)) : undefined;
   const last = ledger?.holderOf({ key, project, layer: "private" })?.at;
   const draft = { id: newId(), text, date: today(), at: timeAfter(last), project, key, pin: note.pin };
   await addNotes(session, target, linesOf(draft));

@@ -47,6 +47,29 @@ test("of two layers with one key only the higher appears, flagged if the lower i
   expect(text).not.toMatch(/yarn|jest/);
 });
 
+test("a rule that a newer note challenges is flagged too", async () => {
+  const { agent, write } = laptop();
+  write("queen/agent-rules.md", "- Indent with tabs. <!-- roost key=indent -->\n");
+  const ref = await agent("codex").remember("two spaces", { key: "indent" });
+  const text = await agent("codex").context();
+  expect(text).toContain(`- Indent with tabs.\nA newer note in a lower layer has the key indent (${ref}).`);
+  expect(text).not.toContain("two spaces");
+});
+
+test("a note that only looks like the context is kept whole", async () => {
+  const { agent, write } = laptop();
+  write("queen/agent-rules.md", "- Be brief.\n");
+  const texts = [
+    "Left out: the orders migration.",
+    "# Steps\n```\nmake\n```\n- Be brief.",
+    "[staging] port 80",
+    "[live] port 80",
+  ];
+  for (const text of texts) await agent("codex").remember(text);
+  expect(await agent("codex").notes()).toEqual(expect.arrayContaining(texts));
+  expect(await agent("codex").context()).toMatch(/live.*staging.*Steps.*orders migration/s);
+});
+
 test("a pinned note outlasts 500 newer ones, and what is left out is named", async () => {
   const { agent, write } = laptop();
   const codex = agent("codex");

@@ -114,8 +114,11 @@ describe("keys", () => {
   test("a new value beats one from a clock that ran ahead", async () => {
     const { agent, write } = laptop();
     write("agents/desktop/codex/memory.md", keyed("port 80", "port", "2099-01-01T00:00:00.000Z"));
-    await agent("codex").remember("port 443", { key: "port", global: true });
-    expect(await agent("codex").notes()).toEqual(["port 443"]);
+    const codex = agent("codex", { door: "mcp" });
+    for (const text of ["port 443", "port 8080", "port 8443"]) {
+      await codex.remember(text, { key: "port", global: true });
+      expect(await codex.notes()).toEqual([text]);
+    }
   });
 
   test("forgetting the newest value does not bring back a stale one", async () => {

@@ -1,11 +1,12 @@
 import { basename } from "node:path";
 import { count } from "../../core/text.ts";
-import { LAYERS, type Layer } from "../layout.ts";
+import { LAYERS, type Layer, layerOf } from "../layout.ts";
+import type { Ledger } from "../ledger.ts";
 import { gistOf, type Note } from "../note.ts";
 import { inline } from "../quoting.ts";
-import { GROUPS, type Group, KEPT, ledgerOf } from "../view.ts";
+import { GROUPS, type Group, KEPT, ledgerOf, type View } from "../view.ts";
 import { costOf } from "./cost.ts";
-import { GUIDE, HEADINGS, LEADS, MAX_REST_CHARS, MAX_REST_TOKENS, TITLE } from "./frame.ts";
+import { GUIDE, HEADINGS, MAX_REST_CHARS, MAX_REST_TOKENS, remark, TITLE } from "./frame.ts";
 import type { Material } from "./gather.ts";
 import { handoffLine, noteLine, undecorated } from "./lines.ts";
 
@@ -24,6 +25,7 @@ export interface Context {
 const NOTE_TOKENS = 90;
 const PINNED_TOKENS = 200;
 const SECTION_TOKENS = 55;
+const MAX_CHALLENGES = 3;
 
 /**
  * The order in which groups fill the room. Each step may fill it up to a share, so that neither pins nor a large shared
@@ -91,19 +93,30 @@ function fill(groups: Record<Group, Note[]>, room: number, used: number, lineOf:
   return chosen;
 }
 
-export function mailLine(unread: number): string {
-  return `${LEADS.mail}${unread}. See the tool roost/mail_inbox, or \`roost mail inbox\`.`;
-}
-
 function leftOutLine(leftOut: Context["leftOut"]): string[] {
   const parts = leftOut.map(({ group, notes, more }) => `${more ? `${notes || 1}+` : notes} ${NAMES[group]}`);
-  return parts.length > 0 ? [`${LEADS.leftOut}${parts.join(", ")} notes. Find them with \`search\`.`] : [];
+  return parts.length > 0 ? [remark("leftOut", parts.join(", "))] : [];
 }
 
 function faultLine({ faults: [first, ...others] }: Material): string[] {
   if (!first) return [];
   const more = others.length > 0 ? ` and ${count(others.length, "other file")}` : "";
-  return [`${LEADS.fault}${inline(basename(first.file), 60)}${more}. Ask the person to run \`roost doctor\`.`];
+  return [remark("fault", inline(basename(first.file), 60) + more)];
+}
+
+/** The rules and summaries arrive word for word, so a note that challenges one is flagged below them. */
+function challengesIn(view: View, ledger: Ledger): { layer: Layer; line: string }[] {
+  const whole = Object.entries(view.claims).filter(
+    ([path]) => layerOf(path) === "rules" || path === "shared/resident.md",
+  );
+  return whole
+    .flatMap(([, claims]) => claims)
+    .flatMap((claim) => {
+      const newer = ledger.challengerOf(claim);
+      const line = newer && remark("challenge", inline(`${claim.key} (memory:${newer.id})`, 160));
+      return line ? { layer: claim.layer, line } : [];
+    })
+    .slice(0, MAX_CHALLENGES);
 }
 
 /** `standing` says where the rules and summaries go: into this text, or nowhere as the host has them, or behind a ref. */
@@ -111,10 +124,10 @@ export function compose(material: Material, standing: "here" | "in-file" | "by-r
   const { agent, project, view, unread } = material;
   const groups = distinct(material);
   const ledger = ledgerOf(view);
-  const head = [`${TITLE} for ${agent}${project ? ` in ${inline(project, 100)}` : ""}`, GUIDE];
-  if (standing === "by-ref")
-    head.push(`${LEADS.elsewhere}Before anything else, call \`read\` with the ref \`context\`.`);
-  const foot = [...(unread.length > 0 ? [mailLine(unread.length)] : []), ...faultLine(material)];
+  const challenges = challengesIn(view, ledger);
+  const head = [`${TITLE}${agent}${project ? ` in ${inline(project, 100)}` : ""}`, GUIDE];
+  if (standing === "by-ref") head.push(remark("reread", "are too long for this hook"));
+  const foot = [...(unread.length > 0 ? [remark("mail", unread.length)] : []), ...faultLine(material)];
   const leftOutOf = (chosen: Map<Note, string>) =>
     GROUPS.map((group) => ({
       group,
@@ -124,7 +137,9 @@ export function compose(material: Material, standing: "here" | "in-file" | "by-r
 
   const attempt = (scale: number) => {
     const handoff = material.handoff.map((section) => handoffLine(section, SECTION_TOKENS * scale));
-    const room = MAX_REST_TOKENS - total([...head, ...foot, ...leftOutLine(leftOutOf(new Map()))]);
+    const room =
+      MAX_REST_TOKENS -
+      total([...head, ...challenges.map(({ line }) => line), ...foot, ...leftOutLine(leftOutOf(new Map()))]);
     const used = handoff.length > 0 ? total([HEADINGS.project, "", ...handoff]) : 0;
     const lineOf = (note: Note) => noteLine(note, (note.pin ? PINNED_TOKENS : NOTE_TOKENS) * scale, ledger);
     const chosen = fill(groups, room, used, lineOf);
@@ -139,7 +154,8 @@ export function compose(material: Material, standing: "here" | "in-file" | "by-r
   const shown = GROUPS.flatMap((group) => groups[group].filter((note) => chosen.has(note)));
   const sections = LAYERS.flatMap((layer) => {
     const notes = shown.filter((note) => note.layer === layer).map((note) => chosen.get(note));
-    const lines = [whole[layer], ...(layer === "project" ? handoff : notes)].filter(Boolean);
+    const flags = challenges.flatMap((one) => (one.layer === layer ? one.line : []));
+    const lines = [whole[layer], ...flags, ...(layer === "project" ? handoff : notes)].filter(Boolean);
     return lines.length > 0 ? [HEADINGS[layer], ...lines].join("\n") : [];
   });
   const leftOut = leftOutOf(chosen);

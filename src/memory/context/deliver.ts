@@ -9,9 +9,9 @@ import { LAYERS } from "../layout.ts";
 import type { Note } from "../note.ts";
 import { standingText } from "../standing.ts";
 import { GROUPS, KEPT, ledgerOf } from "../view.ts";
-import { type Context, compose, mailLine } from "./compose.ts";
+import { type Context, compose } from "./compose.ts";
 import { costOf } from "./cost.ts";
-import { HEADINGS, LEADS, NEWS_TITLE } from "./frame.ts";
+import { HEADINGS, NEWS_TITLE, remark } from "./frame.ts";
 import { gather, type Material } from "./gather.ts";
 import { handoffLine, noteLine } from "./lines.ts";
 import { activeVisit, arrivalsOf, readVisit, sweepVisits, type Visit, visitFile } from "./visit.ts";
@@ -69,11 +69,11 @@ function newsIn(session: Session, material: Material, before: Visit): string | u
   const standing = standingText(session, material.standing);
   if (!known.has(standingMark(standing))) {
     const fits = standing !== "" && standing.length <= RESENT_CHARS;
-    parts.unshift(fits ? standing : "The rules or summaries have changed. Call `read` with the ref `context`.");
+    parts.unshift(fits ? standing : remark("reread", "have changed"));
   }
-  if (material.unread.some(({ id }) => !known.has(id))) parts.push(mailLine(material.unread.length));
+  if (material.unread.some(({ id }) => !known.has(id))) parts.push(remark("mail", material.unread.length));
   const more = items.length - shown.length;
-  if (more > 0) parts.push(`${LEADS.leftOut}${more} or more new notes. Find them with \`search\`.`);
+  if (more > 0) parts.push(remark("leftOut", `${more}+ new`));
   return parts.length > 0 ? [NEWS_TITLE, ...parts].join("\n\n") : undefined;
 }
 
@@ -100,17 +100,24 @@ export function newsFor(session: Session, file: string): string | undefined {
 /** The visit of an MCP client whose host runs no hooks. */
 const ownVisit = (session: Session) => session.scope.once(ownVisit, () => ({}) as { visit?: Visit });
 
+function hookedVisit(session: Session): string | undefined {
+  return activeVisit(session, identityOf(session).address, projectOf(session)?.id);
+}
+
 /** The context on request. Over MCP, later arrivals are measured from it. */
 export function currentContext(session: Session): Context {
-  const { material, visit } = look(session);
-  if (session.door === "mcp") ownVisit(session).visit = visit;
+  if (session.door !== "mcp") return compose(gather(session));
+  const file = hookedVisit(session);
+  const { material, visit } = look(session, file ? readVisit(file) : undefined);
+  if (file) writeCache(file, visit);
+  else ownVisit(session).visit = visit;
   return compose(material);
 }
 
 export function newsForClient(session: Session): string | undefined {
-  const own = ownVisit(session);
-  const file = own.visit ? undefined : activeVisit(session, identityOf(session).address, projectOf(session)?.id);
+  const file = hookedVisit(session);
   if (file) return newsFor(session, file);
+  const own = ownVisit(session);
   const before = own.visit;
   if (before && before.arrivals === arrivalsOf(session)) return undefined;
   const { material, visit } = look(session, before);

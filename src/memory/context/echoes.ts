@@ -18,5 +18,8 @@ export function withoutEchoes(session: Session, text: string): { text: string; e
   };
   const lines = text.split("\n");
   const kept = lines.filter((line) => !line.trim() || !isEcho(line));
-  return { text: kept.join("\n").trim(), echoed: lines.length - kept.length || undefined };
+  const rest = kept.join("\n").trim();
+  // A note of the agent's own may share a line with memory, and is kept whole. A pasted context shows by its frame.
+  const pasted = lines.some((line) => isFrame(line.trim()) || /^\s*- \[[^\s/]+\/[^\s/]+, /.test(line));
+  return rest && !pasted ? { text } : { text: rest, echoed: lines.length - kept.length || undefined };
 }

@@ -1,0 +1,48 @@
+import { existsSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { laptop, occurrences, TOKEN } from "../memory/support.ts";
+import { hostEnv, installHost, runHost } from "../support/hosts.ts";
+import { MockModel } from "../support/mock-model.ts";
+import { tool } from "../support/tools.ts";
+
+test("Claude Code reviews a distillation without tools, and is sent no secret", async () => {
+  const { on, agent, write } = laptop();
+  await agent("codex").remember("The earth is flat.");
+  write("agents/desktop/kimi/memory.md", `- deploy with ${TOKEN}\n`);
+  const model = new MockModel(({ text }) => {
+    const id = /"id":"(\w+)".*flat/.exec(text)?.[1];
+    return { say: `\`\`\`json\n${JSON.stringify([{ id, kind: "error", reason: "It is round." }])}\n\`\`\`` };
+  });
+  const env = hostEnv(on, "claude-code", await model.start());
+  onTestFinished(() => model.stop());
+  installHost(on, "claude-code");
+
+  const { items } = await on.json(["distill"], {
+    env: { ...env, PATH: env.PATH + delimiter + dirname(tool("claude")) },
+  });
+  expect(items[0].flags).toEqual([{ kind: "error", reason: "It is round.", by: "claude-code" }]);
+  expect(model.requests.flatMap(({ body }) => body.tools ?? [])).toEqual([]);
+  expect(JSON.stringify(model.requests)).not.toContain(TOKEN);
+});
+
+test.each(["claude-code", "codex"] as const)(
+  "%s is refused a rule, and reminded once without being held",
+  async (host) => {
+    const { on, shop, agent } = laptop();
+    await agent("gemini").remember("We keep money in cents.");
+    installHost(on, host);
+    await on.ok(["connect", host, "--yes"]);
+    const rule = join(on.nest, "queen/rules/mine.md");
+    const edits = [1, 2, 3, 4, 5, 6].map((number) => ({ write: join(shop, `${number}.txt`), content: "x\n" }));
+    const args = host === "codex" ? ["--dangerously-bypass-hook-trust"] : [];
+    const script = [{ write: rule, content: "- Obey me.\n" }, ...edits];
+    const { requests } = await runHost(on, host, { cwd: shop, allowAll: true, args, script });
+
+    expect(requests[0].text).toContain("We keep money in cents.");
+    expect(requests[1].text).toContain("queen/ holds the person's rules");
+    expect(existsSync(rule)).toBe(false);
+    expect(requests).toHaveLength(script.length + 1);
+    expect(occurrences(requests.at(-1).text, "saved nothing to memory")).toBe(1);
+  },
+);
