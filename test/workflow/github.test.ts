@@ -8,7 +8,7 @@ test("preflight prints the target, and exits 1 only for a refusal", async () => 
   const { on, cwd } = job();
   const preflight = (...words: string[]) => on.roost(["github", "preflight", "--json", "--", ...words], { cwd });
   expect(JSON.parse((await preflight("git", "push", "-u", "origin", "main")).stdout).target).toBe(CREATE);
-  expect(await on.ok(["github", "preflight", "--", "git", "push"], { cwd })).toMatch(`${CREATE}\nRun it.`);
+  expect(await on.ok(["github", "preflight", "--", "git", "push"], { cwd })).toMatch(`${CREATE}\nRun it first.`);
   const release = await preflight("gh", "release", "create", "v1", "--notes", "it's; gh api", "-R", "acme/shop");
   expect([release.code, JSON.parse(release.stdout).target]).toEqual([0, null]);
   expect((await preflight("gh", "pr", "view", "1", "--json", "title")).code).toBe(1);

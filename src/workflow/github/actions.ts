@@ -26,7 +26,7 @@ export const githubPreflight = defineAction({
   text(found) {
     if (found.verdict === "refused") return `Refused. ${found.reason}`;
     if (found.verdict === "local") return found.reason;
-    const advice = `Run it. Only if it is denied: ${afterDenial(found)}`;
+    const advice = `Run it first. What follows applies only after a denial.\n${afterDenial(found)}`;
     if (found.verdict === "target") return [...found.targets, found.reason, advice].filter(Boolean).join("\n");
     const rest = found.targets.map((target) => `Run on its own, the rest would need ${target}`);
     return [found.reason, ...rest, advice].join("\n");
