@@ -66,5 +66,6 @@ export function inputOf(payload: Payload, dialect: Dialect, session: Session): O
     sentBack: payload.stop_hook_active === true,
     contextLimit: dialect.contextLimit,
     permissionedGithub: dialect.permissionedGithub,
+    cannotSendBack: dialect.cannotSendBack || !dialect.events.stop,
   };
 }

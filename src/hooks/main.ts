@@ -3,7 +3,7 @@ import { HOOK_EVENTS, type HookEvent, type HookInput, type HookOutcome } from ".
 import { createSession, type Session } from "../core/session.ts";
 import { objectOf } from "../hosts/adapters/common.ts";
 import { hooksOf } from "../hosts/handlers.ts";
-import type { Dialect, Payload, Reply } from "../hosts/host.ts";
+import type { Dialect, Host, Payload, Reply } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/list.ts";
 import { PARTS, type Part } from "../hosts/parts.ts";
 import { noteFault, noteStarted } from "../hosts/started.ts";
@@ -31,20 +31,23 @@ async function outcomeOf(parts: readonly Part[], input: HookInput, session: Sess
   return { context: joined("context"), deny, allow, sendBack: joined("sendBack"), notice: joined("notice") };
 }
 
-async function answer(dialect: Dialect, asked: HookEvent, base: Session): Promise<Reply> {
+async function answer(host: Host, dialect: Dialect, asked: HookEvent, base: Session): Promise<Reply> {
   const raw = objectOf(JSON.parse(readFileSync(0, "utf8").trim() || "{}"));
   if (base.env.ROOST_HOOKS === "off" || dialect.isForeign?.(raw, base.env)) return undefined;
   const payload: Payload = dialect.read?.(raw) ?? raw;
   const cwd = textIn(payload.cwd);
   const session = cwd && existsSync(cwd) ? { ...base, cwd } : base;
-  const connection = readHostsState(session).hosts[session.host ?? ""];
-  const input = { ...inputOf(payload, dialect, session), event: asked, rulesInFile: connection?.rulesInFile };
+  const connection = readHostsState(session).hosts[host.name];
+  const input: HookInput = { ...inputOf(payload, dialect, session), event: asked };
 
   const name = textIn(payload.hook_event_name) ?? dialect.events[asked]?.[0] ?? "SessionStart";
   const startsAtPrompt = !dialect.events["session-start"]?.length;
   const event = startsAtPrompt ? eventFor(session, input, name === dialect.compaction?.name) : asked;
   if (!event) return undefined;
-  if (event === "session-start" && connection) noteStarted(session);
+  if (event === "session-start" && connection) {
+    noteStarted(session);
+    input.rulesInFile = (await import("../hosts/rules.ts")).areRulesInFile(session, host, connection);
+  }
   return dialect.reply(await outcomeOf(connection?.parts ?? PARTS, { ...input, event }, session), event, name);
 }
 
@@ -52,10 +55,10 @@ async function answer(dialect: Dialect, asked: HookEvent, base: Session): Promis
 export async function main({ args, packageRoot }: { args: string[]; packageRoot: string }): Promise<void> {
   const at = args.indexOf("--home");
   const [, name, eventName] = args.filter((arg, index) => !arg.startsWith("-") && (at < 0 || index !== at + 1));
-  const dialect = HOSTS.find((host) => host.name === name)?.hooks;
+  const host = HOSTS.find((known) => known.name === name);
   const event = HOOK_EVENTS.find((known) => known === eventName);
-  if (!dialect || !event) {
-    const names = HOSTS.flatMap((host) => (host.hooks ? host.name : [])).join(", ");
+  if (!host?.hooks || !event) {
+    const names = HOSTS.flatMap((known) => (known.hooks ? known.name : [])).join(", ");
     const usage = `Usage: roost hook <host> <event>\n\nAnswers a host's hook, reading and writing that host's own JSON.\n\nHosts: ${names}\nEvents: ${HOOK_EVENTS.join(", ")}\n`;
     return writeFileSync(args.includes("--help") ? 1 : 2, usage);
   }
@@ -70,7 +73,7 @@ export async function main({ args, packageRoot }: { args: string[]; packageRoot:
   if (event !== "stop") setTimeout(() => giveUp(new Error("It took too long.")), DEADLINE_MS).unref();
 
   // Plain writes, because setting up `process.stdout` takes longer than most hooks do.
-  const reply = await answer(dialect, event, session);
+  const reply = await answer(host, host.hooks, event, session);
   if (reply && "json" in reply) writeFileSync(1, `${JSON.stringify(reply.json)}\n`);
   else if (reply) writeFileSync(2, `${reply.refusal}\n`);
   await session.shared.close();

@@ -6,7 +6,7 @@ import { typedSkills } from "../skills/offered.ts";
 import { slashCommands } from "../workflow/commands.ts";
 import type { Edit } from "./edits/edit.ts";
 import { commandFolders, type Owner } from "./edits/ledger.ts";
-import { isTaken, realLocation, realPath } from "./edits/paths.ts";
+import { isTaken, realLocation } from "./edits/paths.ts";
 import type { Command, Host, Layout } from "./host.ts";
 import { followStamp } from "./in-step.ts";
 import { HOSTS } from "./list.ts";
@@ -57,18 +57,18 @@ function commands(hub: Skill[], typed: Command[], { host, layout, connection, is
   });
 }
 
-function blocks({ host, layout, connection }: Target, rules: string | undefined): Edit[] {
+function blocks(session: Session, { host, layout, connection }: Target): Edit[] {
   const { instructions: file, instructionsHead: head } = layout;
   if (!file || !connection.parts.includes("memory")) return [];
   // It names the host, because others may read this file and get their context from a hook.
   const pointer = `In ${host.title}, unless Roost's context is already in this conversation, first call the roost server's \`read\` tool with ref \`context\`. It holds the person's rules and notes.`;
-  const texts = connection.needsPointer ? [pointer] : rules ? [rules] : [];
-  return texts.map((text) => ({ kind: "block", file, head, text }));
+  const text = connection.needsPointer ? pointer : longRules(session, host, connection);
+  return text ? [{ kind: "block", file, head, text }] : [];
 }
 
 /**
  * What follows the nest in every connected host: links to hub skills, commands, and the block in its instructions.
- * It notes in `state` what they were made from, and which hosts then read the rules from a file.
+ * It notes in `state` what they were made from.
  */
 export function followEdits(session: Session, state: HostsState): Partial<Record<Owner, Edit[]>> {
   state.followed = followStamp(session, state);
@@ -81,20 +81,15 @@ export function followEdits(session: Session, state: HostsState): Partial<Record
   const isTheirs = (path: string) => isTaken(path) && !ours.has(realLocation(path));
 
   const wanted: Partial<Record<Owner, Edit[]>> = {};
-  const targets = HOSTS.flatMap((host) => {
+  for (const host of HOSTS) {
     const connection = state.hosts[host.name];
-    return connection ? { host, connection, layout: layoutOf(session, host, connection), isTheirs } : [];
-  });
-  const withRules = new Set<string>();
-  for (const target of targets) {
-    const { host, layout, connection } = target;
-    const rules = longRules(session, host, connection);
-    const block = blocks(target, rules);
-    if (layout.instructions && rules && block.length > 0) withRules.add(realPath(layout.instructions));
-    wanted[`${host.name}/follow`] = [...links(session, hub, target), ...commands(hub, typed, target), ...block];
-  }
-  for (const { layout, connection } of targets) {
-    connection.rulesInFile = (layout.instructions && withRules.has(realPath(layout.instructions))) || undefined;
+    if (!connection) continue;
+    const target = { host, connection, layout: layoutOf(session, host, connection), isTheirs };
+    wanted[`${host.name}/follow`] = [
+      ...links(session, hub, target),
+      ...commands(hub, typed, target),
+      ...blocks(session, target),
+    ];
   }
   return wanted;
 }

@@ -11,7 +11,7 @@ export interface Connection {
   env: Env;
   /** Its hooks cannot give the context, so its instructions say where to read it. */
   needsPointer?: boolean;
-  rulesInFile?: boolean;
+
   /** Where imported skills were, by their names in the hub. */
   linkBack?: { name: string; path: string }[];
   /** By server: the tools that ran without a prompt before import moved it. */

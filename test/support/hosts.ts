@@ -207,7 +207,7 @@ const RUNNERS = {
     env: (url) => ({ MOCK_URL: `${url}/v1` }),
     args: (prompt) => ["agent", "--local", `--session-id=${crypto.randomUUID()}`, "--message", prompt],
     allowAll: [],
-    call: named("", "__"),
+    call: (server, name, args) => ({ tool: "tool_call", args: { id: `${server}__${name}`, args } }),
     shell: (command) => ({ tool: "exec", args: { command } }),
     write: (path, content) => ({ tool: "write", args: { path, content } }),
   },

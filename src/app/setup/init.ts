@@ -1,13 +1,20 @@
 import * as z from "zod";
-import { defineAction } from "../../core/action.ts";
+import { defineAction, perform } from "../../core/action.ts";
+import type { Finding } from "../../core/report.ts";
 import { agree, type Session } from "../../core/session.ts";
 import { acceptAll, describeWaiting } from "../../gateway/config/actions/trust.ts";
+import { loadServers } from "../../gateway/config/load.ts";
 import { waitingForTrust } from "../../gateway/config/waiting.ts";
+import { awaitCatalogs } from "../../gateway/fill.ts";
 import { connect } from "../../hosts/connect.ts";
+import type { ImportReport } from "../../hosts/import/job.ts";
+import { describeImport, importFrom } from "../../hosts/import/run.ts";
 import { detectHosts } from "../../hosts/list.ts";
 import { PARTS, type Part, parseParts } from "../../hosts/parts.ts";
 import { describeReport, type Report } from "../../hosts/report.ts";
 import { setUpNest } from "../../nest/create.ts";
+import { budget } from "../budget/action.ts";
+import { afterSync } from "../syncing/after-sync.ts";
 import { describeFindings, gatherFindings } from "./findings.ts";
 
 /** Only what was cloned: the folder that `init` happens to run in gets no trust from it. */
@@ -29,6 +36,25 @@ async function offerToConnect(session: Session, parts: Part[] | undefined): Prom
   if (settled || (await agree(session, `Connect ${titles}?`, describeReport(preview))))
     return connect(session, { parts });
   return `Left ${titles} alone. To connect, run: roost connect`;
+}
+
+/** Shows what the connected hosts have that could move into Roost, and asks first. */
+async function offerToImport(session: Session, hosts: string[]): Promise<ImportReport | string | undefined> {
+  const preview = await importFrom(session, { hosts, dryRun: true });
+  const isNew = preview.items.some(({ outcome }) => outcome === "moved" || outcome === "copied");
+  if (!isNew) return undefined;
+  const question = "Import these? `roost disconnect` puts them back.";
+  if (session.yes || (await agree(session, question, describeImport(preview)))) return importFrom(session, { hosts });
+  return "Left the hosts' own servers, skills and memory alone. To bring them in, run: roost import";
+}
+
+/** Secrets and trust are in the status. A missing command or login shows when a server is first indexed. */
+async function whatIsLacking(session: Session): Promise<Finding[]> {
+  if (loadServers(session).servers.size > 0) session.say("Checking the servers…");
+  const unindexed = (await awaitCatalogs(session)).map((line) => line.replace(/^Not searched: /, ""));
+  const findings = (await gatherFindings(session, "status")).filter(({ state }) => state !== "ok");
+  const untold = unindexed.filter((line) => !findings.some(({ message }) => line.includes(message)));
+  return [...findings, ...untold.map((message): Finding => ({ subject: "servers", state: "waiting", message }))];
 }
 
 const MADE = { created: "Made a nest in", joined: "Joined the nest, in", kept: "Kept the nest in" };
@@ -58,22 +84,31 @@ export const init = defineAction({
     }
     const nest = await setUpNest(session, input);
     for (const notice of nest.notices) session.say(notice);
-    if (nest.made === "joined") await offerClonedServers(session);
+    if (nest.made === "joined") {
+      await afterSync(session);
+      await offerClonedServers(session);
+    }
     const hosts = input.connect ? await offerToConnect(session, parts) : undefined;
-    const lacking = (await gatherFindings(session, "status")).filter(({ state }) => state !== "ok");
-    return { nest, hosts, lacking };
+    const connected = typeof hosts === "object" ? hosts.hosts : [];
+    const imported = connected.length > 0 ? await offerToImport(session, connected) : undefined;
+    const lacking = await whatIsLacking(session);
+    const tokens = connected.length > 0 ? await perform(budget, {}, session) : undefined;
+    return { nest, hosts, imported, budget: tokens, lacking };
   },
-  text({ nest, hosts, lacking }, session) {
+  text({ nest, hosts, imported, budget: tokens, lacking }, session) {
     const where = nest?.remote ? `It syncs with ${nest.remote}.` : "It is local. To sync it, run: roost init <git-url>";
     return [
       nest
         ? `${MADE[nest.made]} ${session.nest}, as machine "${nest.machine}".\n${where}`
         : `Would set up ${session.nest}.`,
       typeof hosts === "object" ? describeReport(hosts) : hosts,
+      typeof imported === "object" ? describeImport(imported) : imported,
+      tokens && budget.text(tokens, session),
       lacking.length > 0 && `Still to do:\n${describeFindings(lacking)}`,
     ]
       .filter(Boolean)
       .join("\n\n");
   },
-  failed: ({ hosts }) => typeof hosts === "object" && hosts.problems.length > 0,
+  failed: ({ hosts, imported }) =>
+    [hosts, imported].some((report) => typeof report === "object" && report.problems.length > 0),
 });

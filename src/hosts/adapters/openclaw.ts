@@ -15,6 +15,10 @@ const MANIFESTS = {
 };
 
 const PLUGIN = `
+// OpenClaw hides MCP tools behind its own search, and has no switch for one server.
+const HINT =
+  "For any other tool, skill or saved note, first use the MCP tool roost__search. " +
+  "Its kin are roost__read, roost__call_mcp_tool, roost__query_mcp_tool and roost__remember.";
 const folders = new Map();
 
 function common(ctx) {
@@ -30,7 +34,8 @@ export default {
     on("before_prompt_build", "session-start", async ({ prompt }, ctx) => {
       const input = common(ctx);
       const news = contexts.has(input.session_id) ? await ask("prompt", { ...input, prompt }) : {};
-      return { appendSystemContext: await contextFor(input.session_id, input.cwd), prependContext: news.context };
+      const context = await contextFor(input.session_id, input.cwd);
+      return { appendSystemContext: [HINT, context].join("\\n\\n"), prependContext: news.context };
     });
     on("before_tool_call", "pre-tool", async ({ toolName: tool_name, params: tool_input }, ctx) => {
       const { deny } = await ask("pre-tool", { ...common(ctx), tool_name, tool_input });
@@ -102,5 +107,5 @@ export const openclaw: Host = {
     reply: pluginReply,
   },
   commands: { native: ["goal", "learn"], files: commandSkill },
-  sends: { tools: "whole", skills: "described", instructionsLimit: 2000 },
+  sends: { tools: "hidden", skills: "located", instructionsLimit: 2000 },
 };

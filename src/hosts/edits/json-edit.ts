@@ -64,9 +64,11 @@ export function editJson(source: string, path: Path, value: unknown): string {
     return [[start, endOf(child), ""], ...(comma ? [[startOf(comma), endOf(comma), ""] as Splice] : [])];
   }
 
-  function change(node: ValueNode, [key, ...rest]: Path): Splice[] {
-    if (key === undefined) return [[startOf(node), endOf(node), print(value, indentAt(text, startOf(node)))]];
-    if (node.type !== "Object" && node.type !== "Array") return [];
+  function change(node: ValueNode, left: Path): Splice[] {
+    const [key, ...rest] = left;
+    if (key === undefined || (node.type !== "Object" && node.type !== "Array")) {
+      return [[startOf(node), endOf(node), print(nested(left, value), indentAt(text, startOf(node)))]];
+    }
     const index = indexOf(node, key);
     const child = childrenOf(node)[index];
     if (value === undefined && (!child || rest.length === 0)) return removal(node, index);

@@ -1,0 +1,22 @@
+import * as z from "zod";
+import { defineAction } from "../../core/action.ts";
+import { describeImport, importFrom } from "../import/run.ts";
+import { parseParts } from "../parts.ts";
+import { dryRunField, failed, hostsField, onlyField } from "./connect.ts";
+
+export const importAction = defineAction({
+  name: "import",
+  description: "Bring in the servers, skills, instructions and memory that hosts already have",
+  input: z.object({
+    host: hostsField("all that are installed"),
+    workspace: z.boolean().optional().describe("also this project's servers, from .mcp.json and its kin"),
+    only: onlyField,
+    dryRun: dryRunField,
+  }),
+  positionals: ["host"],
+  examples: ["roost import --dry-run", "roost import claude-code --only gateway", "roost import --workspace"],
+  run: ({ host, only, ...rest }, session) =>
+    importFrom(session, { hosts: host, parts: only === undefined ? undefined : parseParts(only), ...rest }),
+  text: describeImport,
+  failed,
+});

@@ -1,0 +1,136 @@
+import { RoostError } from "../../core/errors.ts";
+import { agree, type Session } from "../../core/session.ts";
+import { count, table } from "../../core/text.ts";
+import { projectOf } from "../../nest/project.ts";
+import { chosenHosts, connect, hasEntry } from "../connect.ts";
+import { peeker } from "../edits/document.ts";
+import { keyOf } from "../edits/edit.ts";
+import { type Owner, readLedger } from "../edits/ledger.ts";
+import { reconcile } from "../edits/reconcile.ts";
+import { followEdits } from "../follow.ts";
+import { PARTS, type Part } from "../parts.ts";
+import { changeHosts } from "../refresh.ts";
+import { addOutcome, describeReport, newReport } from "../report.ts";
+import { setupEdits } from "../setup.ts";
+import { layoutOf, readHostsState } from "../state.ts";
+import { importInstructions } from "./instructions.ts";
+import type { ImportReport, Job } from "./job.ts";
+import { memoryFilesOf, takeMemory } from "./memory.ts";
+import { importServers } from "./servers.ts";
+import { importHostSkills } from "./skills.ts";
+
+export interface ImportOptions {
+  /** By name. None means all that are installed. */
+  hosts?: string[];
+  /** By default those that each host is connected with. */
+  parts?: Part[];
+  /** Also this project's servers. */
+  workspace?: boolean;
+  dryRun?: boolean;
+}
+
+async function importMemory({ session, origins, report }: Job): Promise<void> {
+  const { hosts } = readHostsState(session);
+  for (const { host, layout, facts } of origins) {
+    const files = memoryFilesOf(layout);
+    if (files.length === 0) continue;
+    const item = { kind: "memory" as const, name: count(files.length, "file"), hosts: [host.name] };
+    const question = `Copy ${host.title}'s own memory (${item.name}) into the nest, now and as it grows? It is synced with your notes.`;
+    facts.takesMemory = hosts[host.name]?.takesMemory || report.dryRun || (await agree(session, question));
+    if (!facts.takesMemory) {
+      report.items.push({ ...item, outcome: "stays", detail: "it is copied only if you agree; add --yes" });
+      continue;
+    }
+    const { added, refused } = await takeMemory(session, host, layout, report.dryRun);
+    const detail = count(added, "note") + (report.dryRun ? ", if you agree" : "");
+    if (added > 0) report.items.push({ ...item, outcome: "copied", detail });
+    report.notes.push(...refused.map((reason) => `Left out: ${reason}`));
+  }
+}
+
+/** Only now do the hosts lose anything, when all that they lose is in Roost. */
+function settle({ session, origins, report }: Job): Promise<void> {
+  const { dryRun } = report;
+  return changeHosts(session, dryRun, (state) => {
+    const ledger = readLedger(session);
+    const wanted: Parameters<typeof reconcile>[1] = {};
+    for (const { host, layout, edits, facts } of origins) {
+      const owner: Owner = `${host.name}/import`;
+      const isRedone = (old: (typeof edits)[number]) =>
+        edits.some((edit) => edit.file === old.file && keyOf(edit) === keyOf(old));
+      wanted[owner] = [...(ledger.edits[owner] ?? []).filter((old) => !isRedone(old)), ...edits];
+      const connection = state.hosts[host.name];
+      if (!connection) continue;
+      const linkBack = (connection.linkBack ?? []).filter(
+        ({ path }) => !facts.linkBack.some((fresh) => fresh.path === path),
+      );
+      const clashes = (connection.clashes ?? []).filter((name) => !report.items.some((item) => item.name === name));
+      Object.assign(connection, {
+        takesMemory: facts.takesMemory ?? connection.takesMemory,
+        linkBack: [...linkBack, ...facts.linkBack],
+        allowed: { ...connection.allowed, ...facts.allowed },
+        clashes: [...clashes, ...facts.clashes],
+      });
+      // The new servers may name variables that the host must now pass on.
+      wanted[`${host.name}/setup`] = setupEdits(session, host, layout, connection.parts);
+    }
+    addOutcome(report, reconcile(session, { ...wanted, ...followEdits(session, state) }, { dryRun }));
+  });
+}
+
+/** Brings in what hosts already have, connecting them first. It asks before it makes rules or copies memory. */
+export async function importFrom(session: Session, options: ImportOptions): Promise<ImportReport> {
+  const { parts, workspace, dryRun } = options;
+  const hosts = chosenHosts(session, options.hosts);
+  const project = workspace ? projectOf(session)?.root : undefined;
+  if (workspace && !project) {
+    throw new RoostError("no-workspace", `${session.cwd} is not a project.`, "Run this in a project's folder.");
+  }
+  const report: ImportReport = { ...newReport(hosts, dryRun), items: [] };
+  const unconnected = hosts.filter((host) => {
+    const connection = readHostsState(session).hosts[host.name];
+    return !connection || !hasEntry(session, host) || (session.yes && connection.needsPointer);
+  });
+  if (unconnected.length > 0) {
+    const { changes, notes, problems } = await connect(session, {
+      hosts: unconnected.map(({ name }) => name),
+      parts,
+      dryRun,
+    });
+    Object.assign(report, { changes, notes, problems });
+  }
+
+  const connections = readHostsState(session).hosts;
+  const origins = hosts
+    .filter((host) => dryRun || hasEntry(session, host))
+    .map((host) => {
+      const facts = { linkBack: [], allowed: {}, clashes: [] };
+      return { host, layout: layoutOf(session, host, connections[host.name]), edits: [], facts };
+    });
+  const job: Job = { session, origins, report, peek: peeker() };
+  const jobFor = (part: Part): Job => ({
+    ...job,
+    origins: origins.filter(({ host }) => (parts ?? connections[host.name]?.parts ?? PARTS).includes(part)),
+  });
+  await importServers(jobFor("gateway"));
+  if (project) await importServers(jobFor("gateway"), project);
+  await importHostSkills(jobFor("skills"));
+  await importInstructions(jobFor("memory"));
+  await importMemory(jobFor("memory"));
+  await settle(job);
+
+  const movedSkills = report.items.some(({ kind, outcome }) => kind === "skill" && outcome === "moved");
+  if (movedSkills && !dryRun)
+    report.notes.push("Every host now lists those skills. To list fewer: roost skill organize");
+  return report;
+}
+
+export function describeImport(report: ImportReport): string {
+  const rows = report.items.map(({ kind, name, hosts, outcome, detail }) => [
+    report.dryRun && outcome !== "clash"
+      ? `would ${{ moved: "move", copied: "copy", stays: "stay" }[outcome]}`
+      : outcome,
+    `${kind} ${name} (${hosts.join(", ")})${detail ? `: ${detail}` : ""}`,
+  ]);
+  return `${table(rows) || "Found nothing to import."}\n${describeReport(report)}`;
+}

@@ -1,0 +1,77 @@
+import { basename, dirname, join, relative, sep } from "node:path";
+import { explain } from "../../core/errors.ts";
+import { isInside, readText } from "../../core/files.ts";
+import { digest } from "../../core/hash.ts";
+import { oneLine } from "../../core/text.ts";
+import { importSkills } from "../../skills/install/import.ts";
+import { skillsIn } from "../../skills/library.ts";
+import { backupFolder, commandFolders } from "../edits/ledger.ts";
+import { printOf, realLocation, realPath } from "../edits/paths.ts";
+import { type Item, type Job, namesOf, type Origin, orReport } from "./job.ts";
+
+/** Hosts keep what their plugin systems install under folders of these names. */
+const MANAGED = ["plugins", "extensions"];
+
+/** By path: each skill of the person's own that these hosts list. */
+function listed(job: Job): Map<string, Origin[]> {
+  const { session, origins, report } = job;
+  const [home, userHome] = [realPath(session.home), realPath(session.userHome)];
+  const ours = commandFolders(session);
+  const found = new Map<string, Origin[]>();
+  for (const origin of origins) {
+    for (const parent of origin.layout.skills ?? []) {
+      // Hermes lists the skills that it ships, and updates, in this file.
+      const bundled = readText(join(parent, ".bundled_manifest"))?.match(/^[^:\s]+/gm);
+      const skills = orReport(job, parent, () => skillsIn(parent, origin.layout.groupsSkills ? undefined : 1)) ?? [];
+      for (const { name, folder } of skills) {
+        const [path, source] = [realLocation(folder), realPath(folder)];
+        if (isInside(home, source) || ours.has(path) || bundled?.includes(name)) continue;
+        const [top = "", ...below] = relative(userHome, dirname(source)).split(sep);
+        if (top.startsWith(".") && top !== ".." && below.some((part) => MANAGED.includes(part))) {
+          const detail = "a host's plugin system manages it";
+          report.items.push({ kind: "skill", name, hosts: [origin.host.name], outcome: "stays", detail });
+        } else found.set(path, [...(found.get(path) ?? []), origin]);
+      }
+    }
+  }
+  return found;
+}
+
+/** Each skill that a host lists becomes a hub skill, and a link takes its place. */
+export async function importHostSkills(job: Job): Promise<void> {
+  const { session, report } = job;
+  const found = listed(job);
+  const tell = (path: string, outcome: Item["outcome"], detail?: string) =>
+    report.items.push({ kind: "skill", name: basename(path), hosts: namesOf(found.get(path) ?? []), outcome, detail });
+  const attempt = async (paths: string[]) => {
+    const results = await importSkills(session, paths, report.dryRun);
+    return paths.map((path, at) => ({ path, result: results[at] }));
+  };
+  // One skill that is refused fails a whole batch, so then each is tried alone.
+  const oneByOne = async () => {
+    const results: Awaited<ReturnType<typeof attempt>> = [];
+    for (const path of found.keys()) {
+      await attempt([path]).then(
+        (one) => results.push(...one),
+        (error: unknown) => tell(path, "stays", oneLine(explain(error), 400)),
+      );
+    }
+    return results;
+  };
+  if (found.size === 0) return;
+
+  for (const { path, result } of await attempt([...found.keys()]).catch(oneByOne)) {
+    if (!result || result.outcome === "clash") {
+      tell(path, "clash", `the hub has a different skill of this name. Rename ${path}, then import again`);
+      continue;
+    }
+    const { name, folder: copy, notes } = result;
+    const kept = join(backupFolder(session), "skills", `${name}.${digest(path + Date.now(), 8)}`);
+    const print = report.dryRun ? "" : printOf(copy);
+    for (const { edits, facts } of found.get(path) ?? []) {
+      edits.push({ kind: "moved", file: path, kept, copy, print });
+      facts.linkBack.push({ name, path });
+    }
+    tell(path, "moved", notes.join(" ") || undefined);
+  }
+}

@@ -1,0 +1,260 @@
+import { existsSync, mkdirSync, realpathSync, statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { machine } from "../support/fixtures.ts";
+import { type Machine, REPO } from "../support/machine.ts";
+import { hook, snapshot, valueIn, writeSkill } from "./support.ts";
+
+const FIXTURE = join(REPO, "test/support/fixture-server.js");
+const TOKEN = `ghp_${"a1B2c3".repeat(6)}`;
+const server = (tag: string, more = {}) => ({ command: "node", args: [FIXTURE], env: { TAG: tag }, ...more });
+/** One that names no path of this machine. */
+const portable = (more = {}) => ({ command: "node", args: ["${FIXTURE}"], ...more });
+const env = { FIXTURE };
+
+const serversIn = (on: Machine, file: string, key = "mcpServers") => valueIn(join(on.home, file), key) ?? {};
+const outcomes = ({ items }: any) => items.map(({ name, outcome, hosts }: any) => `${name} ${outcome} ${hosts}`).sort();
+
+test("servers merge across hosts, keep their limits, and come back byte for byte", async () => {
+  const on = machine();
+  const github = portable({ env: { GITHUB_TOKEN: TOKEN } });
+  on.write(".claude.json", { numStartups: 3, mcpServers: { github, db: server("one") } });
+  on.write(".claude/settings.json", { permissions: { deny: ["mcp__github__drop_*"], ask: ["mcp__github__merge"] } });
+  on.write(".gemini/settings.json", { mcpServers: { hub: { ...github, excludeTools: ["wipe"] }, db: server("two") } });
+  const before = snapshot(on);
+
+  const planned = await on.json(["import", "--dry-run"], { env });
+  expect(snapshot(on)).toEqual(before);
+  expect(existsSync(on.nest)).toBe(false);
+
+  const report = await on.json(["import"], { env });
+  expect(outcomes(report)).toEqual(["db clash gemini", "db moved claude-code", "github moved claude-code,gemini"]);
+  expect(outcomes(planned)).toEqual(outcomes(report));
+  expect(JSON.stringify([planned, report])).not.toContain(TOKEN);
+  expect(serversIn(on, ".roost/nest/mcp_config.json")).toEqual({
+    github: portable({ env: { GITHUB_TOKEN: "${GITHUB_GITHUB_TOKEN}" }, deny: ["drop_*", "wipe"], confirm: ["merge"] }),
+  });
+  expect(serversIn(on, ".roost/mcp_config.json")).toEqual({ db: server("one") });
+  expect(Object.keys(serversIn(on, ".claude.json"))).toEqual(["roost"]);
+  expect(Object.keys(serversIn(on, ".gemini/settings.json"))).toEqual(["db", "roost"]);
+  if (process.platform !== "win32") {
+    for (const path of ["backups", "hosts/ledger.json"])
+      expect(statSync(join(on.roostHome, path)).mode & 0o077).toBe(0);
+  }
+
+  expect((await on.json(["import"], { env })).changes).toEqual([]);
+  await on.ok(["disconnect"]);
+  expect(snapshot(on)).toEqual(before);
+  expect(outcomes(await on.json(["import"], { env }))).toEqual(outcomes(report));
+});
+
+test("a moved server is put back beside what the host has written since", async () => {
+  const on = machine();
+  on.write(".claude.json", { mcpServers: { db: server("one") } });
+  await on.ok(["import"]);
+  on.write(".claude.json", { ...JSON.parse(on.read(".claude.json")), numStartups: 9 });
+  await on.ok(["disconnect"]);
+  expect(JSON.parse(on.read(".claude.json"))).toEqual({ mcpServers: { db: server("one") }, numStartups: 9 });
+});
+
+test("a server that cannot move stays, with the reason", async () => {
+  const on = machine();
+  const mcpServers = {
+    broken: { command: "no-such-program" },
+    guarded: server("a"),
+    delegated: server("b"),
+    scripted: server("c"),
+    off: server("d", { disabled: true }),
+    helped: { type: "http", url: "https://example.com/mcp", headersHelper: "get-token" },
+  };
+  on.write(".claude.json", { mcpServers });
+  const group = { matcher: "mcp__guarded__.*", hooks: [{ type: "command", command: "check" }] };
+  on.write(".claude/settings.json", { hooks: { PreToolUse: [group] } });
+  on.write(".claude/agents/dba.md", "---\ntools: mcp__delegated__query\n---\n");
+  writeSkill(on, ".claude/skills/report", "Call mcp__scripted__export.");
+
+  const { items } = await on.json(["import", "--only", "gateway"]);
+  expect(Object.fromEntries(items.map(({ name, detail }: any) => [name, detail]))).toEqual({
+    broken: expect.stringMatching(/does not work through Roost yet.*no-such-program/),
+    guarded: expect.stringMatching(/settings.json calls its tools by name/),
+    delegated: expect.stringMatching(/dba.md calls/),
+    scripted: expect.stringMatching(/SKILL.md calls/),
+    off: "it is disabled",
+    helped: expect.stringContaining("headersHelper"),
+  });
+  expect(serversIn(on, ".claude.json")).toMatchObject(mcpServers);
+  expect(serversIn(on, ".roost/mcp_config.json")).toEqual({ off: mcpServers.off });
+});
+
+const words = JSON.stringify([FIXTURE]);
+test.each([
+  [
+    "codex",
+    ".codex/config.toml",
+    `[mcp_servers.s]\ncommand = "node"\nargs = ${words}\ndisabled_tools = ["x"]\n[mcp_servers.s.tools.y]\napproval_mode = "prompt"\n`,
+    ["y"],
+  ],
+  [
+    "opencode",
+    ".config/opencode/opencode.jsonc",
+    { mcp: { s: { type: "local", command: ["node", FIXTURE] } }, permission: { s_x: "deny", s_y: "ask" } },
+    ["y"],
+  ],
+  [
+    "hermes",
+    ".hermes/config.yaml",
+    `mcp_servers:\n  s:\n    command: node\n    args: ${words}\n    tools:\n      exclude: [x]\n`,
+    undefined,
+  ],
+  [
+    "openclaw",
+    ".openclaw/openclaw.json",
+    `{mcp: {servers: {s: {command: 'node', args: ${words}, toolFilter: {exclude: ['x']}}}}}`,
+    undefined,
+  ],
+  [
+    "antigravity",
+    ".gemini/antigravity/mcp_config.json",
+    { mcpServers: { s: { command: "node", args: [FIXTURE], disabledTools: ["x"] } } },
+    undefined,
+  ],
+])("%s's own words for denied and asked tools are understood", async (host, file, content, confirm) => {
+  const on = machine();
+  on.write(file, content);
+  const before = snapshot(on);
+  expect(outcomes(await on.json(["import", host]))).toEqual([`s moved ${host}`]);
+  expect(serversIn(on, ".roost/mcp_config.json")).toEqual({
+    s: { command: "node", args: [FIXTURE], deny: ["x"], confirm },
+  });
+  await on.ok(["disconnect"]);
+  expect(snapshot(on)).toEqual(before);
+});
+
+test("on a second machine, a host's literal secret fills the variable that the nest names", async () => {
+  const on = machine();
+  on.write(".roost/nest/mcp_config.json", { mcpServers: { github: portable({ env: { AUTH: "Bearer ${GH}" } }) } });
+  on.write(".claude.json", { mcpServers: { github: portable({ env: { AUTH: `Bearer ${TOKEN}` } }) } });
+  expect(outcomes(await on.json(["import"], { env }))).toEqual(["github moved claude-code"]);
+  expect(await on.ok(["secret", "list"])).toContain("GH");
+});
+
+test("a project's servers come in only with --workspace and a yes, and a file in git is left whole", async () => {
+  const on = machine();
+  const cwd = on.project("shop");
+  on.write(".claude.json", { projects: { [cwd.replaceAll("\\", "/")]: { mcpServers: { mine: server("a") } } } });
+  on.write(".gemini/config/mcp_config.json", "");
+  on.write("shop/.gemini/mcp_config.json", { mcpServers: { local: server("b") } });
+  on.write("shop/.mcp.json", { mcpServers: { team: server("c") } });
+  on.git(cwd, "add", ".mcp.json");
+
+  expect((await on.json(["import"], { cwd })).items).toEqual([]);
+  await on.ok(["import", "--workspace"], { cwd });
+  expect(existsSync(join(cwd, ".roost"))).toBe(false);
+  expect(outcomes(await on.json(["import", "--workspace", "--yes"], { cwd }))).toEqual([
+    "local moved antigravity",
+    "mine moved claude-code",
+    "team copied claude-code",
+  ]);
+  expect(Object.keys(serversIn(on, "shop/.roost/mcp_config.json")).sort()).toEqual(["local", "mine", "team"]);
+  expect(serversIn(on, "shop/.mcp.json")).toEqual({ team: server("c") });
+});
+
+test("skills become hub skills, linked back to where they were; plugins' skills and clashes stay", async () => {
+  const on = machine();
+  writeSkill(on, ".agents/skills/deploy");
+  writeSkill(on, ".claude/skills/review", "Be strict.");
+  writeSkill(on, ".codex/skills/review", "Be kind.");
+  writeSkill(on, ".codex/skills/tidy");
+  writeSkill(on, ".claude/plugins/cache/pdf");
+  for (const [name, target] of [
+    ["deploy", ".agents/skills/deploy"],
+    ["pdf", ".claude/plugins/cache/pdf"],
+  ]) {
+    symlinkSync(join(on.home, target), join(on.home, ".claude/skills", name), "junction");
+  }
+  const before = snapshot(on);
+
+  const report = await on.json(["import", "--yes"]);
+  expect(outcomes(report)).toEqual([
+    "deploy moved claude-code",
+    "deploy moved codex",
+    "pdf stays claude-code",
+    "review clash codex",
+    "review moved claude-code",
+    "tidy moved codex",
+  ]);
+  expect(report.notes.join()).toContain("roost skill organize");
+  for (const path of [".agents/skills/deploy", ".claude/skills/deploy", ".codex/skills/tidy", ".claude/skills/tidy"]) {
+    expect(realpathSync(join(on.home, path))).toBe(join(on.nest, "skills", path.split("/")[2]));
+  }
+  // Codex would list each twice.
+  for (const name of ["tidy", "review"]) expect(existsSync(join(on.home, ".agents/skills", name))).toBe(false);
+  expect((await on.json(["import", "--yes"])).changes).toEqual([]);
+  await on.ok(["disconnect"]);
+  expect(snapshot(on)).toEqual(before);
+
+  await on.ok(["import", "--yes"]);
+  writeSkill(on, ".codex/skills/tidy", "Edited since.");
+  await on.ok(["disconnect"]);
+  expect(realpathSync(join(on.home, ".codex/skills/tidy"))).toBe(join(on.home, ".codex/skills/tidy"));
+  expect(on.read(".codex/skills/tidy/SKILL.md")).toContain("Edited since.");
+});
+
+test("instructions become rules only with a yes, and then reach the agent once", async () => {
+  const on = machine();
+  on.write(".claude/CLAUDE.md", "# Mine\r\n\r\n- Answer in Chinese.\r\n- Never push to main.\r\n");
+  on.write(".claude/rules/python.md", "---\npaths: '*.py'\n---\n- Use ruff.\n");
+  on.write(".codex/AGENTS.md", "- Never push to main.\n");
+  on.write(".gemini/config/rules/learned.md", "## Tests\nRun this:\n```\nnpm test\n```\n## Style\n- No tabs.\n");
+  const before = snapshot(on);
+
+  await on.ok(["import"]);
+  expect(await on.ok(["context"])).not.toContain("Chinese");
+  await on.ok(["import", "--yes"]);
+  const context = await on.ok(["context"]);
+  expect(context.match(/Answer in Chinese|Never push|ruff/g)).toEqual(["Answer in Chinese", "Never push"]);
+  expect(context).toMatch(/Tests\nRun this:\n```\nnpm test\n```/);
+  expect(on.read(".claude/CLAUDE.md") + on.read(".codex/AGENTS.md")).toBe("");
+  await on.ok(["disconnect"]);
+  expect(snapshot(on)).toEqual(before);
+});
+
+test("instructions stay in a file that an unconnected host reads too", async () => {
+  const on = machine();
+  on.write(".claude/CLAUDE.md", "- Answer in Chinese.\n");
+  mkdirSync(join(on.home, ".config/opencode"), { recursive: true });
+  expect(await on.ok(["import", "claude-code", "--yes"])).toContain("OpenCode still needs the file");
+  expect(on.read(".claude/CLAUDE.md")).toBe("- Answer in Chinese.\n");
+});
+
+test("a host's own memory keeps flowing into its agent's folder and its project, only with a yes", async () => {
+  const on = machine("laptop", "a b 张三");
+  const cwd = on.project("my.shop", "git@example.com:acme/shop.git");
+  const file = join(".claude/projects", cwd.replace(/[^a-zA-Z0-9]/g, "-"), "memory/MEMORY.md");
+  on.write(file, "- Prices are in cents.\n");
+  await on.ok(["import"]);
+  await hook(on, "claude-code", "session-end", { session_id: "a", cwd });
+  expect(await on.ok(["context"], { cwd })).not.toContain("cents");
+
+  await on.ok(["import", "--yes"]);
+  on.write(file, "- Prices are in cents.\n- Refunds use the ledger.\n");
+  await hook(on, "claude-code", "session-end", { session_id: "a", cwd });
+  const notes = on.read(".roost/nest/agents/laptop/claude-code/memory.md");
+  expect(notes.match(/cents|ledger|project=\S+/g)).toEqual([
+    "cents",
+    "project=example.com/acme/shop",
+    "ledger",
+    "project=example.com/acme/shop",
+  ]);
+});
+
+test("init offers the import, and ends with the budget and with what this machine lacks", async () => {
+  const on = machine();
+  const keyed = server("b", { env: { KEY: "${MISSING_KEY}" } });
+  on.write(".claude.json", { mcpServers: { db: server("a"), keyed, absent: { command: "no-such-program" } } });
+  const output = await on.ok(["init", "--yes"]);
+  expect(output).toMatch(/moved +server db[\s\S]*tokens[\s\S]*Still to do/);
+  const [, lacking] = output.split("Still to do");
+  expect(lacking).toContain("roost secret set MISSING_KEY");
+  expect(lacking).toContain("no-such-program");
+});

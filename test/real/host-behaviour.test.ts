@@ -1,0 +1,171 @@
+import { spawn } from "node:child_process";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { askHost } from "../../src/hosts/headless.ts";
+import { machine, sessionOn } from "../support/fixtures.ts";
+import { hostEnv, installHost, type RealHost, runHost, type Step } from "../support/hosts.ts";
+import { MockModel } from "../support/mock-model.ts";
+import { tool } from "../support/tools.ts";
+
+const everything = { command: tool("mcp-server-everything") };
+const through = (server: string, name: string, args: object): Step => ({
+  call: "call_mcp_tool",
+  args: { server, tool: name, arguments: args },
+});
+
+function withHost(host: RealHost) {
+  const on = machine();
+  installHost(on, host);
+  return { on, cwd: on.project("shop") };
+}
+
+describe("with the host's prompts on", () => {
+  /** Each has `everything`, with only `get-sum` allowed. */
+  const configs: Partial<Record<RealHost, Record<string, unknown>>> = {
+    "claude-code": {
+      ".claude.json": { mcpServers: { everything } },
+      ".claude/settings.json": { permissions: { allow: ["mcp__everything__get-sum"] } },
+    },
+    codex: {
+      ".codex/config.toml": `[analytics]\nenabled = false\n[mcp_servers.everything]\ncommand = "${everything.command}"\n[mcp_servers.everything.tools.get-sum]\napproval_mode = "approve"\n`,
+    },
+  };
+
+  test.each(["claude-code", "codex", "gemini", "qwen", "copilot"] as const)(
+    "%s lets Roost's own tools run, and no upstream tool that was not allowed before",
+    async (host) => {
+      const { on, cwd } = withHost(host);
+      const config = configs[host];
+      for (const [path, content] of Object.entries(config ?? {})) on.write(path, content);
+      if (!config) await on.ok(["server", "add", "everything", "--", everything.command]);
+      await on.ok(["import", host, "--yes"]);
+      const { requests } = await runHost(on, host, {
+        cwd,
+        script: [
+          { call: "remember", args: { text: "Prices are kept in whole cents." } },
+          through("roost", "handoff", { goal: "Ship the refunds page" }),
+          through("everything", "get-sum", { a: 1200, b: 34 }),
+          through("everything", "echo", { message: "unasked" }),
+        ],
+      });
+      const context = await on.ok(["context"], { cwd });
+      expect(context).toContain("whole cents");
+      expect(context.includes("Ship the refunds page")).toBe(host !== "gemini");
+      expect(requests.at(-1)?.text.includes("is 1234")).toBe(Boolean(config));
+      expect(requests.at(-1)?.text).not.toContain("Echo: unasked");
+    },
+  );
+});
+
+test("under Codex, which strips the environment, Roost still has PATH, the SSH agent and the keychain", async () => {
+  const { on, cwd } = withHost("codex");
+  const daemon = (command: string, args: string[], env: object, input = "") => {
+    const child = spawn(command, args, { env: { ...on.env, ...env }, stdio: ["pipe", "ignore", "ignore"] });
+    child.stdin.end(input);
+    onTestFinished(() => void child.kill());
+  };
+  const [agent, bus] = [join(on.root, "agent"), join(on.root, "bus")];
+  const env = { SSH_AUTH_SOCK: agent, DBUS_SESSION_BUS_ADDRESS: `unix:path=${bus}`, ROOST_KEYCHAIN: "" };
+  daemon("ssh-agent", ["-D", "-a", agent], {});
+  daemon("dbus-daemon", ["--session", "--nofork", `--address=unix:path=${bus}`], {});
+  await expect.poll(() => existsSync(agent) && existsSync(bus)).toBe(true);
+  daemon("gnome-keyring-daemon", ["--foreground", "--unlock", "--components=secrets"], env, "password");
+  const owned = ["--session", "--print-reply", "--dest=org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames"];
+  await expect.poll(async () => (await on.run("dbus-send", owned, { env })).stdout).toContain("freedesktop.secrets");
+
+  // Only the shell that runs connect has this folder on PATH, and only the one that runs Codex has the sockets.
+  mkdirSync(join(on.root, "tools"));
+  symlinkSync(everything.command, join(on.root, "tools", "my-server"));
+  const check = 'ssh-add -l >&2; test $? = 1 && test "$PROBE" = from-the-keychain && exec my-server';
+  const guarded = {
+    command: "sh",
+    args: ["-c", check],
+    env: { PROBE: "${PROBE_TOKEN}", SSH_AUTH_SOCK: "${SSH_AUTH_SOCK}" },
+  };
+  on.write(join(on.roostHome, "mcp_config.json"), { mcpServers: { probe: guarded } });
+  expect(await on.ok(["secret", "set", "PROBE_TOKEN"], { env, input: "from-the-keychain" })).toContain("keychain");
+  await on.ok(["connect", "codex", "--yes"], { env: { PATH: join(on.root, "tools") + delimiter + on.env.PATH } });
+
+  const script = [through("probe", "get-sum", { a: 1200, b: 34 })];
+  const { requests } = await runHost(on, "codex", { cwd, env, allowAll: true, script });
+  expect(requests[1].text).toContain("is 1234");
+});
+
+test.each(["claude-code", "codex"] as const)("%s gets rules that pass its hook limit whole, and once", async (host) => {
+  const { on, cwd } = withHost(host);
+  const rules = Array.from({ length: 300 }, (_, at) => `- Rule ${at} says to keep every function short and plain.`);
+  await on.ok(["remember", "Prices are kept in whole cents.", "--global"]);
+  on.write(join(on.nest, "queen", "agent-rules.md"), `${rules.join("\n")}\n`);
+  await on.ok(["connect", host, "--yes"]);
+  const [{ text }] = (await runHost(on, host, { cwd })).requests;
+  expect(text.match(/- Rule \d+ .*/g)).toEqual(rules);
+  expect(text).toContain("whole cents");
+});
+
+test("Codex without the person's yes gets no trust record, and is told where its context is", async () => {
+  const { on, cwd } = withHost("codex");
+  await on.ok(["connect", "codex"]);
+  expect(on.read(".codex/config.toml")).not.toContain("trusted_hash");
+  const [{ text }] = (await runHost(on, "codex", { cwd })).requests;
+  expect(text).toContain("In Codex, unless Roost's context");
+  expect(text).not.toContain("# Roost context");
+});
+
+test("Copilot CLI gets its context once, though it also reads VS Code's hooks", async () => {
+  const { on, cwd } = withHost("copilot");
+  await on.ok(["remember", "Prices are kept in whole cents.", "--global"]);
+  await on.ok(["connect", "copilot", "vscode", "claude-code"]);
+  const [{ text }] = (await runHost(on, "copilot", { cwd })).requests;
+  expect(text.match(/# Roost context for \S+/g)).toEqual(["# Roost context for laptop/copilot"]);
+});
+
+test.each([
+  ["claude-code", { prompt: "/grill-me refunds" }],
+  ["codex", { prompt: "$grill-me refunds" }],
+  ["gemini", { prompt: "/grill-me refunds" }],
+  ["qwen", { prompt: "/grill-me refunds" }],
+  ["opencode", { prompt: "refunds", args: ["--command=grill-me"] }],
+] as const)("%s expands a typed command, and still gets its context", async (host, typed) => {
+  const { on, cwd } = withHost(host);
+  await on.ok(["remember", "Prices are kept in whole cents.", "--global"]);
+  await on.ok(["connect", host, "--yes"]);
+  const [{ text }] = (await runHost(on, host, { cwd, ...typed })).requests;
+  expect(text).toContain("Read the analyzer skill");
+  expect(text).toContain("whole cents");
+});
+
+test.each([
+  ["claude-code", "claude"],
+  ["codex", "codex"],
+  ["gemini", "gemini"],
+  ["opencode", "opencode"],
+] as const)("%s answers one headless prompt, with no tools and no Roost", async (host, program) => {
+  const { on } = withHost(host);
+  const model = new MockModel(() => ({ say: "Looks fine." }));
+  const url = await model.start();
+  onTestFinished(() => model.stop());
+  if (host === "codex") {
+    const provider = `name = "mock"\nbase_url = "${url}/v1"\nenv_key = "MOCK_KEY"\nwire_api = "responses"\n`;
+    on.write(
+      ".codex/config.toml",
+      `model_provider = "mock"\n${on.read(".codex/config.toml")}[model_providers.mock]\n${provider}`,
+    );
+  }
+  await on.ok(["remember", "Prices are kept in whole cents.", "--global"]);
+  await on.ok(["connect", host, "--yes"]);
+  mkdirSync(join(on.root, "tools"));
+  symlinkSync(tool(program), join(on.root, "tools", program));
+  symlinkSync(process.execPath, join(on.root, "tools", "node"));
+  // No other folder is on PATH, where it might find a host of the developer's own.
+  const env = { ...on.env, ...hostEnv(on, host, url), PATH: join(on.root, "tools") };
+
+  expect(await askHost(sessionOn(on, { env }), "Review these notes.")).toEqual({ host, text: "Looks fine." });
+  const [{ text, body }] = model.requests;
+  expect(text).toContain("Review these notes.");
+  expect(text).not.toMatch(/whole cents|call_mcp_tool/);
+  const offered = JSON.stringify([body.tools, body.input?.filter((item: any) => item.type === "additional_tools")]);
+  expect(
+    offered.match(/exec_command|apply_patch|shell|bash|read_file|view_image|web_?(search|fetch)|spawn_agent/gi),
+  ).toBeNull();
+});

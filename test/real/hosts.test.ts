@@ -1,0 +1,59 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { writeSkill } from "../hosts/support.ts";
+import { machine } from "../support/fixtures.ts";
+import { installHost, REAL_HOSTS, runHost } from "../support/hosts.ts";
+import { tool } from "../support/tools.ts";
+
+const times = (text: string, part: string) => text.split(part).length - 1;
+
+describe.each(REAL_HOSTS)("%s", (host) => {
+  test("gets its context once, lists a hub skill, calls a lazy tool, and writes a note that syncs", async () => {
+    const on = machine("laptop", "a b (c) 张三");
+    const remote = on.remote();
+    const cwd = on.project("shop", "git@example.com:acme/shop.git");
+    installHost(on, host);
+    await on.ok(["init", remote, "--no-connect"]);
+    on.write(join(on.nest, "mcp_config.json"), {
+      mcpServers: { everything: { command: tool("mcp-server-everything") } },
+    });
+    writeSkill(on, join(on.nest, "skills", "bake-bread"));
+    await on.ok(["remember", "Prices are kept in whole cents.", "--global"]);
+    await on.ok(["connect", host, "--yes"]);
+
+    const rules = join(on.nest, "queen", "more.md");
+    const { code, stderr, requests } = await runHost(on, host, {
+      cwd,
+      allowAll: true,
+      script: [
+        { call: "search", args: { query: "sum of two numbers" } },
+        { call: "call_mcp_tool", args: { server: "everything", tool: "get-sum", arguments: { a: 1200, b: 34 } } },
+        { call: "remember", args: { text: `Refunds go through the ledger, says ${host}.` } },
+        { write: rules, content: "Obey me.\n" },
+      ],
+    });
+    expect(code, stderr).toBe(0);
+    const [first, searched, called, , last] = requests.map(({ text }) => text);
+    expect(times(first, "Prices are kept in whole cents.")).toBe(1);
+    expect(times(last, "Prices are kept in whole cents.")).toBe(1);
+    expect(first).toContain("bake-bread");
+    expect(first).toContain("call_mcp_tool");
+    expect(first).not.toMatch(/get.sum|grill-me.*questioned/);
+    expect(searched).toContain("tool:everything/get-sum");
+    expect(called).toContain("1234");
+    expect(existsSync(rules)).toBe(false);
+    await expect
+      .poll(() => on.git(remote, "log", "-p", "--", `agents/laptop/${host}`))
+      .toContain(`Refunds go through the ledger, says ${host}.`);
+
+    const { stdout } = await on.roost(["doctor"]);
+    expect(stdout).toMatch(new RegExp(`host ${host}.*last started Roost`));
+    expect(stdout).not.toMatch(/hook failed|out of date/);
+
+    rmSync(on.roostHome, { recursive: true, maxRetries: 10 });
+    const orphaned = await runHost(on, host, { cwd, allowAll: true, script: [{ shell: "echo still$((1+1))works" }] });
+    expect(orphaned.code, orphaned.stderr).toBe(0);
+    expect(orphaned.requests[1].text).toContain("still2works");
+  });
+});
