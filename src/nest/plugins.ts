@@ -1,8 +1,8 @@
-import { statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isObject } from "../core/config-file.ts";
 import { type Diagnostic, FileError, toDiagnostic } from "../core/errors.ts";
-import { ifPresent, listFolder, readText } from "../core/files.ts";
+import { listFolder, readText } from "../core/files.ts";
 import { parseJsonc } from "../core/jsonc.ts";
 import type { Session } from "../core/session.ts";
 import { workspaceOf } from "./project.ts";
@@ -80,11 +80,12 @@ function readSwitches(session: Session, file: string | undefined, problems: Diag
 
 /** The names of the folders in one, hidden ones aside. A link to a folder counts. */
 export function subfolders(folder: string): string[] {
-  const leadsToFolder = (name: string) => ifPresent(() => statSync(join(folder, name)))?.isDirectory();
-  return listFolder(folder)
-    .filter((entry) => entry.isDirectory() || (entry.isSymbolicLink() && leadsToFolder(entry.name)))
-    .map((entry) => entry.name)
-    .filter((name) => !name.startsWith("."));
+  const names: string[] = [];
+  for (const entry of listFolder(folder)) {
+    const isFolder = entry.isDirectory() || (entry.isSymbolicLink() && existsSync(`${join(folder, entry.name)}/.`));
+    if (isFolder && entry.name[0] !== ".") names.push(entry.name);
+  }
+  return names;
 }
 
 /** The nest's plugins and the shipped ones, by name. Faults in a `plugins.json` are added to `problems`. */

@@ -39,24 +39,22 @@ const PROJECT_FOLDERS = [
 const MAX_GROUP_DEPTH = 3;
 
 /** The skill that this folder is, if it is one. Nothing is read. */
-export function skillAt(folder: string, name = basename(folder)): SkillFolder | undefined {
-  const at = (fileName: string) => {
-    const file = folder + sep + fileName;
-    const stamp = stampOf(file);
-    return stamp ? { name, folder, file, stamp } : undefined;
-  };
-  const otherCase = () => listFolder(folder).find((entry) => entry.name.toLowerCase() === "skill.md")?.name;
-  return at("SKILL.md") ?? at(otherCase() ?? "SKILL.md");
+export function skillAt(folder: string, name = basename(folder), fileName = "SKILL.md"): SkillFolder | undefined {
+  const file = folder + sep + fileName;
+  const stamp = stampOf(file);
+  if (stamp) return { name, folder, file, stamp };
+  const otherCase = fileName === "SKILL.md" && listFolder(folder).find((entry) => /^skill\.md$/i.test(entry.name))?.name;
+  return otherCase && otherCase !== fileName ? skillAt(folder, name, otherCase) : undefined;
 }
 
-/** The skills in a `skills` folder, and in the folders that group them. */
-export function skillsIn(parent: string, depth = MAX_GROUP_DEPTH): SkillFolder[] {
-  return subfolders(parent)
-    .sort()
-    .flatMap((name) => {
-      const folder = parent + sep + name;
-      return skillAt(folder, name) ?? (depth > 1 ? skillsIn(folder, depth - 1) : []);
-    });
+/** The skills in a `skills` folder, and in the folders that group them. Every search runs this, so it is kept lean. */
+function skillsIn(parent: string, depth = MAX_GROUP_DEPTH, found: SkillFolder[] = []): SkillFolder[] {
+  for (const name of subfolders(parent).sort()) {
+    const skill = skillAt(parent + sep + name, name);
+    if (skill) found.push(skill);
+    else if (depth > 1) skillsIn(parent + sep + name, depth - 1, found);
+  }
+  return found;
 }
 
 function projectFolders(session: Session): string[] {
@@ -74,20 +72,26 @@ function projectSkills(session: Session, known: SkillFolder[]): SkillFolder[] {
 
 /** A bare name goes to the only skill that has it, or else to the hub's. */
 function giveIds(skills: Skill[]): void {
-  const holders = new Map<string, number>();
-  for (const { id, state } of skills) if (state !== "replaced") holders.set(id, (holders.get(id) ?? 0) + 1);
-  const taken = new Set<string>();
+  const firsts = new Map<string, Skill>();
+  const shared = new Set<Skill>();
   for (const skill of skills) {
-    const bare = skill.state === "hub" || (skill.state !== "replaced" && holders.get(skill.id) === 1);
-    const prefix = skill.state === "replaced" ? "shipped" : refSafe(skill.plugin ?? "project");
-    skill.id = freeName(bare ? skill.id : `${prefix}/${skill.id}`, (id) => taken.has(id));
-    taken.add(skill.id);
+    const first = skill.state === "replaced" ? skill : firsts.get(skill.id);
+    if (first) shared.add(first).add(skill);
+    else firsts.set(skill.id, skill);
+  }
+  for (const skill of shared) {
+    if (skill.state === "hub" && firsts.get(skill.id) === skill) continue;
+    const prefix = skill.state === "replaced" ? "shipped" : refSafe(skill.plugin ?? skill.state);
+    skill.id = freeName(`${prefix}/${skill.id}`, (id) => firsts.has(id));
+    firsts.set(skill.id, skill);
   }
 }
 
 function placed(found: SkillFolder[], origin: Skill["origin"], plugin?: Plugin): Skill[] {
   const state = plugin?.state ?? (origin === "project" ? "project" : "hub");
-  return found.map((skill) => ({ ...skill, id: refSafe(skill.name), origin, plugin: plugin?.name, state }));
+  return found.map(({ name, folder, file, stamp }) => {
+    return { name, folder, file, stamp, id: refSafe(name), origin, plugin: plugin?.name, state };
+  });
 }
 
 /** Every skill, those that are switched off too. It lists folders and reads no skill. */

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inNest, machine, skillsNamed, skillText } from "./support.ts";
@@ -20,4 +20,31 @@ test("hub skills are linked into a host, a moved one keeps its /name, and the pe
   await laptop.ok(["skill", "remove", "notes"]);
   await laptop.ok(["disconnect", "--yes"]);
   expect(laptop.read(".claude/skills/notes/SKILL.md")).toBe(own);
+});
+
+test("a host whose skills folder is the hub itself gets no link in place of a skill", async () => {
+  const laptop = machine();
+  const hub = join(inNest(laptop, skillsNamed("skills", "deploy")), "skills");
+  laptop.write(".claude/settings.json", {});
+  symlinkSync(hub, join(laptop.home, ".claude/skills"), "junction");
+  for (const command of ["connect", "disconnect"]) {
+    await laptop.roost([command, "claude-code", "--yes"]);
+    expect(lstatSync(join(hub, "deploy")).isDirectory()).toBe(true);
+    expect(laptop.read(join(hub, "deploy/SKILL.md"))).toBe(skillText("deploy"));
+  }
+});
+
+test("links follow sync, and a skill that a host loads by itself counts as used", async () => {
+  const [laptop, desktop] = [machine(), machine("desktop")];
+  const remote = laptop.remote();
+  for (const on of [laptop, desktop]) await on.ok(["init", remote, "--no-connect"]);
+  await desktop.ok(["connect", "claude-code", "--yes"]);
+  inNest(laptop, skillsNamed("skills", "alpha", "beta", "gamma"));
+  for (const on of [laptop, desktop]) await on.ok(["sync"]);
+  expect(desktop.read(".claude/skills/beta/SKILL.md")).toBe(skillText("beta"));
+
+  const call = { session_id: "s", hook_event_name: "PreToolUse", tool_name: "Skill", tool_input: { skill: "beta" } };
+  await desktop.ok(["hook", "claude-code", "pre-tool"], { input: JSON.stringify(call) });
+  const { proposal } = await desktop.json(["skill", "organize", "--hub", "1", "--dry-run"]);
+  expect(proposal.hub).toEqual([{ name: "beta", reason: "used once" }]);
 });

@@ -88,11 +88,13 @@ test.each([
   expect(existsSync(join(laptop.nest, "skills/a/SKILL.md"))).toBe(true);
 });
 
-test("code that climbs to a neighbour in steps is pointed out", async () => {
+test("code that climbs to a neighbour in steps, or is not UTF-8, is pointed out", async () => {
   const laptop = machine();
   inNest(laptop, {
     ...skillsNamed("skills", "a", "b"),
     "skills/a/run.js": 'const b = path.join(__dirname, "..", "b");\n',
   });
-  expect((await laptop.json(["skill", "move", "a", "p"])).unsure).toEqual(["plugins/p/skills/a/run.js:1"]);
+  inNest(laptop, { "skills/b/run.ps1": Buffer.from("\uFEFF\r\n& ~/.claude/skills/a/run.js", "utf16le") });
+  const { unsure } = await laptop.json(["skill", "move", "a", "p"]);
+  expect(unsure).toEqual(["plugins/p/skills/a/run.js:1", "skills/b/run.ps1:2"]);
 });

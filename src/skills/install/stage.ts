@@ -9,9 +9,9 @@ import type { Skill } from "../library.ts";
 import { jsonText } from "../manifest.ts";
 import { isPortable, legalName } from "../names.ts";
 import { applyEdits } from "../paths/languages.ts";
-import { nestSpelling, type Relocation, rewrite, type Shift } from "../paths/rewrite.ts";
+import { nestSpelling, type Relocation, rewriteFile, type Shift } from "../paths/rewrite.ts";
 import { pathFinder } from "../paths/spellings.ts";
-import { slashed, textOf } from "../walk.ts";
+import { slashed } from "../walk.ts";
 import { manifestFor, SERVER_FILES, serversOf, UNUSED_PATHS } from "./convert.ts";
 import { MANIFESTS, type Pack, type SourceSkill } from "./survey.ts";
 import { below, type Content, lineage, readContent, type Tree } from "./tree.ts";
@@ -170,14 +170,10 @@ export async function stage({ session, tree, skills, named, find }: Staging, par
   for (const [target, { path, skill }] of queue) {
     if (files.size % FILES_PER_TURN === 0) await setImmediate();
     const content = readContent(tree.files.get(path) ?? "", session.platform);
-    const before = textOf(content.bytes);
     const to = join(folder, target);
-    if (before !== undefined) {
-      const { text, stuck } = rewrite(before, { file: { from: join(tree.root, path), to }, skill }, relocation);
-      const after = renamed.has(to) ? withName(text, basename(dirname(to))) : text;
-      if (after !== before) content.bytes = Buffer.from(after);
-      notes.push(...stuck.map((line) => `Mend by hand: ${to}:${line} has a path to a skill's old place.`));
-    }
+    const { text, stuck } = rewriteFile(content.bytes, { file: { from: join(tree.root, path), to }, skill }, relocation);
+    if (text !== undefined) content.bytes = Buffer.from(renamed.has(to) ? withName(text, basename(dirname(to))) : text);
+    notes.push(...stuck.map((line) => `Mend by hand: ${to}:${line} has a path to a skill's old place.`));
     files.set(target, content);
   }
   return { files, notes };

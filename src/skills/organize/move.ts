@@ -9,7 +9,7 @@ import { readRecord, type SourceRecord } from "../install/record.ts";
 import { installedFolders } from "../install/stage.ts";
 import { below, RECORD_FILE } from "../install/tree.ts";
 import type { Skill } from "../library.ts";
-import { DOCUMENT, nestSpelling, type Relocation, rewrite } from "../paths/rewrite.ts";
+import { DOCUMENT, nestSpelling, type Relocation, rewriteFile } from "../paths/rewrite.ts";
 import { pathFinder } from "../paths/spellings.ts";
 import { ensureManifest, pluginFolder } from "../plugin-folder.ts";
 import { filesBelow, slashed, textOf } from "../walk.ts";
@@ -178,22 +178,17 @@ export async function planMoves(
     .entries()) {
     if (at % FILES_PER_TURN === 0) await setImmediate();
     const from = join(nest, path);
-    const { size } = statSync(from);
-    const before = size <= MAX_REWRITTEN_BYTES ? textOf(readFileSync(from)) : undefined;
-    if (before === undefined) continue;
-    const [skill, to] = [holderOf(from), place(from)];
-    const { text, stuck } = rewrite(
-      before,
-      { file: { from, to }, skill },
-      mendAll || from !== to ? everything : onlyMoved,
-    );
+    if (statSync(from).size > MAX_REWRITTEN_BYTES) continue;
+    const [bytes, skill, to] = [readFileSync(from), holderOf(from), place(from)];
+    const before = textOf(bytes);
+    const { text, stuck } = rewriteFile(bytes, { file: { from, to }, skill }, mendAll || from !== to ? everything : onlyMoved);
     const isApart = (name: string) => {
       const other = shifts.get(byName.get(name) ?? "");
       return !!skill && !!other && relative(skill.from, other.from) !== relative(skill.to, other.to);
     };
-    const lines = [...stuck, ...(skill && !DOCUMENT.test(to) ? climbsTo(text, isApart) : [])];
+    const lines = [...stuck, ...(text && skill && !DOCUMENT.test(to) ? climbsTo(text, isApart) : [])];
     result.unsure.push(...lines.map((line) => `${slashed(nest, to)}:${line}`));
-    if (text === before) continue;
+    if (text === undefined || text === before) continue;
     putText(change, to, text, before);
     result.rewritten.push(slashed(nest, to));
   }

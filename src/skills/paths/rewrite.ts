@@ -2,7 +2,7 @@ import { basename, dirname, join, posix, resolve } from "node:path";
 import { digest } from "../../core/hash.ts";
 import type { Session } from "../../core/session.ts";
 import { lineAt } from "../../core/text.ts";
-import { slashed } from "../walk.ts";
+import { slashed, textOf } from "../walk.ts";
 import { applyEdits, type Edit, joinedPaths, type Language, languageOf, type Slot } from "./languages.ts";
 import {
   absolutePath,
@@ -52,6 +52,7 @@ export interface Place {
 
 /** A text with more paths to skills than this is a log, and is only reported. */
 const MAX_PATHS = 2000;
+const MAX_REPORTED = 20;
 export const DOCUMENT = /\.(md|markdown|mdx|txt|rst)$/i;
 const RELATIVE = new RegExp(
   String.raw`(?:(?<![\w.])(?<!\.\.[/\\]{1,2})(?:\.\.(/|\\{1,2}))+${STEP}|(?:(?<![\w.~/\\-])(?:\./)?|(?<=[)}"]/))(?:skills|plugins)(?=/))(?:(?:/|\1)(?<=[/\\])${STEP})*`,
@@ -156,11 +157,25 @@ export function rewrite(original: string, place: Place, to: Relocation): Rewritt
   const mended = applyEdits(text, edits);
   return {
     text: language ? withAnchor(mended, text, here, language, place.file.to) : mended,
-    stuck: stuck.slice(0, 20).map((slot) => lineAt(text, slot.start)),
+    stuck: stuck.slice(0, MAX_REPORTED).map((slot) => lineAt(text, slot.start)),
   };
 }
 
 /** A server's config knows variables, but no tilde. */
 function forFile(path: string, file: string): string {
   return basename(file) === "mcp_config.json" ? path.replace(/^~/, "${HOME}") : path;
+}
+
+/** A binary file gives no text. Nor does one in another encoding, whose lines that need mending are only reported. */
+export function rewriteFile(bytes: Buffer, place: Place, to: Relocation): { text?: string; stuck: number[] } {
+  const text = textOf(bytes);
+  return text === undefined ? { stuck: stuckIn(bytes, place, to) } : rewrite(text, place, to);
+}
+
+function stuckIn(bytes: Buffer, place: Place, to: Relocation): number[] {
+  if (!DOCUMENT.test(place.file.to) && !languageOf(place.file.to, "")) return [];
+  const text = bytes.toString("latin1").replaceAll("\0", "");
+  return hardCoded(text, place, to)
+    .slice(0, MAX_REPORTED)
+    .map(({ written }) => lineAt(text, written.start));
 }
