@@ -43,12 +43,13 @@ export function skillAt(folder: string, name = basename(folder), fileName = "SKI
   const file = folder + sep + fileName;
   const stamp = stampOf(file);
   if (stamp) return { name, folder, file, stamp };
-  const otherCase = fileName === "SKILL.md" && listFolder(folder).find((entry) => /^skill\.md$/i.test(entry.name))?.name;
+  const otherCase =
+    fileName === "SKILL.md" && listFolder(folder).find((entry) => /^skill\.md$/i.test(entry.name))?.name;
   return otherCase && otherCase !== fileName ? skillAt(folder, name, otherCase) : undefined;
 }
 
 /** The skills in a `skills` folder, and in the folders that group them. Every search runs this, so it is kept lean. */
-function skillsIn(parent: string, depth = MAX_GROUP_DEPTH, found: SkillFolder[] = []): SkillFolder[] {
+export function skillsIn(parent: string, depth = MAX_GROUP_DEPTH, found: SkillFolder[] = []): SkillFolder[] {
   for (const name of subfolders(parent).sort()) {
     const skill = skillAt(parent + sep + name, name);
     if (skill) found.push(skill);

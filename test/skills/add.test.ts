@@ -271,7 +271,10 @@ describe("update", () => {
 
 test("forks that still declare one name are told apart by their folders", async () => {
   const laptop = machine();
-  const source = writeAll(laptop, "kit", { "pdf/SKILL.md": skillText("pdf"), "pdf-official/SKILL.md": skillText("pdf") });
+  const source = writeAll(laptop, "kit", {
+    "pdf/SKILL.md": skillText("pdf"),
+    "pdf-official/SKILL.md": skillText("pdf"),
+  });
   await laptop.ok(["skill", "add", source]);
   expect(await ownRefs(laptop)).toEqual(["skill:pdf", "skill:pdf-official"]);
 });

@@ -40,7 +40,8 @@ export const lint = defineAction({
     return { skills, findings: (await lintSkills(session, selection, ignore)).findings, fixed };
   },
   text({ skills, findings, fixed, diff }, session) {
-    if (skills === 0) return "The nest and this project have no skills of their own. To check a folder: roost skill lint <folder>";
+    if (skills === 0)
+      return "The nest and this project have no skills of their own. To check a folder: roost skill lint <folder>";
     const fixable = findings.filter((finding) => finding.fixable).length;
     const faults = findings.filter(isFault).length;
     const summary = `${count(skills, "skill")}, ${faults ? count(faults, "fault") : "no faults"}.`;

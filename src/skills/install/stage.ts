@@ -171,7 +171,11 @@ export async function stage({ session, tree, skills, named, find }: Staging, par
     if (files.size % FILES_PER_TURN === 0) await setImmediate();
     const content = readContent(tree.files.get(path) ?? "", session.platform);
     const to = join(folder, target);
-    const { text, stuck } = rewriteFile(content.bytes, { file: { from: join(tree.root, path), to }, skill }, relocation);
+    const { text, stuck } = rewriteFile(
+      content.bytes,
+      { file: { from: join(tree.root, path), to }, skill },
+      relocation,
+    );
     if (text !== undefined) content.bytes = Buffer.from(renamed.has(to) ? withName(text, basename(dirname(to))) : text);
     notes.push(...stuck.map((line) => `Mend by hand: ${to}:${line} has a path to a skill's old place.`));
     files.set(target, content);

@@ -181,7 +181,11 @@ export async function planMoves(
     if (statSync(from).size > MAX_REWRITTEN_BYTES) continue;
     const [bytes, skill, to] = [readFileSync(from), holderOf(from), place(from)];
     const before = textOf(bytes);
-    const { text, stuck } = rewriteFile(bytes, { file: { from, to }, skill }, mendAll || from !== to ? everything : onlyMoved);
+    const { text, stuck } = rewriteFile(
+      bytes,
+      { file: { from, to }, skill },
+      mendAll || from !== to ? everything : onlyMoved,
+    );
     const isApart = (name: string) => {
       const other = shifts.get(byName.get(name) ?? "");
       return !!skill && !!other && relative(skill.from, other.from) !== relative(skill.to, other.to);
