@@ -1,8 +1,13 @@
 // biome-ignore-all lint/style/noNonNullAssertion: the arrays are sized here, and this loop visits every doc.
 import { KINDS, type Kind } from "./source.ts";
-import { FIELDS, LAYOUT } from "./store/fields.ts";
+import { FIELD, FIELDS, LAYOUT } from "./store/fields.ts";
 
-/** The docs that one session may see, as flat arrays. A doc's place in them is its slot; neighbours stay neighbours. */
+const MAX_LENGTH = 0xffff;
+
+/**
+ * The docs that one session may see, as flat arrays. A doc's place in them is its slot. Slots go kind by kind, in the
+ * order of `KINDS`, and neighbours stay neighbours.
+ */
 export interface Corpus {
   size: number;
   /** By slot. */
@@ -12,8 +17,8 @@ export interface Corpus {
   /** By slot: an index into `KINDS`. */
   kinds: Uint8Array;
   /** By `slot * FIELDS + field`. */
-  lengths: Int32Array;
-  /** By slot: a number that the docs of one passage share. */
+  lengths: Uint16Array;
+  /** By slot: a number that the docs of one passage share, or 0 for a doc that stands alone. */
   passages: Int32Array;
   /** By kind. */
   counts: number[];
@@ -25,35 +30,41 @@ export function corpusOf(units: { kind: Kind; layout: Int32Array }[]): Corpus {
   const size = units.reduce((sum, { layout }) => sum + layout.length / LAYOUT.width, 0);
   const ids = new Int32Array(size);
   const kinds = new Uint8Array(size);
-  const lengths = new Int32Array(size * FIELDS);
+  const lengths = new Uint16Array(size * FIELDS);
   const passages = new Int32Array(size);
   const counts = KINDS.map(() => 0);
   const sums = new Float64Array(KINDS.length * FIELDS);
   const filled = new Float64Array(KINDS.length * FIELDS);
   let slot = 0;
-  let passage = 0;
   let lastId = 0;
-  for (const unit of units) {
-    const { layout } = unit;
-    const kind = KINDS.indexOf(unit.kind);
+  const take = (layout: Int32Array, kind: number) => {
     counts[kind]! += layout.length / LAYOUT.width;
     for (let at = 0; at < layout.length; at += LAYOUT.width, slot++) {
       const id = layout[at]!;
       if (id > lastId) lastId = id;
       ids[slot] = id;
       kinds[slot] = kind;
-      passages[slot] = layout[at + LAYOUT.continues] ? passage : ++passage;
+      if (layout[at + LAYOUT.continues]) passages[slot] = passages[slot - 1] ||= slot;
       for (let field = 0; field < FIELDS; field++) {
-        const length = layout[at + LAYOUT.lengths + field]!;
+        const length = Math.min(layout[at + LAYOUT.lengths + field]!, MAX_LENGTH);
         if (length === 0) continue;
         lengths[slot * FIELDS + field] = length;
         sums[kind * FIELDS + field]! += length;
         filled[kind * FIELDS + field]!++;
       }
     }
-  }
+  };
+  for (const [at, kind] of KINDS.entries()) for (const unit of units) if (unit.kind === kind) take(unit.layout, at);
   const slots = new Int32Array(lastId + 1);
   for (let at = 0; at < size; at++) slots[ids[at]!] = at + 1;
-  const meanLengths = sums.map((sum, at) => sum / filled[at]! || 1);
+  const meanLengths = sums.map(
+    (sum, at) => sum / (at % FIELDS === FIELD.body ? counts[Math.floor(at / FIELDS)]! : filled[at]!) || 1,
+  );
   return { size, ids, slots, kinds, lengths, passages, counts, meanLengths };
+}
+
+/** The first slot of a kind, and the one after its last. */
+export function rangeOf({ counts }: Corpus, kind: Kind): [start: number, end: number] {
+  const start = counts.slice(0, KINDS.indexOf(kind)).reduce((sum, count) => sum + count, 0);
+  return [start, start + counts[KINDS.indexOf(kind)]!];
 }

@@ -1,7 +1,9 @@
+import { rangeOf } from "./corpus.ts";
 import type { Learned } from "./learned.ts";
 import { type Want, wantsOf } from "./query.ts";
-import { bestOf, score, type Tally } from "./score.ts";
+import { score } from "./score.ts";
 import { type Found, KINDS, type Kind } from "./source.ts";
+import type { Tally } from "./tally.ts";
 import type { Searchable } from "./view.ts";
 import { WEIGHTS } from "./weights.ts";
 
@@ -75,8 +77,8 @@ export function hitsAt(slots: number[], total: Tally, { store, corpus }: Searcha
 async function hitsOfKind(kind: Kind, total: Tally, request: Request, index: Searchable): Promise<Hit[]> {
   const { limit, weigh } = request;
   const kept = new Map<string, Hit>();
-  for (let seen = 0, count = limit * 3; ; seen = count, count *= 4) {
-    const slots = bestOf(total, index.corpus, KINDS.indexOf(kind), count);
+  for (let seen = 0, count = limit * 2; ; seen = count, count *= 4) {
+    const slots = total.best(count, ...rangeOf(index.corpus, kind));
     const hits = hitsAt(slots.slice(seen), total, index);
     const factors = hits.length > 0 ? await weigh?.(kind, hits) : [];
     for (const [at, hit] of hits.entries()) {
@@ -92,10 +94,10 @@ async function hitsOfKind(kind: Kind, total: Tally, request: Request, index: Sea
 }
 
 /** Among thousands of notes some match any request by chance, so they yield to a tool or skill that matches as well. */
-function standing(kind: Kind, rank: number, recalls: boolean): number {
+function standing(kind: Kind, count: number, rank: number, recalls: boolean): number {
   const acts = kind === "tool" || kind === "skill";
   const { lead, next, floor } = acts !== recalls ? WEIGHTS.likelyKind : WEIGHTS.otherKind;
-  return lead * Math.max(next ** rank, floor);
+  return lead * (1 - (WEIGHTS.few * WEIGHTS.fewCount) / (WEIGHTS.fewCount + count)) * Math.max(next ** rank, floor);
 }
 
 /** The best hits. Kinds take turns as their scores allow, so that many notes do not crowd out one tool. */
@@ -104,9 +106,10 @@ export async function find(request: Request, index: Searchable): Promise<Hit[]> 
   const recalls = RECALLING.test(request.query);
   const placed: { hit: Hit; worth: number }[] = [];
   for (const [at, kind] of KINDS.entries()) {
-    if ((request.kind ?? kind) !== kind || !index.corpus.counts[at]) continue;
+    const count = index.corpus.counts[at];
+    if ((request.kind ?? kind) !== kind || !count) continue;
     for (const [rank, hit] of (await hitsOfKind(kind, total, request, index)).entries()) {
-      placed.push({ hit, worth: hit.score * standing(kind, rank, recalls) });
+      placed.push({ hit, worth: hit.score * standing(kind, count, rank, recalls) });
     }
   }
   return placed

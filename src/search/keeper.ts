@@ -80,7 +80,7 @@ export class Keeper {
     for (let attempt = 1; ; attempt++) {
       try {
         const view = await this.#open(file);
-        await view.follow(listed);
+        await (session.door === "cli" ? view.followOnce(listed) : view.follow(listed));
         this.problems = [...problems, ...view.problems];
         return await work(view);
       } catch (error) {

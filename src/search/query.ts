@@ -72,16 +72,16 @@ function mentionsOf(runs: string[]): Mention[] {
   });
 }
 
+const LETTERS = [..."abcdefghijklmnopqrstuvwxyz"];
+
 /** Every spelling one slip of the finger away. */
 function slipsOf(word: string): string[] {
   return [...word, ""].flatMap((letter, at) => {
     const [head, tail] = [word.slice(0, at), word.slice(at + 1)];
-    // Most short words are one letter away from some other word.
-    const typed = [...(word.length > 4 ? "abcdefghijklmnopqrstuvwxyz" : "")].flatMap((other) => [
-      other + tail,
-      other + letter + tail,
-    ]);
-    return [tail, tail.slice(0, 1) + letter + tail.slice(1), ...typed].map((rest) => head + rest);
+    // Most short words are one changed letter away from some other word.
+    const changed = word.length > 4 ? LETTERS.map((other) => other + tail) : [];
+    const missed = LETTERS.map((other) => other + letter + tail);
+    return [tail, tail.slice(0, 1) + letter + tail.slice(1), ...changed, ...missed].map((rest) => head + rest);
   });
 }
 
@@ -99,7 +99,8 @@ function widen(want: Want, term: string | undefined, { store, postings, corpus }
   }
   const isKnown = relatives.size > 0 || postings.of(term, corpus.slots.length - 1).length > 0;
   if (isKnown || !/^[a-z]{4,24}$/.test(want.word)) return;
-  for (const other of store.termsAmong([...new Set(slipsOf(want.word).map(termOf))])) add(other, WEIGHTS.typo);
+  const slips = [...slipsOf(term), ...(term === want.word ? [] : slipsOf(want.word))];
+  for (const other of store.termsAmong(slips)) add(other, WEIGHTS.typo);
 }
 
 /** `log in` finds `login`, and `data base` finds `database`. */

@@ -1,6 +1,5 @@
 import { corpusOf } from "./corpus.ts";
 import { hitsAt, scoreAll } from "./find.ts";
-import { bestOf } from "./score.ts";
 import { type Doc, KINDS } from "./source.ts";
 import { fieldsOf } from "./store/fields.ts";
 import { Postings } from "./store/postings.ts";
@@ -27,7 +26,7 @@ export function rankerOf(docs: Doc[]): Ranker {
   return {
     rank(query, limit) {
       const { wants, total } = scoreAll({ query, limit }, index);
-      const slots = bestOf(total, corpus, 0, limit);
+      const slots = total.best(limit, 0, corpus.size);
       return hitsAt(slots, total, index).map(({ ref, score }, at) => {
         let words: string[] | undefined;
         const answered = () => {

@@ -2,6 +2,7 @@
 import type { Corpus } from "./corpus.ts";
 import type { Want } from "./query.ts";
 import { FIELDS } from "./store/fields.ts";
+import { Tally } from "./tally.ts";
 import type { Searchable } from "./view.ts";
 import { WEIGHTS } from "./weights.ts";
 
@@ -9,78 +10,68 @@ import { WEIGHTS } from "./weights.ts";
 const ASSUMED_OTHERS = 20;
 /** A want counts as answered by a doc that scores this much for it. */
 const ANSWERED = 1 / 3;
+/** A stand-in that more docs of a kind hold than this would cost most of the time, and single out none of them. */
+const MAX_STAND_IN_HOLDERS = 1000;
+const COVERAGE_STEPS = 256;
 
 /** For a term: the docs whose hints hold it, and how strongly. */
 export type HintsOf = (term: string) => [id: number, strength: number][];
 
-/** A number for each slot, which remembers the slots that it has used, so that no step visits them all. */
-export class Tally {
-  readonly values: Float32Array;
-  readonly slots: Int32Array;
-  count = 0;
+const TALLIES = ["covered", "want", "form", "passage", "passageTotal"] as const;
+type Tallies = Record<"total" | (typeof TALLIES)[number], Tally>;
+let scratch: Tallies | undefined;
 
-  constructor(size: number) {
-    this.values = new Float32Array(size);
-    this.slots = new Int32Array(size);
+function talliesFor({ size }: Corpus): Tallies {
+  // Scoring is synchronous, but a result is read across awaits, so each gets a total of its own.
+  const total = new Tally(size + 1);
+  if (!scratch || scratch.want.values.length <= size) {
+    scratch = Object.fromEntries(TALLIES.map((name) => [name, new Tally(size + 1000)])) as Tallies;
   }
-
-  add(slot: number, amount: number): void {
-    if (this.values[slot] === 0) this.slots[this.count++] = slot;
-    this.values[slot]! += amount + 1e-9;
-  }
-
-  raise(slot: number, value: number): void {
-    if (value > this.values[slot]!) this.add(slot, value - this.values[slot]!);
-  }
-
-  clear(): void {
-    for (let at = 0; at < this.count; at++) this.values[this.slots[at]!] = 0;
-    this.count = 0;
-  }
+  for (const tally of Object.values(scratch)) tally.clear();
+  return { ...scratch, total };
 }
 
-const TALLIES = ["total", "covered", "want", "form", "passage", "passageTotal"] as const;
-type Tallies = Record<(typeof TALLIES)[number], Tally>;
-const scratch = new WeakMap<Corpus, Tallies>();
-
-function talliesFor(corpus: Corpus): Tallies {
-  const tallies =
-    scratch.get(corpus) ?? (Object.fromEntries(TALLIES.map((name) => [name, new Tally(corpus.size + 1)])) as Tallies);
-  scratch.set(corpus, tallies);
-  for (const tally of Object.values(tallies)) tally.clear();
-  return tallies;
-}
-
-/** How often each doc holds a form, with each field's worth and length taken into account. */
-function countInto(form: Tally, postings: Int32Array, { slots, kinds, lengths, meanLengths }: Corpus): void {
+/** How often each doc holds a form, with each field's worth and length taken into account. Returns docs by kind. */
+function countInto(
+  form: Tally,
+  postings: Int32Array,
+  { slots, kinds, lengths, meanLengths, counts }: Corpus,
+): number[] {
   const { field: worth, lengthPull } = WEIGHTS;
+  const holders = counts.map(() => 0);
   for (let at = 0; at < postings.length; at++) {
     const field = postings[at]! % FIELDS;
-    const slot = (slots[(postings[at]! - field) / FIELDS] ?? 0) - 1;
+    const id = (postings[at]! - field) / FIELDS;
+    const slot = id < slots.length ? slots[id]! - 1 : -1;
     if (slot < 0) continue;
-    const length = lengths[slot * FIELDS + field]! / meanLengths[kinds[slot]! * FIELDS + field]!;
+    const kind = kinds[slot]!;
+    if (form.values[slot] === 0) holders[kind]!++;
+    const length = lengths[slot * FIELDS + field]! / meanLengths[kind * FIELDS + field]!;
     form.add(slot, worth[field]! / (1 + lengthPull[field]! * (length - 1)));
   }
+  return holders;
 }
 
-/** Notes of one passage answer and continue each other, so each may stand in for a word that the next one lacks. */
-function lend(want: Tally, passage: Tally, { passages }: Corpus): void {
-  const { fromBefore, fromAfter, fromFurther } = WEIGHTS;
-  const holders = want.slots.slice(0, want.count);
-  const own = Float32Array.from(holders, (slot) => want.values[slot]!);
-  for (let at = 0; at < holders.length; at++) {
-    const slot = holders[at]!;
-    const id = passages[slot]!;
-    if (passages[slot + 1] !== id && passages[slot - 1] !== id) continue;
-    passage.raise(id, own[at]!);
-    if (passages[slot + 1] === id) want.raise(slot + 1, own[at]! * fromBefore);
-    if (passages[slot - 1] === id) want.raise(slot - 1, own[at]! * fromAfter);
-    if (passages[slot + 2] === id) want.raise(slot + 2, own[at]! * fromFurther);
-    if (passages[slot - 2] === id) want.raise(slot - 2, own[at]! * fromFurther);
+/** Keeps each doc's best form, and a little of its others. */
+function saturateInto(want: Tally, form: Tally, worths: number[], { kinds }: Corpus): void {
+  const { saturation, alsoMatched } = WEIGHTS;
+  for (let at = 0; at < form.count; at++) {
+    const slot = form.slots[at]!;
+    const worth = worths[kinds[slot]!]!;
+    if (worth === 0) continue;
+    const times = form.values[slot]!;
+    const value = (worth * times * (saturation + 1)) / (times + saturation);
+    const best = want.values[slot]!;
+    want.add(slot, value > best ? value - best * (1 - alsoMatched) : value * alsoMatched);
   }
 }
 
-/** Scores one want into `tallies.want`. Rarity is a share of the rarest possible, which puts all kinds on one scale. */
+/** As a share of the rarest possible, which puts few docs and many on one scale. */
+function rarityOf(holders: number, docs: number): number {
+  const size = docs + ASSUMED_OTHERS;
+  return Math.min(1, Math.log(size / (holders + 0.5)) / Math.log(size / 1.5));
+}
+
 function scoreWant(
   { forms }: Want,
   { want, form }: Tallies,
@@ -88,83 +79,102 @@ function scoreWant(
   hintsOf?: HintsOf,
 ): void {
   const { kinds, slots, counts } = corpus;
-  const { saturation, alsoMatched } = WEIGHTS;
-  let own: { rarity: number; factor: number }[] | undefined;
+  let own: { rarity: number; factor: number; found: boolean }[] | undefined;
   for (const [terms, worth] of forms) {
-    countInto(form, postings.of(terms, slots.length - 1), corpus);
-    for (const [id, strength] of hintsOf?.(terms) ?? [])
-      if (slots[id]) form.add(slots[id] - 1, strength * WEIGHTS.hint);
-    const holders = counts.map(() => 0);
-    for (let at = 0; at < form.count; at++) holders[kinds[form.slots[at]!]!]!++;
-    const rarities = holders.map((held, kind) => {
-      const size = counts[kind]! + ASSUMED_OTHERS;
-      return {
-        rarity: Math.log(size / (held + 0.5)) / Math.log(size / 1.5),
-        factor: worth || held ? 1 : WEIGHTS.foreign,
-      };
-    });
-    own ??= rarities;
-    // A stand-in is no more telling than the query's own word.
-    const worths = own.map(
-      ({ rarity, factor }, kind) => worth * factor * Math.min(1, rarity, rarities[kind]!.rarity) ** WEIGHTS.rarity,
-    );
-    for (let at = 0; worth > 0 && at < form.count; at++) {
-      const slot = form.slots[at]!;
-      const times = form.values[slot]!;
-      const value = (worths[kinds[slot]!]! * times * (saturation + 1)) / (times + saturation);
-      const best = want.values[slot]!;
-      want.add(slot, value > best ? value - best * (1 - alsoMatched) : value * alsoMatched);
+    const holders = countInto(form, postings.of(terms, slots.length - 1), corpus);
+    for (const [id, strength] of hintsOf?.(terms) ?? []) {
+      const slot = (slots[id] ?? 0) - 1;
+      if (slot < 0) continue;
+      if (form.values[slot] === 0) holders[kinds[slot]!]!++;
+      form.add(slot, strength * WEIGHTS.hint);
     }
+    if (own && form.count === 0) continue;
+    const overall = rarityOf(form.count, corpus.size);
+    const rarities = holders.map((held, kind) => {
+      // A kind with few docs has too few to tell how rare a word is, so it leans on the count over all kinds.
+      const rarity = rarityOf(held, counts[kind]!);
+      const trust = counts[kind]! / (counts[kind]! + WEIGHTS.trustedCount);
+      return rarity * trust + Math.min(rarity, overall) * (1 - trust);
+    });
+    own ??= rarities.map((rarity, kind) => ({
+      rarity,
+      found: holders[kind]! > 0,
+      factor: worth || holders[kind] ? 1 : WEIGHTS.foreign,
+    }));
+    // A stand-in is no more telling than the query's own word.
+    const worths = own.map(({ rarity, factor, found }, kind) =>
+      worth < WEIGHTS.translation && holders[kind]! > MAX_STAND_IN_HOLDERS && found
+        ? 0
+        : worth * factor * Math.min(rarity, rarities[kind]!) ** WEIGHTS.rarity,
+    );
+    saturateInto(want, form, worths, corpus);
     form.clear();
+  }
+}
+
+/** Notes of one passage answer and continue each other, so each may stand in for a word that the next one lacks. */
+function lend({ want, passage, form: own }: Tallies, { passages }: Corpus): void {
+  const { fromBefore, fromAfter, fromFurther } = WEIGHTS;
+  for (let at = 0; at < want.count; at++) {
+    if (passages[want.slots[at]!]) own.add(want.slots[at]!, want.values[want.slots[at]!]!);
+  }
+  for (let at = 0; at < own.count; at++) {
+    const slot = own.slots[at]!;
+    const value = own.values[slot]!;
+    const id = passages[slot]!;
+    passage.raise(id, value);
+    if (passages[slot + 1] === id) want.raise(slot + 1, value * fromBefore);
+    if (passages[slot - 1] === id) want.raise(slot - 1, value * fromAfter);
+    if (passages[slot + 2] === id) want.raise(slot + 2, value * fromFurther);
+    if (passages[slot - 2] === id) want.raise(slot - 2, value * fromFurther);
+  }
+  own.clear();
+}
+
+function addUp({ total, covered, want, passage, passageTotal }: Tallies, weight: number): void {
+  for (let at = 0; at < want.count; at++) {
+    const slot = want.slots[at]!;
+    const value = want.values[slot]!;
+    total.add(slot, weight * value);
+    covered.add(slot, value < ANSWERED ? (weight * value) / ANSWERED : weight);
+  }
+  for (let at = 0; at < passage.count; at++) {
+    passageTotal.add(passage.slots[at]!, weight * passage.values[passage.slots[at]!]!);
+  }
+  want.clear();
+  passage.clear();
+}
+
+/** Favours the docs that answer more of what was `asked`. The longer a request, the less of it any one doc holds. */
+function finish({ total, covered, passageTotal }: Tallies, asked: number, power: number, { passages }: Corpus): void {
+  const factors = new Float64Array(COVERAGE_STEPS + 1).map(
+    (_, step) => ((step + 1) / COVERAGE_STEPS) ** power / Math.sqrt(asked),
+  );
+  for (let at = 0; at < total.count; at++) {
+    const slot = total.slots[at]!;
+    const own = total.values[slot]!;
+    const lent = passages[slot] ? (passageTotal.values[passages[slot]]! - own) * WEIGHTS.fromPassage : 0;
+    total.values[slot] = (own + lent) * factors[((covered.values[slot]! / asked) * COVERAGE_STEPS) | 0]!;
   }
 }
 
 /**
  * BM25F, with statistics for each kind, so that what is common among notes can still single out a tool. A rare word
- * that is the whole query scores about 1. The result lasts until the next call.
+ * that is the whole query scores about 1.
  */
-export function score(wants: Want[], index: Searchable, hintsOf?: HintsOf): Tally {
-  const tallies = talliesFor(index.corpus);
-  const { total, covered, want, passage, passageTotal } = tallies;
-  let asked = 0;
-  for (const each of wants) {
-    scoreWant(each, tallies, index, hintsOf);
-    lend(want, passage, index.corpus);
-    asked += each.weight;
-    for (let at = 0; at < want.count; at++) {
-      const slot = want.slots[at]!;
-      total.add(slot, each.weight * want.values[slot]!);
-      covered.add(slot, each.weight * Math.min(1, want.values[slot]! / ANSWERED));
-    }
-    for (let at = 0; at < passage.count; at++) {
-      passageTotal.add(passage.slots[at]!, each.weight * passage.values[passage.slots[at]!]!);
-    }
-    want.clear();
-    passage.clear();
+export function score(wants: Want[], { corpus, ...index }: Searchable, hintsOf?: HintsOf): Tally {
+  const asked = wants.reduce((sum, { weight }) => sum + weight, 0);
+  // A long doc holds some of any long request by chance, so the longer the request, the shorter a doc is expected to be.
+  const brevity = Math.min(1, WEIGHTS.shortQuery / asked);
+  const meanLengths = corpus.meanLengths.map((mean, at) =>
+    Math.min(mean, WEIGHTS.usualLength[at % FIELDS]! * (1 + WEIGHTS.slack * brevity ** 2)),
+  );
+  const tallies = talliesFor(corpus);
+  for (const want of wants) {
+    scoreWant(want, tallies, { ...index, corpus: { ...corpus, meanLengths } }, hintsOf);
+    lend(tallies, corpus);
+    addUp(tallies, want.weight);
   }
-  // The longer a request, the less of it any one doc holds.
-  const scale = 1 / Math.sqrt(asked);
-  for (let at = 0; at < total.count; at++) {
-    const slot = total.slots[at]!;
-    const own = total.values[slot]!;
-    const lent = Math.max(0, passageTotal.values[index.corpus.passages[slot]!]! - own) * WEIGHTS.fromPassage;
-    total.values[slot] = (own + lent) * (covered.values[slot]! / asked) ** WEIGHTS.coverage * scale;
-  }
-  return total;
-}
-
-/** The `count` best slots of a kind, best first. Of equals, the earlier slot wins. */
-export function bestOf(total: Tally, { kinds }: Corpus, kind: number, count: number): number[] {
-  const { values, slots } = total;
-  const byScore = (a: number, b: number) => values[b]! - values[a]! || a - b;
-  let best: number[] = [];
-  let floor = 0;
-  for (let at = 0; at < total.count; at++) {
-    const slot = slots[at]!;
-    if (kinds[slot] !== kind || values[slot]! < floor) continue;
-    if (best.push(slot) < count * 4) continue;
-    best = best.sort(byScore).slice(0, count);
-    floor = values[best[count - 1]!]!;
-  }
-  return best.sort(byScore).slice(0, count);
+  finish(tallies, asked, WEIGHTS.coverage * brevity, corpus);
+  return tallies.total;
 }

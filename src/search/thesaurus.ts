@@ -39,7 +39,9 @@ export function relativesOf(entry: string): Map<string, Relation> {
   const own = formOf(entry);
   const add = (word: string, relation: Relation) => {
     const form = formOf(word);
-    if (form !== own && !relatives.has(form)) relatives.set(form, relation);
+    // A lone Han character is part of too many words to stand for one.
+    if (form !== own && !relatives.has(form) && (word.length > 1 || relation === "translation"))
+      relatives.set(form, relation);
   };
   const groups = linesWith(SYNONYMS, entry).map((line) => line.split(" "));
   // A line's first word in each script is the usual one, and so the likeliest translation.

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { type Diagnostic, toDiagnostic } from "../core/errors.ts";
+import { digest } from "../core/hash.ts";
 import { type Corpus, corpusOf } from "./corpus.ts";
 import type { Kind, Unit } from "./source.ts";
 import { Postings } from "./store/postings.ts";
@@ -9,6 +10,8 @@ import { type LoadedUnit, type Store, type StoredUnit, today } from "./store/sto
 const BATCH_CHARACTERS = 1_000_000;
 /** A unit that no session has listed for this long was deleted, or belongs to a workspace that is out of use. */
 const KEPT_DAYS = 14;
+
+const WORTH_A_SNAPSHOT = 2000;
 
 export type Listed = { kind: Kind; units: Unit[] }[];
 
@@ -44,6 +47,19 @@ export class View implements Searchable {
       this.#revision = Math.max(this.#revision, unit.revision);
     }
     return written.length > 0;
+  }
+
+  /** For a process that searches once. The last such process may have left the very corpus that it would put together. */
+  async followOnce(listed: Listed): Promise<void> {
+    if (this.#day !== 0) return this.follow(listed);
+    const names = digest(listed.map(({ units }) => units.map(({ id, stamp }) => id + stamp).join("\n")).join("\0"));
+    const key = (revision: number) => `${names} ${today()} ${revision}`;
+    const corpus = this.store.snapshot(key(this.store.revision()));
+    if (corpus) this.corpus = corpus;
+    else await this.follow(listed);
+    const whole = this.problems.length === 0;
+    if (!corpus && whole && this.corpus.size > WORTH_A_SNAPSHOT)
+      this.store.saveSnapshot(key(this.#revision), this.corpus);
   }
 
   async follow(listed: Listed): Promise<void> {

@@ -3,10 +3,17 @@ export const WEIGHTS = {
   /** BM25F: how soon repeats stop counting, and by field (name, text, heading, body) the worth and the pull of length. */
   saturation: 1.5,
   field: [2, 1, 1.5, 0.35],
-  lengthPull: [0.5, 0.6, 0.3, 0.6],
+  lengthPull: [0.5, 0.6, 0.5, 0.65],
   /** The powers of a word's rarity, and of the share of the query that a doc answers at all. */
   rarity: 1.2,
   coverage: 0.3,
+  /** A kind with this many docs takes a word's rarity half from its own counts, and half from those of all kinds. */
+  trustedCount: 500,
+  /** Past this many words a request is long, and no field is expected to be longer than its usual length. */
+  shortQuery: 4,
+  usualLength: [8, 25, 10, 35],
+  /** For a short request, a field may be this many times longer again at no cost. */
+  slack: 3,
   /** An earlier request that led to the doc, as one more field. */
   hint: 0.55,
 
@@ -42,7 +49,10 @@ export const WEIGHTS = {
 
   /** With no kind asked for: the lead of the likelier kinds, and how each further hit of a kind counts for less. */
   likelyKind: { lead: 1.3, next: 0.92, floor: 0.7 },
-  otherKind: { lead: 1, next: 0.7, floor: 0.6 },
+  otherKind: { lead: 0.9, next: 0.7, floor: 0.6 },
+  /** What a kind with few docs loses, since it is less often what is wanted. At `fewCount` docs it loses half of that. */
+  few: 0.6,
+  fewCount: 50,
   /** Below this score, the best hit is probably not what was meant. */
   weak: 0.3,
 };

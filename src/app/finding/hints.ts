@@ -11,6 +11,7 @@ export const hintList = defineAction({
   name: "hint list",
   description: "Show the requests that search has learned from, newest first.",
   input: z.object({}),
+  examples: ["roost hint list"],
   readOnly: true,
   run: (_, session) => readHints(session),
   text: (hints) => rows(hints) || "No hints yet. A search that is followed by a call or a read leaves one.",

@@ -22,6 +22,11 @@ function withFewRepeats(terms: string[]): string[] {
   });
 }
 
+/** In words. One Han word makes about three terms. */
+export function lengthOf(terms: string[]): number {
+  return Math.ceil(terms.reduce((sum, term) => sum + (term >= "\u0e00" ? 1 / 3 : 1), 0));
+}
+
 /** The terms of each field, in the order of `FIELD`. */
 export function fieldsOf({ name, text, heading, body, date }: Doc): string[][] {
   const terms = (part = "") => termsOf(part.slice(0, MAX_CHARACTERS));

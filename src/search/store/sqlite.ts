@@ -1,4 +1,6 @@
-import { createRequire } from "node:module";
+import { existsSync, readFileSync } from "node:fs";
+import { createRequire, isBuiltin } from "node:module";
+import { join } from "node:path";
 import { messageOf, RoostError } from "../../core/errors.ts";
 
 export type Value = string | number | Uint8Array | null;
@@ -17,9 +19,11 @@ interface Driver {
   pack(values: Value[]): unknown[];
 }
 
-const load = (name: string) => createRequire(import.meta.filename)(name);
+const resolver = () => createRequire(import.meta.filename);
+const load = (name: string) => resolver()(name);
 
 function builtIn(): Driver | undefined {
+  if (!isBuiltin("node:sqlite")) return undefined;
   // Node announces the module as experimental when it loads, which is nothing that a user can act on.
   const { emitWarning } = process;
   process.emitWarning = () => {};
@@ -36,9 +40,31 @@ function builtIn(): Driver | undefined {
   }
 }
 
+/**
+ * libsql tells glibc from musl by a whole diagnostic report, which takes 10 ms and looks up the name of every open
+ * socket. Going by its path saves as much again, since a package's `exports` make Node load its ES module resolver.
+ */
+function loadLibsql(): Driver["Connection"] {
+  const main = resolver()
+    .resolve.paths("libsql")
+    ?.map((folder) => join(folder, "libsql", "index.js"))
+    .find(existsSync);
+  const { report } = process;
+  const { getReport } = report;
+  const maps = "/proc/self/maps";
+  if (existsSync(maps) && readFileSync(maps, "latin1").includes("/libc.so.6")) {
+    report.getReport = () => ({ header: { glibcVersionRuntime: "2" }, sharedObjects: [] });
+  }
+  try {
+    return load(main ?? "libsql");
+  } finally {
+    report.getReport = getReport;
+  }
+}
+
 function libsql(): Driver {
   try {
-    return { name: "libsql", Connection: load("libsql"), pack: (values) => [values] };
+    return { name: "libsql", Connection: loadLibsql(), pack: (values) => [values] };
   } catch (cause) {
     throw new RoostError(
       "no-sqlite",

@@ -1,7 +1,9 @@
+import { deserialize, serialize } from "node:v8";
 import { digest } from "../../core/hash.ts";
+import type { Corpus } from "../corpus.ts";
 import type { Doc, Found } from "../source.ts";
 import { nameKey } from "../words.ts";
-import { FIELD, FIELDS, fieldsOf, LAYOUT } from "./fields.ts";
+import { FIELD, FIELDS, fieldsOf, LAYOUT, lengthOf } from "./fields.ts";
 import { Database } from "./sqlite.ts";
 
 const SCHEMA = `
@@ -18,9 +20,11 @@ const SCHEMA = `
   CREATE VIRTUAL TABLE IF NOT EXISTS postings USING fts5vocab (terms, instance);
   CREATE TABLE IF NOT EXISTS spellings (key TEXT NOT NULL, term TEXT NOT NULL, PRIMARY KEY (key, term)) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, model TEXT NOT NULL, vector BLOB NOT NULL);
+  CREATE TABLE IF NOT EXISTS snapshots (key TEXT NOT NULL UNIQUE, corpus BLOB NOT NULL);
   PRAGMA user_version = 1;`;
 
 const EACH = "(SELECT value FROM json_each(?))";
+const KEPT_SNAPSHOTS = 3;
 const BUSY_MS = 10_000;
 
 export interface StoredUnit {
@@ -73,6 +77,22 @@ export class Store {
   check(): void {
     const [verdict] = this.db.all<{ quick_check: string }>("PRAGMA quick_check(1)");
     if (verdict?.quick_check !== "ok") throw new Error(`The index is damaged: ${verdict?.quick_check}`);
+  }
+
+  revision(): number {
+    return this.db.json<number | null>("SELECT max(revision) FROM units") ?? 0;
+  }
+
+  snapshot(key: string): Corpus | undefined {
+    const [row] = this.db.all<{ corpus: ArrayBuffer }>("SELECT corpus FROM snapshots WHERE key = ?", key);
+    return row && deserialize(Buffer.from(row.corpus));
+  }
+
+  saveSnapshot(key: string, corpus: Corpus): void {
+    this.db.write(() => {
+      this.db.run("INSERT OR REPLACE INTO snapshots VALUES (?, ?)", key, serialize(corpus));
+      this.db.run("DELETE FROM snapshots WHERE rowid <= last_insert_rowid() - ?", KEPT_SNAPSHOTS);
+    });
   }
 
   unitsAfter(revision: number): StoredUnit[] {
@@ -222,7 +242,7 @@ class Batch {
     this.terms.push([id, ...fields.map((terms) => terms.join(" "))]);
     for (const terms of fields) for (const term of terms) this.#seen.add(term);
     for (const term of fields[FIELD.name] ?? []) this.#seenInNames.add(term);
-    return [id, ...fields.map((terms) => terms.length)];
+    return [id, ...fields.map(lengthOf)];
   }
 
   /** Each word under itself. Names often run words together, so theirs also go under each of their endings. */
