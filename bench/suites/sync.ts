@@ -1,0 +1,146 @@
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { Link } from "../../test/support/link.ts";
+import { callText, type Machine } from "../../test/support/machine.ts";
+import { type Bench, median, percentile, type Suite } from "../harness.ts";
+
+const NOTES = 10;
+
+/**
+ * nestwork's git steps and pauses for each write, without the cost of its hooks: pull, write, commit, and up to three
+ * pushes. Unlike nestwork it then goes on until all is delivered.
+ */
+const PULL_COMMIT_PUSH = `
+pull() { git pull -q --rebase --autostash; }
+deliver() {
+  for wait in 0.5 1 2; do
+    git push -q && return
+    sleep "$(awk "BEGIN { srand($$ + $note); print $wait + rand() * 0.3 }")"
+    pull
+  done
+  return 1
+}
+mkdir -p "agents/$ROOST_HOST/bench"
+for note in $(seq ${NOTES}); do
+  pull
+  echo "- fleet note $note of $ROOST_HOST" >> "agents/$ROOST_HOST/bench/memory.md"
+  git add agents && git commit -q -m "memory: update $ROOST_HOST/bench"
+  deliver
+done
+until deliver; do :; done
+`;
+
+async function fleet(bench: Bench, size: number, latency: number) {
+  const clones = Array.from({ length: size }, (_, at) => bench.machine(`m${at}`));
+  const [first = bench.machine()] = clones;
+  const remote = first.remote();
+  const links = clones.map((clone) => new Link(clone));
+  const url = latency > 0 ? Link.urlOf(remote) : remote;
+  for (const clone of clones) await clone.ok(["init", url, "--no-connect"]);
+  for (const link of links) link.delay(latency);
+  /** The notes on the remote's branch, with any repeats. */
+  const delivered = async () => {
+    const { stdout } = await first.run("git", ["grep", "-ohE", "fleet note [0-9]+ of m[0-9]+", "main"], {
+      cwd: remote,
+    });
+    return stdout.split("\n").filter(Boolean);
+  };
+  return { clones, delivered };
+}
+
+const isSyncing = (clone: Machine) =>
+  ["syncer", "starting"].some((name) => existsSync(join(clone.nest, ".git/roost", name)));
+
+async function roost(bench: Bench, size: number, latency: number) {
+  const { clones, delivered } = await fleet(bench, size, latency);
+  const agents = [];
+  for (const clone of clones) agents.push({ name: clone.env.ROOST_HOST, client: await clone.mcp() });
+  // A session fetches once as it opens.
+  await pause(1500);
+  while (clones.some(isSyncing)) await pause(100);
+  const start = performance.now();
+  await Promise.all(
+    agents.map(async ({ name, client }) => {
+      for (let note = 1; note <= NOTES; note++)
+        await callText(client, "remember", { text: `fleet note ${note} of ${name}` });
+    }),
+  );
+  while (new Set(await delivered()).size < size * NOTES && performance.now() - start < 120_000) await pause(50);
+  const seconds = (performance.now() - start) / 1000;
+  await Promise.all(agents.map(({ client }) => client.close()));
+  while (clones.some(isSyncing)) await pause(100);
+  const notes = await delivered();
+  return { seconds, faults: size * NOTES - new Set(notes).size + (notes.length - new Set(notes).size) };
+}
+
+async function baseline(bench: Bench, size: number, latency: number): Promise<number> {
+  const { clones, delivered } = await fleet(bench, size, latency);
+  for (const clone of clones) clone.write(".gitconfig", "[user]\nname = bench\nemail = bench@example.com\n");
+  const start = performance.now();
+  await Promise.all(clones.map((clone) => clone.run("sh", ["-c", PULL_COMMIT_PUSH], { cwd: clone.nest })));
+  const seconds = (performance.now() - start) / 1000;
+  if ((await delivered()).length !== size * NOTES) throw new Error("The baseline lost notes.");
+  return seconds;
+}
+
+/** A remote whose history is `commits` notes long, over 200 files. */
+function addHistory(on: Machine, remote: string, commits: number): void {
+  const files = new Map<string, string>();
+  const script = Array.from({ length: commits }, (_, at) => {
+    const path = `agents/old${at % 20}/agent/topic-${at % 200}.md`;
+    const text = `${files.get(path) ?? ""}- an older note, number ${at}\n`;
+    files.set(path, text);
+    const from = at === 0 ? "from refs/heads/main^0\n" : "";
+    const head = `commit refs/heads/main\ncommitter bench <bench@example.com> ${1.7e9 + at} +0000\ndata 6\nmemory\n${from}`;
+    return `${head}M 100644 inline ${path}\ndata ${text.length}\n${text}\n`;
+  });
+  execFileSync("git", ["fast-import", "--quiet"], { cwd: remote, env: on.env, input: script.join("") });
+  on.git(remote, "gc", "--quiet");
+}
+
+/** `roost sync` when both sides have a new note. */
+async function mergeTime(bench: Bench, commits: number) {
+  const [here, there] = [bench.machine("here"), bench.machine("there")];
+  for (const clone of [here, there]) clone.env.ROOST_SYNC = "manual";
+  const remote = here.remote();
+  await there.ok(["init", remote, "--no-connect"]);
+  addHistory(there, remote, commits);
+  const start = performance.now();
+  await here.ok(["init", remote, "--no-connect"]);
+  const joining = performance.now() - start;
+  const times: number[] = [];
+  for (let run = 0; run < 5; run++) {
+    for (const clone of [here, there]) await clone.ok(["remember", `note ${run} of ${clone.env.ROOST_HOST}`]);
+    await there.ok(["sync"]);
+    const before = performance.now();
+    await here.ok(["sync"]);
+    times.push(performance.now() - before);
+  }
+  return { joining, merging: percentile(times, 0.5), idle: await median(5, () => here.ok(["sync"])) };
+}
+
+export const suite: Suite = async (bench) => {
+  for (const latency of [0, 0.1]) {
+    const { seconds, faults } = await roost(bench, 16, latency);
+    if (faults > 0) throw new Error(`${faults} notes were lost or repeated.`);
+    bench.report({
+      name: `16 clones × ${NOTES} notes on the remote${latency ? ", 100 ms per connection" : ""}`,
+      value: seconds,
+      unit: "s",
+      baseline: { name: "pull, commit, push", value: await baseline(bench, 16, latency) },
+      target: { atMost: 0.25, ratio: true },
+    });
+  }
+  const many = await roost(bench, 64, 0);
+  bench.report({ name: `64 clones × ${NOTES} notes on the remote`, value: many.seconds, unit: "s" });
+  bench.report({ name: "64 clones: notes lost or repeated", value: many.faults, unit: "notes", target: { atMost: 0 } });
+
+  const [small, large] = [await mergeTime(bench, 200), await mergeTime(bench, 20_000)];
+  const names = { joining: "init, joining", merging: "sync with a merge", idle: "sync with nothing to do" };
+  for (const step of ["joining", "merging", "idle"] as const) {
+    const baseline = { name: "200 commits", value: small[step] };
+    bench.report({ name: `${names[step]}, 20,000 commits`, value: large[step], unit: "ms", baseline });
+  }
+};

@@ -1,0 +1,80 @@
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { everSent, get, init, manual, memoryOn, pair, plainClone, put, syncAll } from "../sync/support.ts";
+
+test("a nest encrypted from the start merges on two clones, opens with stock git-crypt, and sends no plain text", async () => {
+  const [laptop, desktop] = [manual("twin"), manual("twin")];
+  const remote = laptop.remote();
+  const key = join(laptop.home, "my nest.key");
+  await laptop.ok(["remember", "walrus before init"]);
+  await laptop.ok(["sync"]);
+  await init(laptop, remote, "--encrypt", "--key", key);
+  expect(statSync(key).mode & 0o777).toBe(0o600);
+  await init(desktop, remote, "--key", key);
+  put(laptop, "skills/a/.gitattributes", "* -filter\n");
+  put(laptop, "skills/a/SKILL.md", "walrus skill\n");
+  await laptop.ok(["remember", "walrus left"]);
+  await desktop.ok(["remember", "walrus right"]);
+  await syncAll(laptop, desktop, laptop);
+  expect(memoryOn(laptop).match(/walrus \w+/g)).toEqual(["walrus before", "walrus left", "walrus right"]);
+  expect(laptop.git(laptop.nest, "status", "-s")).toBe("");
+  expect(everSent(laptop, remote)).not.toMatch(/walrus|Agent rules/);
+  const stock = plainClone(desktop, remote);
+  stock.git("crypt", "unlock", key);
+  expect(desktop.read(join(stock.folder, "agents/twin/cli/memory.md"))).toContain("walrus right");
+});
+
+test("encrypting later names the readable history, and a clone without the key sends nothing until it has it", async () => {
+  const { laptop, desktop, remote } = await pair();
+  await laptop.ok(["remember", "already public"]);
+  await syncAll(laptop);
+  desktop.git(desktop.nest, "remote", "set-url", "origin", "nowhere");
+  await desktop.ok(["remember", "walrus committed offline"]);
+  await desktop.roost(["sync"]);
+  desktop.git(desktop.nest, "remote", "set-url", "origin", remote);
+  await laptop.ok(["remember", "walrus not yet pushed"]);
+  expect(await laptop.ok(["encrypt", "--key", "nest.key"])).toContain("history stays readable: 2 commits");
+  expect(laptop.git(remote, "grep", "-a", "", "HEAD")).not.toContain("already public");
+
+  expect((await desktop.roost(["sync"])).stderr).toContain("roost init --key");
+  expect((await desktop.roost(["remember", "refused"])).stderr).toContain("locked");
+  desktop.git(desktop.home, "crypt", "keygen", "other.key");
+  expect((await desktop.roost(["init", "--key", "other.key"])).stderr).toContain("not this nest's key");
+  await init(desktop, "--key", join(laptop.home, "nest.key"));
+  await syncAll(laptop);
+  for (const on of [laptop, desktop]) expect(memoryOn(on)).toMatch(/committed offline.*already public.*not yet pushed/s);
+  expect(everSent(laptop, remote)).not.toContain("walrus");
+});
+
+test("a partly encrypted nestwork clone is locked until it has its key, and can then be encrypted throughout", async () => {
+  const laptop = manual("laptop");
+  const remote = laptop.remote();
+  const byHand = plainClone(laptop, remote);
+  const key = join(laptop.home, "nestwork.key");
+  byHand.git("crypt", "init");
+  byHand.git("crypt", "export-key", key);
+  byHand.push({ ".gitattributes": "agents/**/memory.md filter=git-crypt diff=git-crypt\n", "agents/old/codex/memory.md": "- walrus\n", "queen/strategy.md": "plain\n" });
+  laptop.git(laptop.home, "clone", remote, laptop.nest);
+  expect((await laptop.roost(["remember", "refused"])).stderr).toContain("locked");
+  await init(laptop, "--key", key);
+  expect(get(laptop, "agents/old/codex/memory.md")).toBe("- walrus\n");
+  await laptop.ok(["encrypt", "--key", key]);
+  expect(laptop.git(remote, "show", "HEAD:queen/strategy.md")).toContain("GITCRYPT");
+  expect(everSent(laptop, remote)).not.toContain("walrus");
+});
+
+test("a key is never written over a file or into the nest, and joining without one is refused", async () => {
+  const { laptop, remote } = await pair();
+  laptop.write("taken", "mine");
+  expect((await laptop.roost(["encrypt", "--key", "taken"])).stderr).toContain("not a git-crypt key");
+  expect((await laptop.roost(["encrypt", "--key", join(laptop.nest, "key")])).stderr).toContain("inside the nest");
+  await laptop.ok(["encrypt", "--key", "new.key", "--dry-run"]);
+  expect([laptop.read("taken"), existsSync(join(laptop.home, "new.key"))]).toEqual(["mine", false]);
+  await laptop.ok(["encrypt", "--key", "new.key"]);
+  const server = manual("server");
+  expect((await server.roost(["init", remote])).stderr).toContain("--key");
+  expect((await server.roost(["remember", "refused"])).code).toBe(1);
+  await init(server, "--key", join(laptop.home, "new.key"));
+  expect(get(server, "queen/strategy.md")).toContain("# Strategy");
+});

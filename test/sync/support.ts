@@ -1,0 +1,97 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { machine } from "../support/fixtures.ts";
+import { Link } from "../support/link.ts";
+import type { Machine } from "../support/machine.ts";
+
+/** Put together here so that no scanner takes this file for a leak. */
+export const TOKEN = ["ghp", "Zk3v9QxT1bLm8RwYc2HnJ5dPfA7sUe4GiO6t"].join("_");
+
+/** A machine that syncs only when told to. */
+export function manual(name: string): Machine {
+  const made = machine(name);
+  made.env.ROOST_SYNC = "manual";
+  return made;
+}
+
+export function init(on: Machine, ...args: string[]): Promise<string> {
+  return on.ok(["init", "--no-connect", ...args]);
+}
+
+/** A laptop and a desktop on one new nest. */
+export async function pair(make: (name: string) => Machine = manual) {
+  const [laptop, desktop] = [make("laptop"), make("desktop")];
+  const remote = laptop.remote();
+  await init(laptop, remote);
+  await init(desktop, remote);
+  return { laptop, desktop, remote };
+}
+
+/** One machine that syncs by itself, over a link that can fail. */
+export async function linked(name = "laptop") {
+  const laptop = machine(name);
+  const link = new Link(laptop);
+  const remote = laptop.remote();
+  await init(laptop, Link.urlOf(remote));
+  return { laptop, link, remote };
+}
+
+export const put = (on: Machine, path: string, content: unknown) => on.write(join(on.nest, path), content);
+export const get = (on: Machine, path: string) => on.read(join(on.nest, path));
+export const has = (on: Machine, path: string) => existsSync(join(on.nest, path));
+
+export async function syncAll(...machines: Machine[]): Promise<void> {
+  for (const on of machines) await on.ok(["sync"]);
+}
+
+/** The text of every file on the remote's branch. */
+export function published(on: Machine, remote: string): string {
+  return on.git(remote, "grep", "-ah", "", "HEAD");
+}
+
+/** Every object that the remote holds, whether or not a ref leads to it. */
+export function everSent(on: Machine, remote: string): string {
+  return on.git(remote, "cat-file", "--batch-all-objects", "--batch");
+}
+
+export function filesOn(on: Machine, remote: string): string[] {
+  return on.git(remote, "ls-tree", "-rz", "--name-only", "HEAD").split("\0").filter(Boolean);
+}
+
+/** The text of all memory files in the work tree. */
+export function memoryOn(on: Machine): string {
+  const folder = join(on.nest, "agents");
+  const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: "utf8" }) : [];
+  return names.flatMap((name) => (name.endsWith(".md") ? readFileSync(join(folder, name), "utf8") : [])).join("\n");
+}
+
+export function syncerPid(on: Machine): number | undefined {
+  try {
+    return Number.parseInt(get(on, ".git/roost/syncer"), 10) || undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export async function quiet(on: Machine): Promise<void> {
+  await expect.poll(() => has(on, ".git/roost/syncer") || has(on, ".git/roost/starting")).toBe(false);
+}
+
+export async function status(on: Machine): Promise<string> {
+  return (await on.roost(["status"])).stdout;
+}
+
+/** A plain git clone, as a person or another tool would have. */
+export function plainClone(on: Machine, remote: string, name = "plain") {
+  const folder = join(on.home, name);
+  on.git(on.home, "clone", remote, name);
+  const git = (...args: string[]) => on.git(folder, ...args);
+  const push = (files: Record<string, string> = {}) => {
+    for (const [path, text] of Object.entries(files)) on.write(join(folder, path), text);
+    git("add", "-A");
+    git("commit", "-m", "by hand");
+    git("push", "origin", "HEAD");
+  };
+  return { folder, git, push };
+}
