@@ -69,6 +69,11 @@ export class Ledger {
     return key ? this.#holders.get(key)?.get(project)?.[rank({ layer })] : undefined;
   }
 
+  /** Whether a claim still decides anything. Those that do not can be left out of a ledger. */
+  stands(claim: Claim): boolean {
+    return claim === (claim.key ? this.holderOf(claim) : this.#versions.get(claim.id));
+  }
+
   /** When the note with this id was last edited, restored or forgotten. */
   revisedAt(id: string): string | undefined {
     return this.#versions.get(id)?.at;

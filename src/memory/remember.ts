@@ -3,6 +3,7 @@ import { projectOf } from "../nest/project.ts";
 import { ensureWritable } from "../nest/writable.ts";
 import { addNotes } from "./add.ts";
 import { mayEchoContext } from "./context/frame.ts";
+import { arrivalsOf } from "./context/visit.ts";
 import type { MemoryFile } from "./layout.ts";
 import { claimsOf, Ledger } from "./ledger.ts";
 import { gistOf, type Note, notesIn, readMemory } from "./note.ts";
@@ -50,12 +51,12 @@ function notesWithKey(target: MemoryFile, text: string): Note[] {
   return notesIn(target, text.match(/^- .* key=.*\n/gm)?.join("") ?? "");
 }
 
-/**
- * Who holds a key. A server trusts the view that the session's start and each arrival have refreshed, with this agent's
- * latest notes laid over it; a command has no such view, and looks.
- */
+/** Who holds a key. A server looks at the nest again only when something has arrived, and adds its agent's latest notes. */
 function ledgerFor(session: Session, key: string, project: string | undefined, latest: Note[]): Ledger {
-  const view = (session.door === "mcp" && lastView(session, project)) || viewOf(session, project);
+  const looked = session.scope.once(ledgerFor, () => ({ at: "" }));
+  const at = `${project} ${arrivalsOf(session)}`;
+  const view = (looked.at === at && lastView(session, project)) || viewOf(session, project);
+  looked.at = at;
   const claims = [...Object.values(view.claims), latest.flatMap(claimsOf)];
   return new Ledger(
     claims.flatMap((made) => made.filter((claim) => claim.key === key)),

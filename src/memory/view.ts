@@ -12,13 +12,15 @@ export type Group = (typeof GROUPS)[number];
 
 /** More notes of a group than a context can hold. */
 export const KEPT = 60;
-const FORMAT = 1;
+const FORMAT = 2;
+/** Saving the view of this many files costs about as much as reading one note. */
+const FILES_PER_NOTE = 4;
 
 /** `twinned` stands for older notes with the same text too. */
 type Kept = Note & { twinned?: boolean };
 
 /**
- * All that one project's context needs of the nest: the newest notes of each group, and every claim. It is cached
+ * All that one project's context needs of the nest: the newest notes of each group, and the claims that stand. It is cached
  * and follows the files by their stamps, so that a session's start reads only what changed.
  */
 export interface View {
@@ -29,6 +31,8 @@ export interface View {
   /** Live, distinct, and newest first. */
   groups: Record<Group, Kept[]>;
   faults: Diagnostic[];
+  /** How many notes were read to bring it up to date. */
+  read: number;
 }
 
 export function groupOf(note: Note, project: string | undefined): Group | undefined {
@@ -40,8 +44,12 @@ export function groupOf(note: Note, project: string | undefined): Group | undefi
   return note.layer !== "private" ? note.layer : note.project ? "project" : "global";
 }
 
+const ledgers = new WeakMap<View, Ledger>();
+
 export function ledgerOf(view: View): Ledger {
-  return new Ledger(Object.values(view.claims).flat(), view.project);
+  const ledger = ledgers.get(view) ?? new Ledger(Object.values(view.claims).flat(), view.project);
+  ledgers.set(view, ledger);
+  return ledger;
 }
 
 const placeOf = ({ path, local }: Pick<MemoryFile, "path" | "local">) => (local ? `local:${path}` : path);
@@ -65,17 +73,19 @@ function newestLive(notes: Kept[], ledger: Ledger): Kept[] {
 
 /** `old` with the changed files read again; undefined if something went away whose place only all the files can fill. */
 function updated(old: View, files: MemoryFile[], stamps: View["stamps"]): View | undefined {
-  const stands = (place: string) => old.stamps[place] === stamps[place];
-  const claims = Object.fromEntries(Object.entries(old.claims).filter(([place]) => stands(place)));
-  const candidates = byGroup((group) => old.groups[group].filter((note) => stands(placeOf(note))));
+  const same = (place: string) => old.stamps[place] === stamps[place];
+  const claims = Object.fromEntries(Object.entries(old.claims).filter(([place]) => same(place)));
+  const candidates = byGroup((group) => old.groups[group].filter((note) => same(placeOf(note))));
   const faults: Diagnostic[] = [];
   const fresh: Claim[] = [];
+  const failed: string[] = [];
+  let read = 0;
   for (const file of files) {
     const place = placeOf(file);
-    if (stands(place)) continue;
+    if (same(place)) continue;
     const [faultsBefore, notes] = [faults.length, readNotes(file, faults)];
-    // A file with a fault keeps no stamp, so it is tried again each time.
-    if (faults.length > faultsBefore) delete stamps[place];
+    if (faults.length > faultsBefore) failed.push(place);
+    read += notes.length;
     const made = notes.flatMap(claimsOf);
     if (made.length > 0) claims[place] = made;
     for (const claim of made) fresh.push(claim);
@@ -85,12 +95,19 @@ function updated(old: View, files: MemoryFile[], stamps: View["stamps"]): View |
     }
   }
 
-  const dropped = Object.entries(old.claims).flatMap(([place, made]) => (stands(place) ? [] : made));
+  const dropped = Object.entries(old.claims).flatMap(([place, made]) => (same(place) ? [] : made));
   const renewed = new Set(dropped.length > 0 ? fresh.map((claim) => JSON.stringify(claim)) : []);
   if (dropped.some((claim) => !renewed.has(JSON.stringify(claim)))) return undefined;
 
-  const view = { ...old, stamps, claims, faults };
+  // A file with a fault gets a stamp that no file has, so it is tried again each time.
+  for (const place of failed) stamps[place] = "unread";
+  const view = { ...old, stamps, claims, faults, read };
   const ledger = ledgerOf(view);
+  view.claims = {};
+  for (const [place, made] of Object.entries(claims)) {
+    const standing = made.filter((claim) => ledger.stands(claim));
+    if (standing.length > 0) view.claims[place] = standing;
+  }
   view.groups = byGroup((group) => newestLive(candidates[group], ledger));
   const spoiled = (group: Group) => {
     const [before, now] = [old.groups[group], view.groups[group]];
@@ -107,10 +124,13 @@ function updated(old: View, files: MemoryFile[], stamps: View["stamps"]): View |
   return GROUPS.some(spoiled) ? undefined : view;
 }
 
+/** The view that this process last had, and the stamp of the cache file then. */
+const heldBy = (session: Session) => session.scope.once(heldBy, () => ({}) as { key?: string; view?: View });
+
 /** The view as it was last worked out, which may be stale. It costs one `stat` in a long-lived process. */
 export function lastView(session: Session, project: string | undefined): View | undefined {
   const file = viewFile(session, project);
-  const held = session.scope.once(lastView, () => ({}) as { key?: string; view?: View });
+  const held = heldBy(session);
   const key = `${file}:${stampOf(file)}`;
   if (held.key !== key) Object.assign(held, { key, view: readState<View>(file) });
   const { view } = held;
@@ -122,16 +142,28 @@ export function viewOf(session: Session, project: string | undefined): View {
   const files = memoryFiles(session);
   const stamps: View["stamps"] = {};
   const old = lastView(session, project);
-  let changed = false;
+  let changed = 0;
   for (const file of files) {
     const place = placeOf(file);
     stamps[place] = stampOf(file.file) ?? "";
-    changed ||= stamps[place] !== old?.stamps[place];
+    if (stamps[place] !== old?.stamps[place]) changed++;
   }
-  if (old && !changed && !old.faults.length && Object.keys(old.stamps).length === files.length) return old;
+  if (old && changed === 0 && Object.keys(old.stamps).length === files.length) return old;
 
-  const empty: View = { format: FORMAT, project, stamps: {}, claims: {}, groups: byGroup(() => []), faults: [] };
-  const view = (old && updated(old, files, { ...stamps })) ?? updated(empty, files, stamps) ?? empty;
-  if (files.length > 0 || old) writeCache(viewFile(session, project), view);
+  const empty: View = {
+    format: FORMAT,
+    project,
+    stamps: {},
+    claims: {},
+    groups: byGroup(() => []),
+    faults: [],
+    read: 0,
+  };
+  const patched = old && updated(old, files, stamps);
+  const view = patched ?? updated(empty, files, stamps) ?? empty;
+  heldBy(session).view = view;
+  // In a large nest, reading a few notes again at the next start costs less than saving the view now.
+  const worthSaving = !patched || (patched.read + 10 * changed) * FILES_PER_NOTE > files.length;
+  if (worthSaving && (files.length > 0 || old)) writeCache(viewFile(session, project), view);
   return view;
 }

@@ -200,7 +200,7 @@ test("an unreadable file is named and hides nothing else, and a corrupt cache is
   write("shared/old.md", Buffer.from("\ufeff- saved by Notepad\n", "utf16le"));
   const text = await codex.context();
   expect(text).toMatch(/still here.*could not read old\.md/s);
-  for (const junk of ["{", "[]", '{"format":1}']) {
+  for (const junk of ["{", "[]", '{"format":2}']) {
     writeFileSync(join(on.roostHome, "cache/memory/views/_github_com_acme_shop.json"), junk);
     expect(await codex.context()).toBe(text);
   }

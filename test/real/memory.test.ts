@@ -21,7 +21,9 @@ test("Claude Code reviews a distillation without tools, and is sent no secret", 
   const { items } = await on.json(["distill"], {
     env: { ...env, PATH: env.PATH + delimiter + dirname(tool("claude")) },
   });
-  expect(items[0].flags).toEqual([{ kind: "error", reason: "It is round.", by: "claude-code" }]);
+  expect(items.find(({ text }) => text.includes("flat")).flags).toEqual([
+    { kind: "error", reason: "It is round.", by: "claude-code" },
+  ]);
   expect(model.requests.flatMap(({ body }) => body.tools ?? [])).toEqual([]);
   expect(JSON.stringify(model.requests)).not.toContain(TOKEN);
 });
