@@ -67,7 +67,7 @@ async function roost(bench: Bench, size: number, latency: number) {
         await callText(client, "remember", { text: `fleet note ${note} of ${name}` });
     }),
   );
-  while (new Set(await delivered()).size < size * NOTES && performance.now() - start < 120_000) await pause(50);
+  while (new Set(await delivered()).size < size * NOTES && performance.now() - start < 60_000) await pause(50);
   const seconds = (performance.now() - start) / 1000;
   await Promise.all(agents.map(({ client }) => client.close()));
   while (clones.some(isSyncing)) await pause(100);

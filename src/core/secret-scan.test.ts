@@ -40,9 +40,25 @@ test("megabytes of near misses are scanned without backtracking", () => {
 
 test("literal secrets in a server's entry are found by name and by format", () => {
   const entry = {
-    args: ["--api-key", "abc123", "--token=def456", "--port", "8080", "mysql://me:pw@db/x", "--header", "X-Auth: ghi789"],
+    args: [
+      "--api-key",
+      "abc123",
+      "--token=def456",
+      "--port",
+      "8080",
+      "mysql://me:pw@db/x",
+      "--header",
+      "X-Auth: ghi789",
+    ],
     url: "https://example.com/mcp?apiKey=jkl012&page=2",
-    env: { DB_PASSWORD: "opensesame", OTHER: `ghp_${RANDOM}`, GITHUB_TOKEN: "${TOKEN}", MAX_TOKENS: "4096", KEY_FILE: "a.pem", USE_AUTH: "true" },
+    env: {
+      DB_PASSWORD: "opensesame",
+      OTHER: `ghp_${RANDOM}`,
+      GITHUB_TOKEN: "${TOKEN}",
+      MAX_TOKENS: "4096",
+      KEY_FILE: "a.pem",
+      USE_AUTH: "true",
+    },
     headers: { Authorization: "Bearer mno345", "x-api-key": "${K}" },
   };
   expect(literalSecretsIn(entry).map(({ path, label, value }) => `${path.join(".")} ${label} ${value}`)).toEqual([

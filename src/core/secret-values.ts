@@ -34,7 +34,7 @@ function secretsOfString(name: string, text: string): Omit<LiteralSecret, "path"
     .map(({ groups }) => ({ label: groups?.label ?? "password", value: groups?.value ?? groups?.password ?? "" }))
     .filter((part) => namesSecret(part.label) && isLiteral(part.value));
   const known = findSecrets(text)
-    .filter((secret) => !inUrl.some((part) => part.value.includes(secret.value)))
+    .filter((secret) => !inUrl.some((part) => part.value.includes(secret.value) || secret.value.startsWith(part.value)))
     .map((secret) => ({ label: label || "token", value: secret.kind === "private key" ? text : secret.value }));
   return [...inUrl, ...known];
 }

@@ -83,6 +83,8 @@ function faultsOf(path: string, content: Buffer): Fault[] {
   const text = new TextDecoder(content[0] === 0xff && content[1] === 0xfe ? "utf-16le" : "utf-8").decode(content);
   const faults = posix.basename(path).toLowerCase() === CONFIG_NAME ? secretsOfServers(text) : [];
   for (const { kind, value, line } of findSecrets(text)) {
+    // Skills quote the sample keys of AWS's manual.
+    if (value.endsWith("EXAMPLE") && /^(?:skills|plugins)\//.test(path)) continue;
     const cure = "Take it out. If it is no secret, run `roost sync --allow` with the file's path.";
     faults.push({ why: "secret", mark: value, message: `holds a secret on line ${line} (${kind}).`, cure });
   }

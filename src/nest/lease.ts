@@ -13,7 +13,8 @@ export function ageOf(file: string): number | undefined {
 
 function isRunning(pid: number): boolean {
   try {
-    return process.kill(pid, 0);
+    // Linux also says at once that a process is stopped, or dead and not yet reaped.
+    return process.kill(pid, 0) && !/\) [TZ] /.test(ifPresent(() => readFileSync(`/proc/${pid}/stat`, "utf8")) ?? "");
   } catch (error) {
     return errorCode(error) !== "ESRCH";
   }

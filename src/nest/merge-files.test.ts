@@ -10,9 +10,17 @@ const note = (id: string, text = id) => formatNote({ text, attrs: { id } });
 
 function merge(base: Tree, local: Tree, remote: Tree, machine = "here") {
   const bytes = (text?: string) => (text === undefined ? undefined : Buffer.from(text));
-  const files = Object.keys({ ...base, ...local, ...remote }).map((path) => ({ path, base: bytes(base[path]), local: bytes(local[path]), remote: bytes(remote[path]) }));
+  const files = Object.keys({ ...base, ...local, ...remote }).map((path) => ({
+    path,
+    base: bytes(base[path]),
+    local: bytes(local[path]),
+    remote: bytes(remote[path]),
+  }));
   const merged = mergeFiles(files, machine);
-  return { tree: Object.fromEntries(merged.map(({ path, content }) => [path, content?.toString()])), lost: merged.some(({ lost }) => lost) };
+  return {
+    tree: Object.fromEntries(merged.map(({ path, content }) => [path, content?.toString()])),
+    lost: merged.some(({ lost }) => lost),
+  };
 }
 
 function one(path: string, [base, local, remote]: (string | undefined)[], machine?: string) {
@@ -20,27 +28,51 @@ function one(path: string, [base, local, remote]: (string | undefined)[], machin
   return [tree[path], lost];
 }
 
-const stamped = (heading: string, day: number, text: string) => `## ${heading}\n<!-- roost at=2026-01-0${day}T00:00:00Z -->\n${text}\n`;
+const stamped = (heading: string, day: number, text: string) =>
+  `## ${heading}\n<!-- roost at=2026-01-0${day}T00:00:00Z -->\n${text}\n`;
 
 test.each([
-  ["notes added on both sides", MEMORY, ["- a\n", "- a\n- l\n- same\n", "- a\n- r\n- same\n"], "- a\n- r\n- l\n- same\n"],
+  [
+    "notes added on both sides",
+    MEMORY,
+    ["- a\n", "- a\n- l\n- same\n", "- a\n- r\n- same\n"],
+    "- a\n- r\n- l\n- same\n",
+  ],
   ["lines run together", MEMORY, ["a\n", "a\nl\n", "a\nr"], "a\nr\nl\n"],
-  ["a placeholder replaced twice", MEMORY, ["# M\n\n_No memory yet._\n", "# M\n\n- l\n", "# M\n\n- r\n"], "# M\n\n- r\n\n- l\n"],
+  [
+    "a placeholder replaced twice",
+    MEMORY,
+    ["# M\n\n_No memory yet._\n", "# M\n\n- l\n", "# M\n\n- r\n"],
+    "# M\n\n- r\n\n- l\n",
+  ],
   ["CRLF on one side", MEMORY, ["- a\n", "- a\n- 左\n", "- a\r\n- r\r\n"], "- a\r\n- r\r\n- 左\r\n"],
   ["a removal against an edit", MEMORY, [note("a") + note("b"), note("b"), note("a", "edited") + note("b")], note("b")],
-  ["one's own note edited twice", MEMORY, ["- editor: vim\n", "- editor: emacs\n", "- editor: helix\n"], "- editor: emacs\n"],
+  [
+    "one's own note edited twice",
+    MEMORY,
+    ["- editor: vim\n", "- editor: emacs\n", "- editor: helix\n"],
+    "- editor: emacs\n",
+  ],
   ["two rules added", "queen/agent-rules.md", ["- a\n", "- a\n- l\n", "- a\n- r\n"], "- a\n- r\n- l\n"],
   ["neighbouring lines", "knowledge/a.md", ["a\nb\n", "A\nb\n", "a\nB\n"], "A\nB\n"],
   [
     "a handoff",
     "projects/shop.md",
-    [undefined, `# shop\n\n${stamped("Goal", 3, "l")}\n${stamped("Next", 1, "l")}`, `# shop\n\n${stamped("Goal", 2, "r")}\n${stamped("Next", 2, "r")}`],
+    [
+      undefined,
+      `# shop\n\n${stamped("Goal", 3, "l")}\n${stamped("Next", 1, "l")}`,
+      `# shop\n\n${stamped("Goal", 2, "r")}\n${stamped("Next", 2, "r")}`,
+    ],
     `# shop\n\n${stamped("Goal", 3, "l")}\n${stamped("Next", 2, "r")}`,
   ],
   [
     "two keys added",
     "plugins.json",
-    ['{\n  "plugins": {}\n}\n', '{\n  "plugins": { "l": "on" }\n}\n', '{\n  // why\n  "plugins": {\n    "r": "off"\n  }\n}\n'],
+    [
+      '{\n  "plugins": {}\n}\n',
+      '{\n  "plugins": { "l": "on" }\n}\n',
+      '{\n  // why\n  "plugins": {\n    "r": "off"\n  }\n}\n',
+    ],
     '{\n  // why\n  "plugins": {\n    "r": "off",\n    "l": "on"\n  }\n}\n',
   ],
 ])("%s merge cleanly", (_, path, sides, expected) => {
@@ -51,7 +83,11 @@ test.each([
   ["another machine's note", MEMORY, [note("a"), note("a", "l"), note("a", "r")]],
   ["one line", "queen/strategy.md", ["a\n", "l\n", "r\n"]],
   ["two skills of one name", "skills/a/SKILL.md", [undefined, "---\nname: a\n---\nl\n", "---\nname: a\n---\nr\n"]],
-  ["two servers of one name", "mcp_config.json", ["{}", '{"mcpServers":{"a":{"url":"l"}}}', '{"mcpServers":{"a":{"command":"r"}}}']],
+  [
+    "two servers of one name",
+    "mcp_config.json",
+    ["{}", '{"mcpServers":{"a":{"url":"l"}}}', '{"mcpServers":{"a":{"command":"r"}}}'],
+  ],
   ["an edit against a deletion", "knowledge/a.md", ["a\n", "l\n", undefined]],
   ["bytes", "skills/a/logo.png", ["\0a", "\0l", "\0r"]],
 ])("in a clash over %s, the remote stands and the local version is kept", (_, path, sides) => {
@@ -59,7 +95,11 @@ test.each([
 });
 
 test("an edit follows a note that the other side moved to a topic", () => {
-  const { tree } = merge({ [MEMORY]: note("a") }, { [MEMORY]: note("a", "edited") }, { [MEMORY]: "# Index\n", [TOPIC]: note("a") });
+  const { tree } = merge(
+    { [MEMORY]: note("a") },
+    { [MEMORY]: note("a", "edited") },
+    { [MEMORY]: "# Index\n", [TOPIC]: note("a") },
+  );
   expect(tree).toEqual({ [MEMORY]: "# Index\n", [TOPIC]: note("a", "edited") });
 });
 
@@ -76,7 +116,9 @@ test("however two sides add, remove and move notes, each that neither removed is
       }
       return tree;
     };
-    const expected = notes.flatMap(([base, local, remote], at) => ((base < 0 ? local >= 0 || remote >= 0 : local >= 0 && remote >= 0) ? `n${at}` : []));
+    const expected = notes.flatMap(([base, local, remote], at) =>
+      (base < 0 ? local >= 0 || remote >= 0 : local >= 0 && remote >= 0) ? `n${at}` : [],
+    );
     const { tree } = merge(treeOf(0), treeOf(1), treeOf(2));
     const found = Object.values(tree).flatMap((text) => splitNotes(text ?? "").map((kept) => kept.text));
     expect(found.sort()).toEqual(expected.sort());

@@ -2,7 +2,23 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { formatNote, splitBlocks, splitNotes } from "./notes.ts";
 
-const pieces = ["- ", "\n", "\r\n", "  ", "# ", "```", "---", "<!--", "-->", "<!-- roost id=x -->", "=======", "a", "成语", "%", "> "];
+const pieces = [
+  "- ",
+  "\n",
+  "\r\n",
+  "  ",
+  "# ",
+  "```",
+  "---",
+  "<!--",
+  "-->",
+  "<!-- roost id=x -->",
+  "=======",
+  "a",
+  "成语",
+  "%",
+  "> ",
+];
 const markdown = fc.array(fc.constantFrom(...pieces), { maxLength: 30 }).map((parts) => parts.join(""));
 
 const FILE = `# MEMORY -- laptop/claude-a7k2
@@ -25,12 +41,25 @@ A paragraph.
 1. 今天玩成语接龙游戏
 `;
 
-test.each([FILE, `\ufeff${FILE.replaceAll("\n", "\r\n")}`])("list items and paragraphs are notes, and nothing else is", (file) => {
-  const notes = splitNotes(file);
-  expect(notes.map(({ text }) => text)).toEqual(["Use pnpm\nbecause npm is slow.", "wrapped\nby hand", "A paragraph.", "今天玩成语接龙游戏"]);
-  expect(notes[0]).toMatchObject({ id: "a1", date: "2026-01-02", heading: "Tools", attrs: { key: "package manager" } });
-  expect(notes.map(({ id }) => id)).toEqual(splitNotes(FILE).map(({ id }) => id));
-});
+test.each([FILE, `\ufeff${FILE.replaceAll("\n", "\r\n")}`])(
+  "list items and paragraphs are notes, and nothing else is",
+  (file) => {
+    const notes = splitNotes(file);
+    expect(notes.map(({ text }) => text)).toEqual([
+      "Use pnpm\nbecause npm is slow.",
+      "wrapped\nby hand",
+      "A paragraph.",
+      "今天玩成语接龙游戏",
+    ]);
+    expect(notes[0]).toMatchObject({
+      id: "a1",
+      date: "2026-01-02",
+      heading: "Tools",
+      attrs: { key: "package manager" },
+    });
+    expect(notes.map(({ id }) => id)).toEqual(splitNotes(FILE).map(({ id }) => id));
+  },
+);
 
 test("any text, appended to any file, reads back as one note", () => {
   const property = fc.property(markdown, markdown, markdown, (file, words, key) => {

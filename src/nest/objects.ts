@@ -1,5 +1,6 @@
 // Git's plumbing, batched: each function starts one process however many files there are.
 import { RoostError } from "../core/errors.ts";
+import { isDeviceName } from "../core/file-names.ts";
 import type { Repo } from "./repo.ts";
 
 export const FILE = "100644";
@@ -29,10 +30,12 @@ export function isSame(a: Entry | undefined, b: Entry | undefined): boolean {
 /** Whether a path stays inside the nest and out of `.git` on every file system. */
 export function isSafePath(path: string, platform: NodeJS.Platform): boolean {
   const unsafe = /^\.{0,2}$|^(?:\.git|git~1)[. ]*(?::.*)?$|[\\\ufffd]/i;
-  const unfitForWindows = /[<>:"|?*\p{Cc}]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/iu;
+  const unfitForWindows = /[<>:"|?*\p{Cc}]|[. ]$/u;
   // HFS+ ignores these characters in a name.
   const parts = path.replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, "").split("/");
-  return !parts.some((part) => unsafe.test(part) || (platform === "win32" && unfitForWindows.test(part)));
+  return !parts.some(
+    (part) => unsafe.test(part) || (platform === "win32" && (unfitForWindows.test(part) || isDeviceName(part))),
+  );
 }
 
 /** A path as `fast-import` and `hash-object` read it. */

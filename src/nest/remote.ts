@@ -1,4 +1,5 @@
 // Everything that talks to the remote.
+import { setTimeout as pause } from "node:timers/promises";
 import { errorCode, messageOf, RoostError } from "../core/errors.ts";
 import { GitError, type GitOptions, type GitPlace, git } from "./git.ts";
 import type { Repo, Upstream } from "./repo.ts";
@@ -76,7 +77,8 @@ export async function nestBranchOn(place: GitPlace, url: string): Promise<string
 
 export async function fetchRefs(repo: Repo, from: string, refspecs: string[]): Promise<void> {
   const flags = ["--progress", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap="];
-  await talk(repo, ["fetch", ...flags, "--", from, ...refspecs]);
+  // One pack is flushed to disk once, and loose objects one by one.
+  await talk(repo, ["-c", "fetch.unpackLimit=20", "fetch", ...flags, "--", from, ...refspecs]);
 }
 
 export async function fetchRemote(repo: Repo, { name, branch }: Upstream): Promise<RemoteView> {
@@ -122,11 +124,38 @@ export async function publish(repo: Repo, upstream: Upstream, commit: string, do
   }
 }
 
-export async function enqueue(repo: Repo, upstream: Upstream, seen: string, commit: string): Promise<void> {
-  await push(repo, upstream, [`${commit}:${QUEUE}${seen}-${commit}`]).catch((error) => {
+/** The commit's ref in the queue, unless the remote refuses it. */
+export async function enqueue(
+  repo: Repo,
+  upstream: Upstream,
+  seen: string,
+  commit: string,
+): Promise<string | undefined> {
+  const ref = `${QUEUE}${seen}-${commit}`;
+  try {
+    await push(repo, upstream, [`${commit}:${ref}`]);
+    return ref;
+  } catch (error) {
     if (!QUEUE_REFUSED.test(answerTo(error))) throw error;
     repo.save({ noQueue: true });
-  });
+    return undefined;
+  }
+}
+
+/**
+ * Waits until `ref` has left the queue, or it is this clone's turn to clear the queue. The first by name goes at once,
+ * and each of the others only once those before it have had time to fail. `pace` is how long an exchange takes.
+ */
+export async function awaitTurn(repo: Repo, { name }: Upstream, ref: string, pace: number): Promise<void> {
+  let size = 0;
+  for (let looks = 0; ; looks++) {
+    await pause((pace / 2 + 20 * size) * (0.5 + Math.random()));
+    const listing = String(await talk(repo, ["ls-remote", "--", name, `${QUEUE}*`]));
+    const queue = [...listing.matchAll(/\t(.+)/g)].map(([, queued]) => queued).sort();
+    const place = queue.indexOf(ref);
+    if (place <= 0 || looks >= 4 + 2 * Math.log2(place)) return;
+    size = queue.length;
+  }
 }
 
 export async function track(repo: Repo, name: string, branch: string): Promise<void> {

@@ -6,7 +6,16 @@ import { type CommitOptions, commitEdits, look } from "./commit.ts";
 import { identityOf } from "./identity.ts";
 import { Merge } from "./merge.ts";
 import { isAncestor } from "./objects.ts";
-import { enqueue, fetchRemote, nestBranchOn, publish, type RemoteView, track, type Waiting } from "./remote.ts";
+import {
+  awaitTurn,
+  enqueue,
+  fetchRemote,
+  nestBranchOn,
+  publish,
+  type RemoteView,
+  track,
+  type Waiting,
+} from "./remote.ts";
 import type { Repo, Upstream } from "./repo.ts";
 import { keepUnpublished, seal } from "./seal.ts";
 import { checkWritable } from "./writable.ts";
@@ -23,6 +32,8 @@ export interface RoundOptions extends Pick<CommitOptions, "deleteMany" | "allow"
 class Round {
   readonly #repo: Repo;
   readonly #options: RoundOptions;
+  /** The ref under which this clone last joined the queue. */
+  #queued: string | undefined;
   head: string | undefined;
 
   constructor(repo: Repo, options: RoundOptions) {
@@ -38,7 +49,9 @@ class Round {
     for (let races = 0; races < MAX_RACES; races++) {
       const start = performance.now();
       if (await this.#exchange(repo.upstream)) return;
-      await pause(Math.min(performance.now() - start, 3000) * (0.25 + Math.random() * Math.min(1 + races, 4)));
+      const took = Math.min(performance.now() - start, 2000);
+      if (this.#queued) await awaitTurn(repo, repo.upstream, this.#queued, took);
+      else await pause(took * (0.25 + Math.random() * Math.min(1 + races, 4)));
     }
     throw new RoostError("remote", "The remote's branch moved or was locked on every try.", "Run `roost sync` again.");
   }
@@ -73,6 +86,8 @@ class Round {
     if (tip && tip !== this.head) {
       await this.#commit();
       await this.#takeIn(tip);
+      // What arrived may have settled why a file was held.
+      if (repo.state.held?.length) await this.#commit();
     }
     repo.save({ agreed: tip });
     this.#options.onFetched?.();
@@ -82,14 +97,18 @@ class Round {
     const head = await seal(repo, this.head, tip);
     this.head = head;
     const queue = repo.state.noQueue ? [] : waiting;
-    const commit = await this.#withQueue(head, queue);
-    if (await publish(repo, upstream, commit, queue)) {
-      if (commit !== head) await checkOut(repo, { from: head, to: commit });
-      this.head = commit;
-      repo.save({ agreed: commit });
-      return true;
+    const isQueued = queue.some(({ ref }) => ref === this.#queued);
+    // Where there is a queue, a newcomer joins it instead of racing whoever is clearing it.
+    if (queue.length === 0 || this.#queued) {
+      const commit = await this.#withQueue(head, queue);
+      if (await publish(repo, upstream, commit, queue)) {
+        if (commit !== head) await checkOut(repo, { from: head, to: commit });
+        this.head = commit;
+        repo.save({ agreed: commit });
+        return true;
+      }
     }
-    if (tip && !repo.state.noQueue) await enqueue(repo, upstream, tip, head);
+    if (!isQueued) this.#queued = tip && !repo.state.noQueue ? await enqueue(repo, upstream, tip, head) : undefined;
     return false;
   }
 

@@ -109,12 +109,18 @@ function askIfEdited(session: Session, limit: number): void {
   });
 }
 
+/** Whether a sync was asked for or begun, and whoever had it in hand has died or been stopped. */
+function isAbandoned(session: Session): boolean {
+  const leases = ["syncer", "round"].map((name) => syncPath(session, name));
+  const unfinished = leases.some((lease) => existsSync(lease)) || listFolder(syncPath(session, "requests")).length > 0;
+  return unfinished && leases.every((lease) => holderOf(lease) === undefined);
+}
+
 /** Picks up edits made while nothing ran, and work that a syncer left. A large nest is left to git to look over. */
 export function noticeEdits(session: Session): void {
   if (!isAutomatic(session)) return;
   quietly(() => {
-    const left = existsSync(syncPath(session, "syncer")) || listFolder(syncPath(session, "requests")).length > 0;
-    if (left || readSyncState(session).failure?.unpushed) ask(session, "edits");
+    if (isAbandoned(session) || readSyncState(session).failure?.unpushed) ask(session, "edits");
     else askIfEdited(session, ENTRIES_PER_COMMAND);
   });
 }
@@ -128,7 +134,7 @@ export function keepInSync(session: Session): void {
       if (isAutomatic(session)) askIfEdited(session, Number.POSITIVE_INFINITY);
       // Looking takes at most half a percent of the time, however large the nest is.
       const pause = Math.min(Math.max(1000, 200 * (performance.now() - start)), 15_000);
-      quietly(() => fetchIfOlder(session, every));
+      quietly(() => (isAbandoned(session) ? requestSync(session) : fetchIfOlder(session, every)));
       timer = setTimeout(look, pause).unref();
     };
     let timer = setTimeout(look, 1000).unref();

@@ -43,7 +43,8 @@ test("encrypting later names the readable history, and a clone without the key s
   expect((await desktop.roost(["init", "--key", "other.key"])).stderr).toContain("not this nest's key");
   await init(desktop, "--key", join(laptop.home, "nest.key"));
   await syncAll(laptop);
-  for (const on of [laptop, desktop]) expect(memoryOn(on)).toMatch(/committed offline.*already public.*not yet pushed/s);
+  for (const on of [laptop, desktop])
+    expect(memoryOn(on)).toMatch(/committed offline.*already public.*not yet pushed/s);
   expect(everSent(laptop, remote)).not.toContain("walrus");
 });
 
@@ -54,7 +55,11 @@ test("a partly encrypted nestwork clone is locked until it has its key, and can 
   const key = join(laptop.home, "nestwork.key");
   byHand.git("crypt", "init");
   byHand.git("crypt", "export-key", key);
-  byHand.push({ ".gitattributes": "agents/**/memory.md filter=git-crypt diff=git-crypt\n", "agents/old/codex/memory.md": "- walrus\n", "queen/strategy.md": "plain\n" });
+  byHand.push({
+    ".gitattributes": "agents/**/memory.md filter=git-crypt diff=git-crypt\n",
+    "agents/old/codex/memory.md": "- walrus\n",
+    "queen/strategy.md": "plain\n",
+  });
   laptop.git(laptop.home, "clone", remote, laptop.nest);
   expect((await laptop.roost(["remember", "refused"])).stderr).toContain("locked");
   await init(laptop, "--key", key);

@@ -40,18 +40,30 @@ test("over sshd, clones converge, and an unknown host or key fails with its cure
   const port = await freePort();
   const [hostKey, userKey] = ["host", "user"].map((name) => join(server.home, name));
   for (const key of [hostKey, userKey]) execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", key]);
-  const settings = [`ListenAddress 127.0.0.1:${port}`, `HostKey ${hostKey}`, `AuthorizedKeysFile ${userKey}.pub`, "StrictModes no", "PidFile none", "PermitUserRC no", "PasswordAuthentication no", "KbdInteractiveAuthentication no", `SetEnv HOME=${server.home}`];
+  const settings = [
+    `ListenAddress 127.0.0.1:${port}`,
+    `HostKey ${hostKey}`,
+    `AuthorizedKeysFile ${userKey}.pub`,
+    "StrictModes no",
+    "PidFile none",
+    "PermitUserRC no",
+    "PasswordAuthentication no",
+    "KbdInteractiveAuthentication no",
+    `SetEnv HOME=${server.home}`,
+  ];
   if (process.getuid?.() === 0) mkdirSync("/run/sshd", { recursive: true });
   const log = serve(server, "/usr/sbin/sshd", ["-D", "-e", "-f", server.write("sshd_config", settings.join("\n"))]);
   await expect.poll(log).toContain("listening");
   const known = server.write("known_hosts", `[127.0.0.1]:${port} ${server.read("host.pub")}`);
-  const ssh = (key: string, hosts: string) => `ssh -F /dev/null -o IdentitiesOnly=yes -i ${key} -o UserKnownHostsFile=${hosts}`;
+  const ssh = (key: string, hosts: string) =>
+    `ssh -F /dev/null -o IdentitiesOnly=yes -i ${key} -o UserKnownHostsFile=${hosts}`;
   const url = `ssh://${userInfo().username}@127.0.0.1:${port}${server.remote()}`;
   const clones = ["a", "b", "c", "d"].map(manual);
   for (const clone of clones) clone.env.GIT_SSH_COMMAND = ssh(userKey, known);
   await converge(clones, url);
 
-  const failure = async (command: string) => (await clones[0].roost(["sync"], { env: { GIT_SSH_COMMAND: command } })).stderr;
+  const failure = async (command: string) =>
+    (await clones[0].roost(["sync"], { env: { GIT_SSH_COMMAND: command } })).stderr;
   expect(await failure(ssh(userKey, "/dev/null"))).toContain("Connect to that host once");
   expect(await failure(ssh(hostKey, known))).toContain("ssh-add");
 });
@@ -64,7 +76,10 @@ test("over Gitea, clones converge, a public repository is refused, and missing c
     `WORK_PATH = ${server.home}\nI_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true\n[server]\nHTTP_ADDR = 127.0.0.1\nHTTP_PORT = ${port}\nROOT_URL = http://127.0.0.1:${port}/\nDISABLE_SSH = true\nOFFLINE_MODE = true\n[database]\nDB_TYPE = sqlite3\nPATH = ${server.home}/gitea.db\n[security]\nINSTALL_LOCK = true\n[cron.update_checker]\nENABLED = false\n`,
   );
   const gitea = ["--config", config, "--work-path", server.home];
-  for (const command of ["migrate", "admin user create --username me --password pass-w0rd --email me@example.com --must-change-password=false"]) {
+  for (const command of [
+    "migrate",
+    "admin user create --username me --password pass-w0rd --email me@example.com --must-change-password=false",
+  ]) {
     expect(await server.run(tool("gitea"), [...command.split(" "), ...gitea])).toMatchObject({ code: 0 });
   }
   serve(server, tool("gitea"), ["web", ...gitea]);
@@ -98,7 +113,17 @@ test("on a full disk a sync fails with its cause, and finishes whole once there 
   const script = `mount -t tmpfs -o size=4m tmpfs "$1" && cp -a "$HOME/.roost" "$1/roost" || exit
     export ROOST_HOME="$1/roost"; head -c 3200000 /dev/zero > "$1/filler"
     "$2" "$3" sync; rm "$1/filler"; "$2" "$3" sync && wc -l < "$1/roost/nest/knowledge/b.md"`;
-  const { stdout, stderr } = await laptop.run("unshare", ["--mount", "--map-root-user", "sh", "-c", script, "sh", disk, process.execPath, ROOST]);
+  const { stdout, stderr } = await laptop.run("unshare", [
+    "--mount",
+    "--map-root-user",
+    "sh",
+    "-c",
+    script,
+    "sh",
+    disk,
+    process.execPath,
+    ROOST,
+  ]);
   expect(stderr).toMatch(/disk is full/);
   expect(stdout).toMatch(/In step.*200000/s);
   expect(laptop.git(remote, "show", "HEAD:agents/laptop/cli/memory.md")).toContain("kept through it");
