@@ -53,7 +53,7 @@ function typeOf(node: unknown, detail: Detail): string {
       const fields = detail.depth > 0 ? fieldsOf(schema, detail) : [];
       return fields.length > 0 ? `{${fields.join(", ")}}` : "object";
     }
-    if (type !== "array") return /^[a-z]+$/.test(String(type)) ? String(type) : "any";
+    if (type !== "array") return typeof type === "string" && /^[a-z]+$/.test(type) ? type : "any";
     const tuple = listOf(schema.prefixItems ?? schema.items);
     if (tuple.length > 0) return `[${tuple.map((item) => typeOf(item, detail)).join(", ")}]`;
     const item = typeOf(schema.items, detail);

@@ -108,7 +108,9 @@ export class Database {
 
   /** The answer of a query that gives one JSON text, which crosses into JavaScript far faster than rows do. */
   json<Result>(sql: string, ...values: Value[]): Result {
-    return JSON.parse(String(Object.values(this.all<object>(sql, ...values)[0] ?? {})[0] ?? null));
+    // As bytes, because libsql aborts the process on text that is not UTF-8, which a damaged file can hold.
+    const [row] = this.all<{ bytes: ArrayBuffer | null }>(`SELECT CAST((${sql}) AS BLOB) AS bytes`, ...values);
+    return JSON.parse(row?.bytes ? Buffer.from(row.bytes).toString() : "null");
   }
 
   /** Takes the write lock first, since SQLite does not wait for it in the middle of a transaction. */

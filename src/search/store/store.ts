@@ -64,7 +64,7 @@ export class Store {
       this.db.exec(
         `PRAGMA busy_timeout = ${BUSY_MS}; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000`,
       );
-      if (this.db.json<number>("PRAGMA user_version") > 0) return;
+      if (this.db.json<number>("SELECT user_version FROM pragma_user_version") > 0) return;
       this.db.exec("PRAGMA journal_mode = WAL");
       this.db.write(() => this.db.exec(SCHEMA));
     } catch (error) {
@@ -126,12 +126,12 @@ export class Store {
   }
 
   #putUnit({ id, stamp, docs }: LoadedUnit, batch: Batch): void {
-    const [old] = this.db.all<{ stamp: string; hex: string }>(
-      "SELECT stamp, hex(layout) AS hex FROM units WHERE id = ?",
+    const old = this.db.json<[stamp: string, hex: string] | null>(
+      "SELECT json_array(stamp, hex(layout)) FROM units WHERE id = ?",
       id,
     );
-    if (old?.stamp === stamp) return;
-    const oldLayout = layoutFrom(old?.hex ?? "");
+    if (old?.[0] === stamp) return;
+    const oldLayout = layoutFrom(old?.[1] ?? "");
     const unclaimed = new Map(idsIn(oldLayout).map((docId, at) => [docId, at * LAYOUT.width]));
     const byHash = new Map(old ? this.#hashesOf([...unclaimed.keys()]).map(([docId, hash]) => [hash, docId]) : []);
     const layout = new Int32Array(docs.length * LAYOUT.width);
