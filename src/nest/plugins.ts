@@ -7,7 +7,7 @@ import { parseJsonc } from "../core/jsonc.ts";
 import type { Session } from "../core/session.ts";
 import { workspaceOf } from "./project.ts";
 
-export const PLUGIN_STATES = ["on", "lazy", "off"] as const;
+const PLUGIN_STATES = ["on", "lazy", "off"] as const;
 export type PluginState = (typeof PLUGIN_STATES)[number];
 
 export interface Plugin {

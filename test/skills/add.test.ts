@@ -173,6 +173,9 @@ test("import takes a host's skills under their own names, and never replaces one
   inNest(laptop, skillsNamed("skills", "same", "clash"));
   const folder = writeAll(laptop, ".claude/skills", {
     "same/SKILL.md": skillText("same"),
+    "fresh/node_modules/left/index.js": "",
+    "venv/SKILL.md": skillText("venv"),
+    "venv/.venv/pyvenv.cfg": "",
     "clash/SKILL.md": skillText("clash", "Another."),
     "fresh/SKILL.md": skillText("Fresh One", undefined, "See ~/.claude/skills/same/SKILL.md\n"),
   });
@@ -183,6 +186,8 @@ test("import takes a host's skills under their own names, and never replaces one
   expect(results.map(({ outcome }) => outcome)).toEqual(["same", "clash", "added"]);
   expect(laptop.read(".roost/nest/skills/clash/SKILL.md")).toBe(skillText("clash"));
   expect(laptop.read(".roost/nest/skills/fresh/SKILL.md")).toContain("See ../same/SKILL.md");
+  expect(existsSync(join(laptop.nest, "skills/fresh/node_modules/left/index.js"))).toBe(true);
+  await expect(importSkills(sessionOn(laptop), [join(folder, "venv")])).rejects.toThrow(".venv cannot be copied");
 });
 
 describe("update", () => {

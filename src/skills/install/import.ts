@@ -1,5 +1,6 @@
-import { existsSync, realpathSync } from "node:fs";
+import { cpSync, existsSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
+import { RoostError } from "../../core/errors.ts";
 import { ifPresent } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { count } from "../../core/text.ts";
@@ -8,7 +9,7 @@ import { emptyChange } from "../change.ts";
 import { listSkills } from "../library.ts";
 import { hashOf } from "./record.ts";
 import { installedFolders, stage, stagingFor } from "./stage.ts";
-import { readContent, readTree, skippedNotes } from "./tree.ts";
+import { DEAD_LINK, readContent, readTree, type Tree } from "./tree.ts";
 
 /** Whether the skill that has this one's name is the same, file for file, once its paths are mended. */
 function isInstalled(session: Session, folder: string, files: Map<string, { bytes: Buffer }>): boolean {
@@ -16,6 +17,18 @@ function isInstalled(session: Session, folder: string, files: Map<string, { byte
     const there = ifPresent(() => readContent(join(folder, path), session.platform));
     return there !== undefined && hashOf(there.bytes) === hashOf(bytes);
   });
+}
+
+/**
+ * The copy takes the original's place, so it must work as that did. Its `node_modules` come along, though they never
+ * sync. Anything else that cannot be copied keeps the skill where it is.
+ */
+function packagesOf({ root, skipped }: Tree): string[] {
+  const isPackages = (path: string) => basename(path) === "node_modules";
+  const lost = skipped.find(({ path, reason }) => !isPackages(path) && reason !== DEAD_LINK);
+  if (!lost) return skipped.map(({ path }) => path).filter(isPackages);
+  const cure = "Replace or remove it, then import again.";
+  throw new RoostError("not-copied", `${join(root, lost.path)} cannot be copied, since ${lost.reason}.`, cure);
 }
 
 export interface Imported {
@@ -32,6 +45,7 @@ export interface Imported {
  */
 export async function importSkills(session: Session, folders: string[], dryRun = false): Promise<Imported[]> {
   const results: Imported[] = [];
+  const copies: (readonly [string, string])[] = [];
   const plan = async () => {
     const hub = (source: string) => join(session.nest, "skills", basename(source));
     const installed = new Map([
@@ -41,6 +55,7 @@ export async function importSkills(session: Session, folders: string[], dryRun =
     const change = emptyChange();
     for (const source of folders) {
       const [name, folder, tree] = [basename(source), hub(source), readTree(source)];
+      const packages = packagesOf(tree);
       const skill = { name, path: "", files: [...tree.files.keys()] };
       const parcel = { pack: { name, root: "", ownsRoot: false, skills: [skill] }, folder, skill };
       const { files, notes } = await stage(stagingFor(session, tree, [parcel.pack], [parcel], installed), parcel);
@@ -50,12 +65,14 @@ export async function importSkills(session: Session, folders: string[], dryRun =
         : ifPresent(() => realpathSync(folder)) === tree.root || isInstalled(session, folder, files);
       const outcome = isSame ? "same" : isPlanned || existsSync(folder) ? "clash" : "added";
       if (outcome === "added") for (const [path, content] of files) change.writes.set(join(folder, path), content);
-      notes.push(...skippedNotes(tree));
+      if (outcome === "added")
+        copies.push(...packages.map((path) => [join(tree.root, path), join(folder, path)] as const));
       results.push({ name, folder, outcome, notes });
     }
     return change;
   };
   if (dryRun) await plan();
   else await changeFiles(session, `Import ${count(folders.length, "skill")}`, plan);
+  for (const [from, to] of dryRun ? [] : copies) cpSync(from, to, { recursive: true, verbatimSymlinks: true });
   return results;
 }

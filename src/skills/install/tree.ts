@@ -7,11 +7,15 @@ import { LITTER } from "../walk.ts";
 
 export const RECORD_FILE = ".roost-source.json";
 
+export const DEAD_LINK = "it is a dead link";
+
 const MAX_FILES = 200_000;
 const MAX_DEPTH = 40;
 const MAX_FILE_BYTES = 50 * 2 ** 20;
 /** A source's attributes could switch off the nest's encryption, and its record could claim another origin. */
 const NEVER_COPIED = new Set([".gitattributes", ".gitmodules", RECORD_FILE]);
+
+const INSTALLED = ["node_modules", ".venv"];
 
 export interface Skipped {
   path: string;
@@ -46,6 +50,8 @@ export function readTree(folder: string, links = new Set<string>()): Tree {
   const visit = (real: string, prefix: string, above: string[]) => {
     const names = new Set<string>();
     for (const entry of listFolder(real).sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      if (INSTALLED.includes(entry.name))
+        tree.skipped.push({ path: prefix + entry.name, reason: "packages are installed on each machine" });
       if (
         LITTER.has(entry.name) ||
         /^(?:\.git|git~\d)$/i.test(entry.name) ||
@@ -57,7 +63,7 @@ export function readTree(folder: string, links = new Set<string>()): Tree {
       const target = entry.isSymbolicLink() || links.has(file) ? resolveLink(file, links) : file;
       const skip = (reason: string) => tree.skipped.push({ path, reason });
       if (!target || !isInside(tree.root, target) || isInside(join(tree.root, ".git"), target)) {
-        skip(target ? "it is a link that leads out of the source" : "it is a dead link");
+        skip(target ? "it is a link that leads out of the source" : DEAD_LINK);
         continue;
       }
       const stats = entry.isDirectory() ? entry : statSync(target);

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { explain, RoostError } from "../../core/errors.ts";
 import { ifPresent, isInside } from "../../core/files.ts";
@@ -116,7 +117,7 @@ function reconcile(
     const nextHash = next && hashOf(next.bytes);
     if (nextHash) files[path] = nextHash;
     if (hasLeft(path)) continue;
-    const local = ifPresent(() => readContent(file, session.platform));
+    const local = ifPresent(() => (statSync(file).isFile() ? readContent(file, session.platform) : undefined));
     const localHash = local && hashOf(local.bytes);
     const report = (outcome: FileUpdate["outcome"], after?: Buffer) =>
       updates.push({ path, outcome, diff: showDiff(path, local?.bytes, after) });
