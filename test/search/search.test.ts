@@ -35,17 +35,17 @@ test("with no nest, the first search finds a tool, and its line is enough to cal
   expect(await callText(client, "search", { query: "龘靐" })).toMatch(/^No matches\. Try English keywords/);
 });
 
-test("keywords are searched, and what a workspace cannot use is neither found nor read", async () => {
+test("keywords are searched, and what is denied or switched off is neither found nor read", async () => {
   const laptop = machine();
   writeServers(laptop, { zoo: TOOLS }, { zoo: { keywords: ["menagerie"] } });
-  const cwd = laptop.project("strict");
-  laptop.write("strict/.roost/mcp_config.json", { mcpServers: { zoo: { deny: ["sell_*"] } } });
-  const refs = async (options = {}) => (await laptop.json(["search", "menagerie"], options)).map(({ ref }: any) => ref);
+  const refs = async () => (await laptop.json(["search", "menagerie"])).map(({ ref }: any) => ref).sort();
   expect(await refs()).toContain("tool:zoo/sell_animal");
-  expect((await refs({ cwd })).sort()).toEqual(["tool:zoo/feed_animal", "tool:zoo/wash_enclosure"]);
-  const { code, stderr } = await laptop.roost(["read", "tool:zoo/sell_animal"], { cwd });
+  writeServers(laptop, { zoo: TOOLS }, { zoo: { keywords: ["menagerie"], deny: ["sell_*"] } });
+  expect(await refs()).toEqual(["tool:zoo/feed_animal", "tool:zoo/wash_enclosure"]);
+  const { code, stderr } = await laptop.roost(["read", "tool:zoo/sell_animal"]);
   expect([code, stderr.split("\n")[1]?.includes("sell_animal")]).toEqual([1, false]);
-  expect(await refs()).toContain("tool:zoo/sell_animal");
+  writeServers(laptop, { zoo: TOOLS }, { zoo: { keywords: ["menagerie"], disabled: true } });
+  expect(await refs()).toEqual([]);
 });
 
 test("thousands of notes on the same words leave room for the tool", async () => {
