@@ -10,7 +10,7 @@ export const AGENTS = ["laptop", "desktop", "server", "phone"].flatMap((machine)
 );
 
 /** The first gets the most notes. Its remote is `git@github.com:acme/shop.git`. */
-export const PROJECTS = "shop billing mobile-app docs-site data-pipeline infra auth-service design-system crawler blog"
+const PROJECTS = "shop billing mobile-app docs-site data-pipeline infra auth-service design-system crawler blog"
   .split(" ")
   .map((name) => `github.com/acme/${name}`);
 

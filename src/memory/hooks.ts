@@ -18,9 +18,7 @@ export const hooks: Hooks = {
     // A compacted session is under way, and gets what a fetch brings as news.
     const wait = input.source === "compact" ? 0 : FETCH_MS;
     const fetched = (await import("../nest/schedule.ts")).fetchWithin(session, wait);
-    const { startVisit } = await import("./context/deliver.ts");
-    await fetched;
-    return { context: startVisit(session, input) };
+    return { context: await (await import("./context/deliver.ts")).startVisit(session, input, fetched) };
   },
 
   async prompt({ sessionId }, session) {

@@ -5,7 +5,7 @@ import { splitNotes } from "../nest/notes.ts";
 import { ensureWritable } from "../nest/writable.ts";
 import { addNotes } from "./add.ts";
 import { catalogOf } from "./catalog.ts";
-import { gistOf } from "./note.ts";
+import { gistOf, isIndexLink } from "./note.ts";
 import { isLocal, ownFile } from "./places.ts";
 import { linesOf, MAX_NOTE_CHARS, today } from "./writing.ts";
 
@@ -16,8 +16,6 @@ export interface Outside {
   source: string;
   /** A project's id. Without one the notes are global. */
   project?: string;
-  /** Whose folder takes them, if not that of the session's agent. */
-  agent?: string;
   dryRun?: boolean;
 }
 
@@ -28,8 +26,7 @@ export interface TakenIn {
 }
 
 /** Takes in text from outside, such as a host's own memory. What is in already, or was forgotten, is left out. */
-export async function takeIn(caller: Session, { text, source, project, agent, dryRun }: Outside): Promise<TakenIn> {
-  const session = agent ? { ...caller, env: { ...caller.env, ROOST_AGENT: agent } } : caller;
+export async function takeIn(session: Session, { text, source, project, dryRun }: Outside): Promise<TakenIn> {
   const { notes, ledger } = catalogOf(session);
   const target = ownFile(session, isLocal(session, project));
   const ids = new Set(notes.map(({ id }) => id));
@@ -39,9 +36,7 @@ export async function takeIn(caller: Session, { text, source, project, agent, dr
   const lines = splitNotes(text).flatMap(({ text: words, date }, position) => {
     // The id follows from the words, so that two machines that take in the same text make one note.
     const id = digest(`${project}\n${gistOf(words)}`, 12);
-    // A link to another of the host's files says nothing here.
-    const isLink = /^\[[^\]]*\]\([^):]*\.md\)/.test(words);
-    if (isLink || ids.has(id) || gists.has(gistOf(words)) || ledger.revisedAt(id)) return [];
+    if (isIndexLink(words) || ids.has(id) || gists.has(gistOf(words)) || ledger.revisedAt(id)) return [];
     ids.add(id);
     const fault = words.length > MAX_NOTE_CHARS ? "is too long" : findSecrets(words).length > 0 && "holds a secret";
     if (fault) refused.push(`${source}: note ${position + 1} ${fault}`);

@@ -37,7 +37,7 @@ const MAX_FILE_BYTES = 64 * 2 ** 20;
 /** A memory file's text. A write that was cut off inside a character spoils only that character. */
 export function readMemory(file: string, bytes = readBytes(file)): string | undefined {
   if (bytes && bytes.length > MAX_FILE_BYTES) return readText(file, MAX_FILE_BYTES);
-  const text = bytes?.toString("utf8");
+  const text = bytes?.toString("utf8").replace(/\r(?!\n)/g, "\n");
   if (text?.startsWith("\0GITCRYPT")) {
     const cure = "Unlock the nest with `roost init --key FILE`.";
     throw new FileError("nest-locked", { file, message: "is encrypted.", cure });
@@ -115,6 +115,11 @@ export function isAbout(note: Pick<Note, "project" | "layer">, project: string |
   if (!project || !note.project) return false;
   if (note.project === project) return true;
   return note.layer === "project" && note.project.toLowerCase() === projectName(project).toLowerCase();
+}
+
+/** A row of a hand-made index, which points to another file and says nothing without it. */
+export function isIndexLink(text: string): boolean {
+  return /^\[[^\]]*\]\([^):]*\.md\)/.test(text);
 }
 
 /** Equal for texts that differ only in case, spacing, emphasis or the full stop. */

@@ -166,6 +166,7 @@ function split(session: Session, source: MemoryFile, limit: number, lease: Lease
 
 /** Splits a file that is past its limit, unless another process is splitting: then the next write does. */
 export function splitIntoTopics(session: Session, source: MemoryFile, limit: number): void {
+  if (!isOverLimit(readMemory(source.file) ?? "", limit)) return;
   const lease = Lease.take(join(session.home, "splitting"), "split");
   if (!lease) return;
   try {

@@ -35,7 +35,7 @@ export interface View {
   read: number;
 }
 
-export function groupOf(note: Note, project: string | undefined): Group | undefined {
+function groupOf(note: Note, project: string | undefined): Group | undefined {
   if (note.forgets || (note.project && !isAbout(note, project))) return undefined;
   // The rules, the summaries and the handoff reach the context by other ways, and carryover is never loaded.
   if (note.layer === "rules" || note.layer === "project") return undefined;

@@ -67,6 +67,8 @@ export interface JournalEntry {
  * project's notes, and notes that were overwritten before their commit.
  */
 export function journal(session: Session, { path, local }: Pick<MemoryFile, "path" | "local">, lines: string): void {
+  // Forgetting a secret that was typed into a file must not copy it to another.
+  if (!lines || findSecrets(lines).length > 0) return;
   const entry: JournalEntry = { path, local, lines };
   try {
     appendFileSync(journalFile(session), `\n${JSON.stringify(entry)}`, { mode: 0o600 });

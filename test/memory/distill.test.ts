@@ -2,16 +2,18 @@ import { expect, test } from "vitest";
 import { nobody } from "../../src/core/person.ts";
 import { acceptItems } from "../../src/memory/distill/decide.ts";
 import { findingsIn } from "../../src/memory/distill/review.ts";
+import { callText } from "../support/machine.ts";
 import { laptop, occurrences, TOKEN } from "./support.ts";
 
 /** A person who accepts, edits or rejects by what they are shown. */
-function personWho(choose: (shown: string) => boolean | string) {
+function personWho(decide: (shown: string) => boolean | string) {
   let choice: boolean | string = false;
-  const confirm = async (question: string, detail?: string) => {
-    if (detail) choice = choose(detail);
-    return question.startsWith("Edit") ? typeof choice === "string" : choice === true;
+  const confirm = async (_: string, detail: string) => {
+    choice = decide(detail);
+    return choice === true;
   };
-  return { person: { ...nobody, confirm, type: async () => String(choice) } };
+  const choose = async () => (choice ? "Edit it" : "Reject it");
+  return { person: { ...nobody, confirm, choose, type: async () => String(choice) } };
 }
 
 test("the union is proposed, with duplicates merged and code's flags, and no flag applies it", async () => {
@@ -111,6 +113,23 @@ test("the current agent reviews through lazy tools, sees no secret, and cannot a
   expect(await codex.text("distill_apply")).toContain("nothing changed");
   expect(read("shared/memory.md")).not.toContain("flat");
   expect(await codex.text("distill", { review: false })).toContain("! error (laptop/codex): It is round.");
+});
+
+test("through elicitation the person accepts, and a host that declines by itself rejects nothing", async () => {
+  const { on, shop, agent, read } = laptop();
+  await agent("gemini").remember("the earth is round");
+  let answer: object = { action: "decline" };
+  const client = await on.mcp([], {
+    cwd: shop,
+    client: { capabilities: { elicitation: {} } },
+    prepare: (made) => made.setRequestHandler("elicitation/create", async () => answer),
+  });
+  const call = (tool: string) => callText(client, "call_mcp_tool", { server: "roost", tool });
+  await call("distill_propose");
+  expect(await call("distill_apply")).toContain("nothing changed. 1 item left");
+  answer = { action: "accept", content: { confirm: true } };
+  expect(await call("distill_apply")).toContain("Added 1 note");
+  expect(read("shared/memory.md")).toContain("the earth is round");
 });
 
 test("an item whose note was forgotten meanwhile, or that holds a secret, is not accepted", async () => {

@@ -1,6 +1,7 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { startVisit } from "../../src/memory/context/deliver.ts";
 import { memory } from "../../src/memory/feature.ts";
 import { arrivalsFile } from "../../src/nest/layout.ts";
 import { laptop } from "./support.ts";
@@ -116,6 +117,20 @@ describe("what arrives later", () => {
       expect.stringContaining("third"),
       expect.stringContaining("third"),
     ]);
+  });
+
+  test("includes rules that the start's fetch changed after the host read its instruction file", async () => {
+    const { codex, write, prompt } = arriving();
+    let arrived = () => {};
+    const fetched = new Promise<void>((done) => {
+      arrived = done;
+    });
+    const input = { event: "session-start", sessionId: "one", contextLimit: 9000, rulesInFile: true } as const;
+    const start = startVisit(codex.session, input, fetched);
+    write("queen/agent-rules.md", "- a late rule\n");
+    arrived();
+    expect(await start).not.toContain("a late rule");
+    expect([await prompt(), await prompt()]).toEqual([expect.stringContaining("a late rule"), undefined]);
   });
 
   test("reaches a host without hooks, measured from the context that it read", async () => {

@@ -232,9 +232,9 @@ test("a rule is added once, and only while the rules have room", () => {
 test("outside text is taken in once, without its secrets or what was forgotten", async () => {
   const { agent, read } = laptop();
   const codex = agent("codex");
-  const outside = { text: `# Memory\n- one\n- two\n- key ${TOKEN}\n`, source: "MEMORY.md", agent: "claude-code" };
+  const outside = { text: `# Memory\n- one\n- two\n- key ${TOKEN}\n`, source: "MEMORY.md" };
   expect(await takeIn(codex.session, outside)).toEqual({ added: 2, refused: ["MEMORY.md: note 3 holds a secret"] });
   await codex.run("forget", { ref: (await codex.run("memory list")).notes[0].ref });
   expect((await takeIn(codex.session, outside)).added).toBe(0);
-  expect(occurrences(read("agents/laptop/claude-code/memory.md"), "<!-- roost")).toBe(2);
+  expect(occurrences(read("agents/laptop/codex/memory.md"), "<!-- roost")).toBe(1);
 });

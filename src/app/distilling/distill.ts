@@ -4,7 +4,7 @@ import { explain } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import { count } from "../../core/text.ts";
 import { askHost } from "../../hosts/headless.ts";
-import { type Answers, askPerson, showItem } from "../../memory/distill/ask.ts";
+import { type Answers, askPerson, showItem, showSummary } from "../../memory/distill/ask.ts";
 import { readProposal } from "../../memory/distill/proposal.ts";
 import { DEFAULT_ITEMS, propose } from "../../memory/distill/propose.ts";
 import { ANSWER_FORM, findingsIn, recordReview, reviewTask, toReview } from "../../memory/distill/review.ts";
@@ -64,7 +64,7 @@ export const distill = defineAction({
     if (items.length === 0 && !summary) return "Nothing new for shared memory.";
     return [
       ...items.map(showItem),
-      ...(summary ? [`shared/resident.md would be:\n${summary.replace(/ ?<!-- roost .*-->/g, "").trim()}`] : []),
+      ...(summary ? [`shared/resident.md would be:\n${showSummary(summary)}`] : []),
       `${count(items.length, "item")} proposed, and nothing changed: the person answers, by running \`roost distill\` in a terminal or in the dashboard.${more}`,
     ].join("\n\n");
   },

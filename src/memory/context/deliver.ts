@@ -77,10 +77,15 @@ function newsIn(session: Session, material: Material, before: Visit): string | u
   return parts.length > 0 ? [NEWS_TITLE, ...parts].join("\n\n") : undefined;
 }
 
-/** The context for a session that starts, or starts again after its host has compacted it. */
-export function startVisit(session: Session, input: HookInput): string {
+/** The context for a session that starts, or starts again after its host has compacted it, once `fetched` settles. */
+export async function startVisit(session: Session, input: HookInput, fetched: Promise<unknown>): Promise<string> {
   const file = visitFile(session, input.sessionId);
+  const inFile = input.rulesInFile && standingMark(standingText(session));
+  await fetched;
   const { material, visit } = look(session);
+  // The host may have read its instruction file before this fetch changed the rules, which are then news.
+  if (inFile && !visit.known.includes(inFile))
+    Object.assign(visit, { known: visit.known.with(-1, inFile), arrivals: "" });
   writeCache(file, { ...visit, started: readVisit(file)?.started ?? visit.started });
   // Most starts skip it, since it looks at a week of sessions.
   if (Math.random() < 0.05) sweepVisits(session);

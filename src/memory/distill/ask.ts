@@ -23,25 +23,43 @@ export function showItem({ id, text, project, key, pin, sources, flags }: Item):
   return [`${id} [${inline(tags.filter(Boolean).join(", "), 400)}]`, quoted(text), ...notes].join("\n");
 }
 
-/** The text to keep, null to reject, or undefined where there is no answer. */
-async function decision(session: Session, question: string, shown: string, text: string, mustEdit = false) {
+export function showSummary(draft: string): string {
+  return draft.replace(/^<!-- roost .*-->\n| <!-- roost .*-->/gm, "").trim();
+}
+
+const [REJECT, EDIT, LATER] = ["Reject it", "Edit it", "Decide later"];
+
+/** The text to keep, or one of the other outcomes. `stop` is where the person gave no answer. */
+type Decision = { text: string } | "reject" | "later" | "stop";
+
+/** A rejection lasts, so it has to be chosen: a no is also what a closed terminal or a headless host says. */
+async function decision(
+  session: Session,
+  question: string,
+  shown: string,
+  text: string,
+  mustEdit = false,
+): Promise<Decision> {
   const { person } = session;
   const accepted = mustEdit ? false : await person.confirm(question, `\n${shown}`);
-  if (accepted !== false) return accepted && text;
-  const edits = await person.confirm("Edit it? No rejects it for good.", mustEdit ? `\n${shown}` : undefined);
-  if (!edits) return edits === false ? null : undefined;
-  return (await person.type("The new text", { initial: text }))?.trim() || undefined;
+  if (accepted !== false) return accepted ? { text } : "stop";
+  const choice = await person.choose({ question: mustEdit ? shown : "What then?", options: [REJECT, EDIT, LATER] });
+  if (choice === undefined) return "stop";
+  if (choice === REJECT) return "reject";
+  const edited = choice === EDIT && (await person.type("The new text", { initial: text }))?.trim();
+  return edited ? { text: edited } : "later";
 }
 
 async function askAbout(session: Session, item: Item, answers: Answers): Promise<boolean> {
   const mustEdit = item.flags.some(({ kind }) => kind === "secret");
-  const text = await decision(session, "Add it to shared memory?", showItem(item), item.text, mustEdit);
-  if (text === undefined) return false;
+  const answer = await decision(session, "Add it to shared memory?", showItem(item), item.text, mustEdit);
+  if (answer === "stop") return false;
   answers.asked = true;
+  if (answer === "later") return true;
   try {
-    if (text === null) rejectItems(session, [item.id]);
-    else await acceptItems(session, [{ id: item.id, text }]);
-    answers[text === null ? "rejected" : "accepted"]++;
+    if (answer === "reject") rejectItems(session, [item.id]);
+    else await acceptItems(session, [{ id: item.id, text: answer.text }]);
+    answers[answer === "reject" ? "rejected" : "accepted"]++;
   } catch (error) {
     if (!["secret", "stale-item", "no-such-item"].includes(errorCode(error) ?? "")) throw error;
     session.say(explain(error));
@@ -57,18 +75,18 @@ export async function askPerson(session: Session): Promise<Answers> {
     const question = `Add all these ${sound.length} items, which have no flag? No goes through them one by one.`;
     const all = await session.person.confirm(question, sound.map(showItem).join("\n"));
     if (all === undefined) return answers;
-    answers.asked = true;
-    const choices = all ? sound.map(({ id }) => ({ id })) : [];
+    answers.asked = all;
+    const choices = sound.map(({ id }) => ({ id }));
     if (all) answers.accepted = (await acceptItems(session, choices)).length;
   }
   for (const item of readProposal(session).items) if (!(await askAbout(session, item, answers))) return answers;
 
   const draft = draftSummary(session);
-  const shown = draft?.replace(/ ?<!-- roost .*-->/g, "") ?? "";
-  const text =
-    draft && (await decision(session, "Make this shared/resident.md, which every session gets?", shown, draft));
-  if (!draft || text === undefined) return answers;
-  if (text === null) rejectSummary(session, draft);
-  else acceptSummary(session, text);
-  return { ...answers, asked: true, summary: text === null ? "rejected" : "accepted" };
+  if (!draft) return answers;
+  const question = "Make this shared/resident.md, which every session gets?";
+  const answer = await decision(session, question, showSummary(draft), draft);
+  if (answer === "stop" || answer === "later") return answers;
+  if (answer === "reject") rejectSummary(session, draft);
+  else acceptSummary(session, answer.text);
+  return { ...answers, asked: true, summary: answer === "reject" ? "rejected" : "accepted" };
 }

@@ -3,7 +3,7 @@ import type { Session } from "../../core/session.ts";
 import { catalogOf, counts, type StatedNote } from "../catalog.ts";
 import { isContextScrap } from "../context/frame.ts";
 import { undecorated } from "../context/lines.ts";
-import { type Note, newestFirst } from "../note.ts";
+import { isIndexLink, type Note, newestFirst } from "../note.ts";
 import { isLocal } from "../places.ts";
 import { inline } from "../quoting.ts";
 import {
@@ -108,9 +108,7 @@ export function propose(session: Session, { limit = DEFAULT_ITEMS, again = false
 
   const facts = new Map<string, Note[]>();
   for (const note of synced) {
-    if (note.layer !== "private" || !counts(note) || isContextScrap(note.text)) continue;
-    // nestwork's older indexes are lists of links.
-    if (/^\[[^\]]*\]\([^):]*\.md\)/.test(note.text)) continue;
+    if (note.layer !== "private" || !counts(note) || isContextScrap(note.text) || isIndexLink(note.text)) continue;
     const text = note.text.startsWith("[") ? undecorated(note.text) : note.text;
     const id = itemId(note.project, text);
     const answer = answers.get(id);

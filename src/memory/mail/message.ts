@@ -1,8 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { frontMatterOf } from "../front-matter.ts";
 
-export const MESSAGE_TYPES = ["message", "task", "broadcast"] as const;
-
 export interface Message {
   id: string;
   /** The folder that it lies in, whatever its header claims. */
@@ -43,7 +41,7 @@ export function formatMessage({ id, from, to, type, thread, replyTo, subject, bo
 }
 
 export function parseMessage(id: string, from: string, text: string): Message {
-  const { fields, body } = frontMatterOf(text);
+  const { fields, body } = frontMatterOf(text.replace(/\r\n?/g, "\n"));
   return {
     id,
     from,
@@ -53,6 +51,6 @@ export function parseMessage(id: string, from: string, text: string): Message {
     replyTo: fields.get("reply_to") || undefined,
     sent: timeOf(id) || timeOf(fields.get("created") ?? ""),
     subject: fields.get("subject") ?? "",
-    body: body.replace(/\r\n/g, "\n").trim(),
+    body: body.trim(),
   };
 }
