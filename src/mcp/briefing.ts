@@ -1,11 +1,12 @@
 import type { Tool } from "@modelcontextprotocol/server";
-import { residentInstructions, residentTools, serversLine } from "../app/calling/resident.ts";
+import { residentInstructions, residentTools, serversLine, unshownInstructions } from "../app/calling/resident.ts";
 import type { Session } from "../core/session.ts";
 import type { ServerSet } from "../gateway/config/server.ts";
 import { configNotices } from "../gateway/notices.ts";
 
 /** What an agent has been told. A host reads the instructions once, so later changes ride on tools and results. */
 export class Briefing {
+  #instructions = "";
   #atStart = new Set<string>();
   #serversNow = "";
   #workspaceLines: string[] = [];
@@ -13,12 +14,14 @@ export class Briefing {
 
   async instructions(session: Session, set: ServerSet): Promise<string> {
     const text = await residentInstructions(session, set);
+    this.#instructions = text;
     this.#atStart = new Set(text.split("\n"));
     return text;
   }
 
   tools(session: Session, set: ServerSet): Tool[] {
-    return residentTools(session, set, [this.#serversNow, ...this.#workspaceLines].filter(Boolean).join("\n"));
+    const unshown = unshownInstructions(session, this.#instructions);
+    return residentTools(session, set, [unshown, this.#serversNow, ...this.#workspaceLines].filter(Boolean).join("\n"));
   }
 
   async configChanged(session: Session, set: ServerSet): Promise<void> {

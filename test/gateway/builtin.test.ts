@@ -1,6 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { residentContext } from "../../src/app/calling/resident.ts";
+import { HOSTS } from "../../src/hosts/list.ts";
+import { sessionOn } from "../support/fixtures.ts";
 import { callText } from "../support/machine.ts";
 import { call, ERAS, gateway } from "./support.ts";
 
@@ -36,4 +39,15 @@ test("a search that is followed by a good call teaches the index", async () => {
   expect(await callText(client, "search", { query: "tally the sheep" })).not.toContain("tool:s/whoami");
   await call(client, "s", "whoami");
   expect(await callText(await pc.mcp(), "search", { query: "tally the sheep" })).toMatch(/^tool:s\/whoami/);
+});
+
+test("exactly the hosts that never show instructions get them in the description of search", async () => {
+  const pc = gateway();
+  pc.configure({ shop: { command: "${UNSET}" } });
+  for (const { name: host, sends } of HOSTS) {
+    const { tools } = await residentContext(sessionOn(pc, { host }));
+    expect(tools[0]!.description!.includes("Servers: shop"), host).toBe(sends.instructionsLimit === 0);
+  }
+  const { tools } = await (await pc.mcp(["--host", "hermes"])).listTools();
+  expect(tools[0]!.description).toContain("Servers: shop");
 });

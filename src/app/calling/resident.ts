@@ -28,7 +28,12 @@ export async function residentInstructions(session: Session, set: ServerSet): Pr
   return [OPENING, await serversLine(session, set), ...configNotices(set), ...parts, ...own].filter(Boolean).join("\n");
 }
 
-/** `addendum` is for what has changed since the instructions were sent, which a host reads only once. */
+/** Some hosts never show a server's instructions. They are named here because loading the adapters would slow a start. */
+export function unshownInstructions({ host }: Session, instructions: string): string {
+  return host === "copilot" || host === "hermes" ? instructions : "";
+}
+
+/** `addendum` is for what the instructions cannot carry: a host reads them once, or never. */
 export function residentTools(session: Session, set: ServerSet, addendum = ""): Tool[] {
   const extra: Record<string, string> = { search: addendum, call_mcp_tool: lazyListing(session, set) };
   const five = FIVE_TOOLS.map((tool) =>
@@ -45,5 +50,6 @@ export function residentTools(session: Session, set: ServerSet, addendum = ""): 
 /** All that Roost's MCP server puts in an agent's context on every turn. */
 export async function residentContext(session: Session): Promise<{ instructions: string; tools: Tool[] }> {
   const set = loadServers(session);
-  return { instructions: await residentInstructions(session, set), tools: residentTools(session, set) };
+  const instructions = await residentInstructions(session, set);
+  return { instructions, tools: residentTools(session, set, unshownInstructions(session, instructions)) };
 }
