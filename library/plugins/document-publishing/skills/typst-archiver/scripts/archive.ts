@@ -9,7 +9,7 @@ import type { PandocDocument } from "../../../../../lib/pandoc.ts";
 import { save, saveDraft, WRITE, type Writing } from "../../../../../lib/save.ts";
 import { run } from "../../../../../lib/tools.ts";
 import { merge } from "./archive/merge.ts";
-import { paragraphsOf } from "./archive/paragraphs.ts";
+import { asides, paragraphsOf } from "./archive/paragraphs.ts";
 import { readSource } from "./archive/source.ts";
 
 function readWord(file: string) {
@@ -24,7 +24,7 @@ function readWord(file: string) {
   const { meta, blocks } = JSON.parse(tree) as PandocDocument;
   const front = ["title", "subtitle", "author", "date", "abstract"].map((name) => ({ t: "Para", c: meta[name] }));
   return {
-    paragraphs: [...paragraphsOf(front, true), ...paragraphsOf(blocks)],
+    paragraphs: [...asides(front), ...paragraphsOf(blocks)],
     comments: children(word.partOfMain("comments"), "comment").map((comment) => {
       const id = attribute(comment, "id");
       const mark = descendants(word.xml(word.main), "commentReference").find((each) => attribute(each, "id") === id);
@@ -65,7 +65,10 @@ function convert(docx: string, output: string, options: Writing): void {
       "$if(title)$\n#title[$title$]\n\n$endif$\n$for(author)$\n$author$\n\n$endfor$\n$if(date)$\n$date$\n\n$endif$\n$if(abstract)$\n$abstract$\n\n$endif$\n$body$\n",
     );
     const text = run("pandoc", [...flags, `--template=${template}`, existing(docx)], { cwd: folder });
-    save(output, text.replaceAll("#horizontalrule", "#line(length: 100%)"), options);
+    // Pandoc keeps links to bookmarks that it has dropped, and Typst refuses those.
+    const labels = new Set(text.match(/(?<!#link\()<[^\s<>]+>/g));
+    const linked = text.replace(/#link\((<[^\s<>]+>)\)/g, (call, label) => (labels.has(label) ? call : "#"));
+    save(output, linked.replaceAll("#horizontalrule", "#line(length: 100%)"), options);
     const pictures = existsSync(join(folder, media)) ? readdirSync(join(folder, media, "media")) : [];
     for (const picture of pictures.map((name) => join(media, "media", name))) {
       saveDraft(

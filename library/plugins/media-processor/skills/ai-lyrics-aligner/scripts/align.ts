@@ -24,10 +24,9 @@ function readLyrics(file: string): string[] {
 function doubtsAbout(lines: TimedLine[]): string[] {
   const usual = lines.map(({ pace }) => pace).sort((a, b) => a - b)[Math.floor(lines.length / 2)] ?? 1;
   return lines.flatMap(({ start, text, fit, pace }) => {
-    if (process.env.DBG) console.log("DBG", fit.toFixed(2), (pace / usual).toFixed(2));
-    if (pace < usual * 0.55)
+    if (pace < usual * 0.4)
       return [`${lrcTime(start)} "${text}" is squeezed in. It, or a line near it, may not be sung.`];
-    return fit < 0.4 ? [`${lrcTime(start)} "${text}" sounds little like the recording there.`] : [];
+    return fit < 0.5 ? [`${lrcTime(start)} "${text}" sounds little like the recording there.`] : [];
   });
 }
 

@@ -87,7 +87,8 @@ function propertiesByRole(body: Element | undefined, styles: Styles): (role: str
   return (role) => {
     const own = samples.filter((sample) => sample.role === role && sample.weight > 0);
     const style = styles.named(role);
-    if (own.length === 0) return style && styles.resolved(style);
+    // An unused caption style is the program's default, not the author's choice.
+    if (own.length === 0) return style && role !== "caption" ? styles.resolved(style) : undefined;
     const keys = new Set(own.flatMap(({ properties }) => Object.keys(properties)));
     const vote = (key: string) => commonest(own.map(({ properties, weight }) => [properties[key], weight]));
     return Object.fromEntries([...keys].map((key) => [key, vote(key)]));

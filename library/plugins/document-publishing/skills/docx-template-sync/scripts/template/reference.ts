@@ -155,7 +155,9 @@ export function makeReference(sample: OfficeFile, fingerprint: Fingerprint, fold
   for (const name of ["body text", "first paragraph"]) applyLook(styles.named(name), body);
   applyLook(styles.named("compact"), { ...plain, spaceBefore: 2, spaceAfter: 2, line: { multiple: 1 } });
   applyLook(styles.named("title"), title);
-  for (const name of ["caption", "table caption", "image caption"]) applyLook(styles.named(name), caption);
+  const centred: Look = { ...plain, align: "center", spaceBefore: 6, spaceAfter: 6, line: { multiple: 1 } };
+  for (const name of ["figure", "captioned figure"]) applyLook(styles.named(name), { ...centred, spaceBefore: 12 });
+  for (const name of ["caption", "table caption", "image caption"]) applyLook(styles.named(name), caption ?? centred);
   for (const [level, look] of headings.entries()) applyLook(styles.named(`heading ${level + 1}`), look);
   numberHeadings(word.partOfMain("numbering") as Element, styles, headings);
   setPage(child(word.xml(word.main), "body") as Element, fingerprint.page);

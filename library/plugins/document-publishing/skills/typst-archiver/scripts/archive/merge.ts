@@ -1,9 +1,10 @@
 import type { Edit } from "../../../../../../lib/edits.ts";
-import { align, type Hunk, hunksOf } from "./align.ts";
+import { type Hunk, hunksOf } from "./align.ts";
 import { type Change, changesBetween, keysOf } from "./changes.ts";
+import { type Located, locate } from "./locate.ts";
 import { markupOf, type Paragraph, textOf } from "./paragraphs.ts";
-import { OPAQUE, type SourceFile, type SourceToken } from "./source.ts";
-import { isMarkup } from "./tokens.ts";
+import type { SourceFile, SourceToken } from "./source.ts";
+import { isMarkup, type Token } from "./tokens.ts";
 
 export interface SourceEdit extends Edit {
   file: SourceFile;
@@ -16,41 +17,9 @@ export interface Outcome {
   edits: SourceEdit[] | undefined;
 }
 
-/** A paragraph, with the index in the source of each of its tokens, or -1. */
-interface Located extends Paragraph {
-  places: number[];
-}
-
 const isUnbroken = (places: number[]) => places.every((place, at) => place >= 0 && place === (places[0] ?? 0) + at);
 const isBlockMarker = (token: SourceToken | undefined) => /^<(=+|[-+])>$/.test(token?.key ?? "");
 const isItem = (paragraph: Paragraph | undefined) => /^<[-+]>$/.test(paragraph?.tokens[0]?.key ?? "");
-
-function locate(paragraphs: Paragraph[], source: SourceToken[]): Located[] {
-  const keys = keysOf(source);
-  const matches = align(keysOf(paragraphs.flatMap(({ tokens }) => tokens)), keys);
-  const taken = new Set(matches);
-  let next = 0;
-  return paragraphs.map((paragraph) => {
-    const own = keysOf(paragraph.tokens);
-    const places = matches.slice(next, next + own.length);
-    next += own.length;
-    if (places.filter((place) => place >= 0).length * 2 > own.length) return { ...paragraph, places };
-    // Word may put a caption before its table where the source has it after. The first tokens may be its number.
-    for (let skip = 0; paragraph.boxed && skip <= Math.min(5, own.length - 2); skip++) {
-      const rest = own.slice(skip);
-      const fits = (start: number) => rest.every((key, at) => keys[start + at] === key && !taken.has(start + at));
-      const starts = keys.flatMap((key, start) => (key === rest[0] && fits(start) ? [start] : []));
-      const [start] = starts;
-      if (start !== undefined && starts.length === 1) {
-        return { ...paragraph, places: own.map((_, at) => (at < skip ? -1 : start + at - skip)) };
-      }
-    }
-    // A few scattered matches are chance, not this paragraph.
-    const found = places.filter((place) => place >= 0);
-    const credible = found.length >= 2 && (found.at(-1) ?? 0) - (found[0] ?? 0) < found.length * 2;
-    return { ...paragraph, places: credible ? places : places.map(() => -1) };
-  });
-}
 
 class Merger {
   readonly #source: SourceToken[];
@@ -112,29 +81,18 @@ class Merger {
     if (from > 0 && isOurs(first - 1, left)) return undefined;
     if (to < before.tokens.length && isOurs(last, right)) return undefined;
 
-    const anchor = this.#source[old.length === 0 && left >= 0 ? left : first] as SourceToken;
-    const lead = from > 0 ? this.#gapBefore(first) : undefined;
-    const trail = to < before.tokens.length ? this.#gapBefore(last) : undefined;
-    const start = lead === undefined ? anchor.start : (this.#source[first - 1]?.end ?? 0);
-    const end =
-      trail === undefined
-        ? old.length > 0 || from > 0
-          ? this.#source[last - 1]?.end
-          : start
-        : this.#source[last]?.start;
+    // White space is the editor's to change only where it lies between two of their tokens.
+    const previous = left >= 0 && left === first - 1 ? this.#source[left] : undefined;
+    const next = right >= 0 && right === last ? this.#source[right] : undefined;
+    const opening = previous ?? (this.#source[first] as SourceToken);
+    const start = previous ? previous.end : opening.start;
+    const end = next ? next.start : (this.#source[last - 1]?.end ?? start);
     // The source's own line breaks stay where they can.
-    const space = (gap: string | undefined, wanted: boolean | undefined) =>
-      gap === undefined
-        ? ""
-        : gap.includes("\n") && this.#source[first - 1]?.key === OPAQUE
-          ? gap
-          : wanted
-            ? gap || " "
-            : "";
-    const closing = space(trail, after.tokens[newTo]?.spaced);
-    const opening = space(old.length === 0 && lead?.includes("\n") ? "" : lead, after.tokens[newFrom]?.spaced);
-    const text = markup ? opening + markup + closing : lead === undefined ? "" : closing;
-    return { file: anchor.file, start, end: end ?? start, text };
+    const space = (index: number, token: Token | undefined, reuse: boolean) =>
+      token?.spaced ? (reuse && this.#gapBefore(index)) || " " : "";
+    const lead = previous && markup ? space(first, after.tokens[newFrom], old.length > 0) : "";
+    const trail = next && (markup || previous) ? space(last, after.tokens[newTo], old.length > 0 || !!previous) : "";
+    return { file: opening.file, start, end, text: lead + markup + trail };
   }
 
   #remove({ boxed, places }: Located): SourceEdit[] | undefined {

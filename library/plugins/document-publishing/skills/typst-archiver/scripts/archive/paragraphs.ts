@@ -11,6 +11,8 @@ export interface WordToken extends Token {
 export interface Paragraph {
   /** Whether it is in a table or figure, where it can be reworded but not added or removed. */
   boxed: boolean;
+  /** Whether it is a caption or title, which the source may have in another order. */
+  aside?: boolean;
   /** The depth of a list item. */
   indent: number;
   tokens: WordToken[];
@@ -51,7 +53,12 @@ function tokensOf(inlines: unknown): WordToken[] {
     } else if (t === "Code" || t === "CodeBlock" || t === "Math") {
       const text = (c as [unknown, string])[1];
       const shown = t === "Math" ? `$${text}$` : `\`${text}\``;
-      push(`<${shown}>`, shown, t === "Code" && !text.includes("`") ? shown : undefined);
+      // Word processors respace an equation when they save it.
+      push(
+        `<${t === "Math" ? shown.replace(/\s|\\q?quad|\\[,;! ]/g, "") : shown}>`,
+        shown,
+        t === "Code" && !text.includes("`") ? shown : undefined,
+      );
     } else if (t === "Image") push("<picture>", "(picture)", undefined);
     else if (t === "Link") {
       const [, content, [url]] = c as [Attributes, PandocNode[], [string]];
@@ -77,8 +84,12 @@ export function paragraphsOf(blocks: unknown, boxed = false, indent = 0): Paragr
       if (t === "Header") return [marked("=".repeat((c as [number])[0]), paragraph)];
       return [{ ...paragraph, boxed: boxed || holdsPicture }];
     }
-    if (t !== "BulletList" && t !== "OrderedList")
-      return paragraphsOf(c, boxed || t === "Table" || t === "Figure", indent);
+    if (t === "Table" || t === "Figure") {
+      const [, caption, ...content] = c as unknown[];
+      const [captions, inside] = [asides(caption), paragraphsOf(content, true)];
+      return t === "Table" ? [...captions, ...inside] : [...inside, ...captions];
+    }
+    if (t !== "BulletList" && t !== "OrderedList") return paragraphsOf(c, boxed, indent);
     const items = (t === "BulletList" ? c : (c as unknown[])[1]) as PandocNode[][];
     return items.flatMap((item) =>
       paragraphsOf(item, boxed, indent + 1).map((each, at) =>
@@ -89,6 +100,8 @@ export function paragraphsOf(blocks: unknown, boxed = false, indent = 0): Paragr
   return paragraphs.filter(({ tokens }) => tokens.length > 0);
 }
 
+export const asides = (blocks: unknown) => paragraphsOf(blocks, true).map((each) => ({ ...each, aside: true }));
+
 const joined = (tokens: WordToken[], form: (token: WordToken, at: number) => string | undefined) =>
   tokens.map((token, at) => (at > 0 && token.spaced ? " " : "") + form(token, at)).join("");
 
@@ -97,7 +110,17 @@ export const textOf = (tokens: WordToken[]) => joined(tokens, ({ text }) => text
 /** Typst for some of a paragraph's tokens, or undefined if one of them has no such form. */
 export function markupOf(all: WordToken[], from = 0, to = all.length): string | undefined {
   const tokens = all.slice(from, to);
-  if (tokens.some(({ markup }) => markup === undefined)) return undefined;
+  // Typst reads * and _ inside a Latin word as themselves.
+  const splitsWord = ({ key, spaced }: WordToken, at: number) => {
+    const [previous, next] = [all[from + at - 1], all[from + at + 1]];
+    return (
+      /^<(strong|emph)>$/.test(key) &&
+      !spaced &&
+      !next?.spaced &&
+      /^\w+ \w+$/.test(`${previous?.key ?? ""} ${next?.key ?? ""}`)
+    );
+  };
+  if (tokens.some((token, at) => token.markup === undefined || splitsWord(token, at))) return undefined;
   return joined(tokens, ({ key, markup = "" }, offset) => {
     const [previous, next] = [all[from + offset - 1], all[from + offset + 1]];
     const touching = next && !next.spaced ? next.key : "";

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { messageOf } from "../../../../../../../src/core/errors.ts";
 import { existing } from "../../../../../../lib/input.ts";
+import { descendants, openWord, runText } from "../../../../../../lib/office-file.ts";
 import { run } from "../../../../../../lib/tools.ts";
 import { compile } from "../../../../../../lib/typst.ts";
 
@@ -9,8 +10,11 @@ const EDGE = 10;
 
 export const pdfText = (file: string) => run("pdftotext", ["-raw", "-enc", "UTF-8", existing(file), "-"]);
 
-export const wordText = (file: string) =>
-  run("pandoc", ["--from=docx", "--to=plain", "--standalone", "--wrap=none", "--track-changes=all", existing(file)]);
+export function wordText(file: string): string {
+  const word = openWord(file);
+  const parts = [word.xml(word.main), word.partOfMain("footnotes"), word.partOfMain("comments")];
+  return parts.flatMap((part) => descendants(part, "p").map((paragraph) => `${runText(paragraph)}\n`)).join("");
+}
 
 /** Typst draws a box for a character that no font has, and says so only when asked for PDF/A. */
 export function missingGlyphs(source: string, folder: string): string[] {

@@ -18,7 +18,8 @@ const LISTS = { "font-size": "fontSizes", "stroke-width": "strokeWidths", radius
 /** At 1, a value is as far from a token as a slip can be. Beyond that it is probably meant. */
 function distance(kind: Use["kind"], a: string, b: string): number {
   if (a === b) return 0;
-  if (kind === "color") return differenceCiede2000()(a, b) / 6;
+  // A pale fill is close to white, and is there to be told from it.
+  if (kind === "color") return a === "#ffffff" || b === "#ffffff" ? 2 : differenceCiede2000()(a, b) / 4;
   if (kind === "font-family") return /mono|courier|consolas/i.test(a) === /mono|courier|consolas/i.test(b) ? 1 : 2;
   return Math.abs(Math.log(Number(a) / Number(b))) / Math.log(kind === "font-size" ? 1.12 : 1.4);
 }
@@ -35,7 +36,7 @@ export function tokenFor(tokens: Tokens, { kind, value }: Use): string | undefin
     .sort((a, b) => distance(kind, value, a) - distance(kind, value, b))[0];
 }
 
-/** The commonest values become tokens, and those near one are taken for its drift. */
+/** The commonest values become tokens, and rare ones near them are taken for its drift. */
 export function proposeTokens(uses: Use[]): { tokens: Tokens; counts: string[][] } {
   const tally = new Map<string, { use: Use; times: number }>();
   for (const use of uses.filter(({ mendable }) => mendable)) {
@@ -47,7 +48,8 @@ export function proposeTokens(uses: Use[]): { tokens: Tokens; counts: string[][]
     .sort((a, b) => a.use.kind.localeCompare(b.use.kind) || b.times - a.times)
     .map(({ use, times }) => {
       const near = tokenFor(tokens, use);
-      if (near) return [use.kind, use.value, `${times}×`, `near ${near}`];
+      const isRare = times === 1 || times * 2 < (tally.get(`${use.kind} ${near}`)?.times ?? 0);
+      if (near && isRare) return [use.kind, use.value, `${times}×`, `near ${near}`];
       if (use.kind === "color") tokens.colors[`color-${Object.keys(tokens.colors).length + 1}`] = use.value;
       else if (use.kind === "font-family") tokens.fontFamilies.push(use.value);
       else tokens[LISTS[use.kind]].push(Number(use.value));

@@ -15,14 +15,14 @@ export interface Frame {
 
 const mel = (hertz: number) => Math.log(1 + hertz / 700);
 
-/** Mel-frequency cepstra, one frame each 20 ms. */
-export function framesOf(samples: Float32Array): Frame[] {
+/** Mel-frequency cepstra, one frame each 20 ms. `scale` moves every frequency, as a shorter throat would. */
+export function framesOf(samples: Float32Array, scale = 1): Frame[] {
   const fft = new FFT(WINDOW);
   const spectrum = fft.createComplexArray() as number[];
   const taper = Array.from({ length: WINDOW }, (_, at) => 0.5 - 0.5 * Math.cos((2 * Math.PI * at) / WINDOW));
   const bandAt = Array.from(
     { length: WINDOW / 2 },
-    (_, bin) => ((mel((bin * RATE) / WINDOW) - mel(100)) / (mel(6000) - mel(100))) * (BANDS + 1),
+    (_, bin) => ((mel((scale * bin * RATE) / WINDOW) - mel(100)) / (mel(6000) - mel(100))) * (BANDS + 1),
   );
   const cosines = Array.from({ length: CEPSTRA }, (_, order) =>
     Array.from({ length: BANDS }, (_, band) => Math.cos((Math.PI * (order + 1) * (band + 0.5)) / BANDS)),

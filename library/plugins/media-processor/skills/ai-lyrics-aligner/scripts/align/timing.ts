@@ -20,6 +20,8 @@ export interface TimedLine extends Span {
 }
 
 const MAX_MINUTES = 30;
+/** espeak-ng has a man's voice. It is tried as it is, and with its resonances raised to a woman's and a child's. */
+const THROATS = [1, 1.12, 1.25];
 
 function decode(file: string): Float32Array {
   const format = ["-vn", "-t", `${MAX_MINUTES * 60 + 1}`, "-ac", "1", "-ar", `${RATE}`, "-f", "f32le", "-"];
@@ -40,18 +42,21 @@ function voiceFor(text: string, language: string | undefined): string {
   return ["zh", "cmn"].includes(chosen) ? "cmn-latn-pinyin" : chosen;
 }
 
-/** The lyrics as espeak-ng speaks them, with a gap around each line. */
-function modelOf(lines: string[], language: string | undefined): State[] {
-  const spoken = inScratch((folder) => {
-    const speak = (text: string) => {
-      run("espeak-ng", ["-v", voiceFor(text, language), "-b", "1", "-w", join(folder, "line.wav"), "--stdin"], {
-        input: text,
-      });
-      return framesOf(decode(join(folder, "line.wav")));
+function speak(lines: string[], language: string | undefined): Float32Array[] {
+  return inScratch((folder) => {
+    const file = join(folder, "line.wav");
+    const sound = (text: string) => {
+      run("espeak-ng", ["-v", voiceFor(text, language), "-b", "1", "-w", file, "--stdin"], { input: text });
+      return decode(file);
     };
-    return new Map([...new Set(lines)].map((text) => [text, speak(text)]));
+    const sounds = new Map([...new Set(lines)].map((text) => [text, sound(text)]));
+    return lines.flatMap((text) => sounds.get(text) ?? []);
   });
-  const frames = lines.flatMap((text, line) => (spoken.get(text) ?? []).map((frame) => ({ ...frame, line })));
+}
+
+/** The spoken lines as states, with a gap around each. */
+function modelOf(lines: Float32Array[], scale: number): State[] {
+  const frames = lines.flatMap((samples, line) => framesOf(samples, scale).map((frame) => ({ ...frame, line })));
   const voiced = voicedIn(frames);
   const sounds = normalise(frames, voiced)
     .map((shape, at) => ({ shape, line: frames[at]?.line ?? 0 }))
@@ -85,8 +90,10 @@ export function timeLines(audio: string, lines: string[], language?: string): { 
   if (!voiced.includes(true))
     throw new FileError("silent", { file: audio, message: "is silent.", cure: "Check the track." });
   const frames = normalise(heard, voiced).map((shape, at) => (voiced[at] ? shape : undefined));
-  const states = modelOf(lines, language);
-  const path = warp(frames, states);
+  const spoken = speak(lines, language);
+  const { states, path } = THROATS.map((scale) => modelOf(spoken, scale))
+    .map((model) => ({ states: model, ...warp(frames, model) }))
+    .reduce((best, other) => (other.cost < best.cost ? other : best));
 
   const timesOf = (line: number) => path.flatMap((state, time) => (state.line === line && frames[time] ? [time] : []));
   const timed = lines.map((text, line) => {

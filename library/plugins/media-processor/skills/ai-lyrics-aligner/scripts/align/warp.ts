@@ -22,7 +22,7 @@ export function distance(a: Float32Array, b: Float32Array): number {
 }
 
 /** The cheapest way through all the states in order (Viterbi): the state of each frame. Silent frames are undefined. */
-export function warp(frames: (Float32Array | undefined)[], states: State[]): State[] {
+export function warp(frames: (Float32Array | undefined)[], states: State[]): { path: State[]; cost: number } {
   const width = states.length;
   if (frames.length * width > MAX_CELLS) {
     throw new RoostError(
@@ -63,5 +63,5 @@ export function warp(frames: (Float32Array | undefined)[], states: State[]): Sta
     path.push(states[state] as State);
     state -= back[time * width + state] as number;
   }
-  return path.reverse();
+  return { path: path.reverse(), cost: costs[width - 1] as number };
 }

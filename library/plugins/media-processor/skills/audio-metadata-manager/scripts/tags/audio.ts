@@ -15,6 +15,7 @@ interface Tag {
   frames?: { name: string; value: string }[];
 }
 
+type Tags = Partial<Record<"tag1" | "tag2" | "tag3", Tag>>;
 type Call = [method: string, ...parameters: string[]];
 
 /** A scratch copy of an audio file. Kid3 edits its tags and keeps those that it does not know, as ffmpeg would not. */
@@ -22,6 +23,7 @@ export class AudioCopy {
   readonly path: string;
   readonly #folder: string;
   readonly #original: string;
+  #known: Tags | undefined;
 
   constructor(file: string, scratch: string) {
     const extension = extname(file).toLowerCase();
@@ -46,9 +48,9 @@ export class AudioCopy {
     return output;
   }
 
-  #tags(): { tag1?: Tag; tag2?: Tag; tag3?: Tag } {
-    const output = this.#kid3([["get", "all", "123"]]);
-    return JSON.parse(output.slice(output.indexOf("{"))).result.taggedFile;
+  #tags(): Tags {
+    this.#known ??= JSON.parse(this.#kid3([["get", "all", "123"]]).replace(/^[^{]*/, "")).result.taggedFile as Tags;
+    return this.#known;
   }
 
   #pictures(): string[] {
@@ -100,6 +102,7 @@ export class AudioCopy {
       calls.push(["set", `picture[${index}]:cover${pictureKind(cover)}`, "", "2"]);
     }
     this.#kid3([...calls, ["save"]]);
+    this.#known = undefined;
   }
 }
 
