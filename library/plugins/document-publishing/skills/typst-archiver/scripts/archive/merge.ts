@@ -18,18 +18,21 @@ export interface Outcome {
 }
 
 const isUnbroken = (places: number[]) => places.every((place, at) => place >= 0 && place === (places[0] ?? 0) + at);
+const isSame = (a: string[], b: string[]) => a.join("\0") === b.join("\0");
 const isBlockMarker = (token: SourceToken | undefined) => /^<(=+|[-+])>$/.test(token?.key ?? "");
 const isItem = (paragraph: Paragraph | undefined) => /^<[-+]>$/.test(paragraph?.tokens[0]?.key ?? "");
 
 class Merger {
   readonly #source: SourceToken[];
   readonly #sent: Located[];
-  readonly #edited: Located[];
+  readonly #edited: Paragraph[];
+  readonly #taken: Set<number>;
 
   constructor(source: SourceToken[], sent: Paragraph[], edited: Paragraph[]) {
     this.#source = source;
     this.#sent = locate(sent, source);
-    this.#edited = locate(edited, source);
+    this.#edited = edited;
+    this.#taken = new Set(this.#sent.flatMap(({ places }) => places));
   }
 
   outcomeOf(change: Change): Outcome {
@@ -56,17 +59,34 @@ class Merger {
   }
 
   /** All of a paragraph's changes are made or none, so that no markup is left half open. */
-  #reword(before: Located, after: Located): SourceEdit[] | undefined {
+  #reword(before: Located, after: Paragraph): SourceEdit[] | undefined {
     const hunks = hunksOf(keysOf(before.tokens), keysOf(after.tokens));
-    const isMerged = ({ from, to, newFrom, newTo }: Hunk) =>
-      isUnbroken(after.places.slice(Math.max(0, newFrom - 1), newTo + 1)) &&
-      (to === from ? true : !isUnbroken(before.places.slice(Math.max(0, from - 1), to + 1))) &&
-      (newTo > newFrom || (from > 0 && to < before.tokens.length));
-    const edits = hunks.filter((hunk) => !isMerged(hunk)).map((hunk) => this.#replace(before, after, hunk));
+    const edits = hunks
+      .filter((hunk) => !this.#hasAlready(before, after, hunk))
+      .map((hunk) => this.#replace(before, after, hunk));
     return edits.every((edit) => edit !== undefined) ? edits : undefined;
   }
 
-  #replace(before: Located, after: Located, { from, to, newFrom, newTo }: Hunk): SourceEdit | undefined {
+  /** The keys of the source's own tokens next to a place: those, in a row, that the sent file does not have. */
+  #oursBeside(place: number, step: 1 | -1): string[] {
+    const keys: string[] = [];
+    for (let at = place + step; this.#source[at] && !this.#taken.has(at); at += step)
+      keys.push(this.#source[at]?.key ?? "");
+    return step === 1 ? keys : keys.reverse();
+  }
+
+  #hasAlready({ places }: Located, after: Paragraph, { from, to, newFrom, newTo }: Hunk): boolean {
+    const [left = -1, right = -1] = [places[from - 1], places[to]];
+    const wanted = keysOf(after.tokens.slice(newFrom, newTo));
+    if (places.slice(from, to).some((place) => place >= 0)) return false;
+    if (left >= 0 && right >= 0) return isSame(this.#oursBeside(left, 1), wanted);
+    if (wanted.length === 0 || Math.max(left, right) < 0) return false;
+    const found =
+      left >= 0 ? this.#oursBeside(left, 1).slice(0, wanted.length) : this.#oursBeside(right, -1).slice(-wanted.length);
+    return isSame(found, wanted);
+  }
+
+  #replace(before: Located, after: Paragraph, { from, to, newFrom, newTo }: Hunk): SourceEdit | undefined {
     const markup = markupOf(after.tokens, newFrom, newTo);
     const old = before.places.slice(from, to);
     const [left = -1, right = -1] = [before.places[from - 1], before.places[to]];
@@ -106,15 +126,15 @@ class Merger {
   }
 
   #add(index: number, follows: number): SourceEdit[] | undefined {
-    const paragraph = this.#edited[index] as Located;
-    const { places } = paragraph;
+    const paragraph = this.#edited[index] as Paragraph;
     const markup = markupOf(paragraph.tokens);
     if (paragraph.boxed || markup === undefined) return undefined;
-    const isMoved = this.#sent.some((other) => other.places.includes(places[0] ?? -1));
-    if (isUnbroken(places) && !isMoved) return [];
     const block = "  ".repeat(paragraph.indent) + markup;
 
     let previous = this.#sent[follows]?.places.findLast((place) => place >= 0);
+    const place = this.#sent[follows + 1]?.places[0] ?? -1;
+    const ours = previous === undefined ? this.#oursBeside(place, -1) : this.#oursBeside(previous, 1);
+    if (`\0${ours.join("\0")}\0`.includes(`\0${keysOf(paragraph.tokens).join("\0")}\0`)) return [];
     if (previous !== undefined) {
       while (!this.#startsBlock(previous + 1)) previous++;
       const { file, end } = this.#source[previous] as SourceToken;
@@ -122,7 +142,6 @@ class Merger {
       const runsOn = !isItem(paragraph) && /^[^\n]*\n[^\n]*$/.test(this.#gapBefore(previous + 1) ?? "");
       return [{ file, start: end, end, text: (tight ? "\n" : "\n\n") + block + (runsOn ? "\n" : "") }];
     }
-    const place = this.#sent[follows + 1]?.places[0] ?? -1;
     const next = this.#source[place];
     if (!next || !this.#startsBlock(place)) return undefined;
     return [{ file: next.file, start: next.start, end: next.start, text: `${block}\n\n` }];
