@@ -67,11 +67,14 @@ export class Guest implements Downstream {
     sdk.setNotificationHandler("notifications/roots/list_changed", () => {
       this.#arrived = this.arrive().then(() => this.#askRoots());
     });
-    sdk.onclose = () => {
-      this.#closed = true;
-      startedPool(this.session)?.keepOnly(this, new Map());
-      void this.session.scope.close();
-    };
+    sdk.onclose = () => this.leave();
+  }
+
+  /** Lets go of all that this client held. */
+  leave(): void {
+    this.#closed = true;
+    startedPool(this.session)?.keepOnly(this, new Map());
+    void this.session.scope.close();
   }
 
   /** Learns who the client is and where it works. Every request waits for this, and in the new era says so itself. */
@@ -126,7 +129,7 @@ export class Guest implements Downstream {
     for (const [kind, listed] of this.#listed) {
       try {
         const text = JSON.stringify(listed.list());
-        if (text !== listed.text) this.#send({ method: `notifications/${kind}/list_changed` });
+        if (text !== listed.text) this.send({ method: `notifications/${kind}/list_changed` });
         listed.text = text;
       } catch (error) {
         this.session.say(explain(error));
@@ -167,15 +170,15 @@ export class Guest implements Downstream {
     if (method === "notifications/message" && this.era === "legacy") {
       const message = { ...params, logger: params?.logger ?? server.name } as LoggingMessageNotification["params"];
       this.#sdk.sendLoggingMessage(message, this.#sdk.transport?.sessionId).catch(() => {});
-    } else if (method === "notifications/elicitation/complete") this.#send({ method, params });
+    } else if (method === "notifications/elicitation/complete") this.send({ method, params });
     else if (method === "notifications/resources/updated") {
       void import("./resources.ts").then(({ outward }) => {
-        this.#send({ method, params: { ...params, uri: outward(this, server, String(params?.uri)) } });
+        this.send({ method, params: { ...params, uri: outward(this, server, String(params?.uri)) } });
       });
     }
   }
 
-  #send(notification: Notification): void {
+  protected send(notification: Notification): void {
     // The client may have left, or may not speak of this in its era.
     this.#sdk.notification(notification).catch(() => {});
   }

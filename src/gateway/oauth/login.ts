@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
@@ -9,6 +8,7 @@ import {
   type OAuthClientProvider,
   type OAuthDiscoveryState,
 } from "@modelcontextprotocol/client";
+import { openBrowser } from "../../core/browser.ts";
 import { errorCode, messageOf, RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import type { Server } from "../config/server.ts";
@@ -22,19 +22,6 @@ interface LoginOptions {
   port: number;
   browser: boolean;
   paste: boolean;
-}
-
-function openBrowser({ env, platform }: Session, url: URL): void {
-  const openers: Partial<Record<NodeJS.Platform, string[]>> = {
-    win32: ["rundll32", "url.dll,FileProtocolHandler"],
-    darwin: ["open"],
-    android: ["termux-open-url"],
-  };
-  const [command = "xdg-open", ...args] = env.BROWSER ? [env.BROWSER] : (openers[platform] ?? []);
-  // The address is also printed, so a machine with no browser loses nothing.
-  spawn(command, [...args, url.href], { env, stdio: "ignore", detached: true })
-    .on("error", () => {})
-    .unref();
 }
 
 async function listenForReturn(port: number, state: string) {
