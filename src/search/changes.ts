@@ -1,8 +1,10 @@
-import { type FSWatcher, statSync, watch } from "node:fs";
+import { type FSWatcher, statfsSync, statSync, watch } from "node:fs";
 import { join } from "node:path";
 import { ifPresent, listFolder, stampOf } from "../core/files.ts";
 
 const MAX_WATCHES = 8000;
+/** File systems that another computer can write to unannounced: NFS, SMB, CIFS, 9P, FUSE, Ceph, AFS and VirtualBox's. */
+const SHARED = [0x6969, 0x517b, 0xfe534d42, 0xff534d42, 0x01021997, 0x65735546, 0x00c36400, 0x5346414f, 0x786f4256];
 const SKIPPED = new Set([".git", "node_modules"]);
 
 /**
@@ -27,6 +29,7 @@ export class Changes {
       this.#touched = false;
       this.#watch(roots);
     } catch {
+      // From now on every search looks at the files.
       this.#broken = true;
       this.close();
     }
@@ -35,11 +38,14 @@ export class Changes {
 
   #watch(roots: string[]): void {
     const wanted = new Set<string>();
+    const devices = new Set<number>();
     const visit = (path: string, isRoot: boolean) => {
       const stats = ifPresent(() => statSync(path, { throwIfNoEntry: false }));
       const key = stats && `${stats.dev}:${stats.ino}:${stats.birthtimeMs}`;
       if (!stats || !key || wanted.has(key) || (isRoot && !stats.isDirectory())) return;
       if (wanted.add(key).size > MAX_WATCHES) throw new RangeError("Too many folders to watch.");
+      if (!devices.has(stats.dev) && SHARED.includes(statfsSync(path).type)) throw new Error("A shared disk.");
+      devices.add(stats.dev);
       if (!this.#watchers.has(key)) {
         const touch = () => {
           this.#touched = true;

@@ -5,8 +5,8 @@ import type { Source, Unit } from "./source.ts";
 
 /** Up to this many units, listing them for each search is as quick as watching them. */
 const FEW = 40;
-/** Some disks, such as network shares, send no events for what others write. */
-const TRUSTED_MS = 30_000;
+/** A few changes send no event, such as the target of a dangling link appearing. */
+const TRUSTED_MS = 5 * 60_000;
 
 /** A source's units. It is the same array for as long as they are the same. */
 export class Listing {

@@ -15,7 +15,7 @@ export const WEIGHTS = {
   /** For a short request, a field may be this many times longer again at no cost. */
   slack: 3,
   /** An earlier request that led to the doc, as one more field. */
-  hint: 0.55,
+  hint: 0.7,
 
   /** What a word of the query counts for, where 1 is an ordinary one. */
   filler: 0.35,
@@ -31,11 +31,11 @@ export const WEIGHTS = {
   /** What a doc's word counts for when it is not the query's own. */
   translation: 0.9,
   synonym: 0.5,
-  broader: 0.6,
+  broader: 0.65,
   narrower: 0.25,
   sameStart: 0.5,
   joined: 0.9,
-  typo: 0.55,
+  typo: 0.45,
   /** A factor on translations, in a kind that never uses the Chinese word. Its characters and pairs score nothing there. */
   foreign: 1.6,
   /** What the other forms of a word add, once the best has counted. */
@@ -49,7 +49,7 @@ export const WEIGHTS = {
 
   /** With no kind asked for: the lead of the likelier kinds, and how each further hit of a kind counts for less. */
   likelyKind: { lead: 1.3, next: 0.92, floor: 0.7 },
-  otherKind: { lead: 0.9, next: 0.7, floor: 0.6 },
+  otherKind: { lead: 0.85, next: 0.7, floor: 0.6 },
   /** What a kind with few docs loses, since it is less often what is wanted. At `fewCount` docs it loses half of that. */
   few: 0.6,
   fewCount: 50,

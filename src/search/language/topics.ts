@@ -70,5 +70,44 @@ test > jest vitest pytest junit mocha cypress
 package dependency > npm pnpm yarn pip cargo maven gradle
 security > xss csrf injection malware phishing breach pentest
 ai > llm chatgpt neural transformer pytorch tensorflow
+news > update announcement headline article press
+stock > nasdaq dow nyse ticker dividend ipo bullish bearish
+loan > interest-rate repayment refinance apr amortization
+accounting > invoice payroll ledger bookkeeping receipt
+sale customer > crm salesforce hubspot prospect lead
+shopping > discount coupon cart retailer brand deal
+restaurant > reservation menu cafe bistro brunch takeout
+recipe > ingredient bake grill roast leftover
+hotel > airbnb hostel resort suite check-in
+flight > airport layover boarding departure airline
+learn > teach tutor lesson quiz beginner tutorial skill
+writing > essay blog article poem paragraph grammar tone
+history > ancient medieval war empire century dynasty
+mental > anxiety depression stress therapy mindfulness
+beauty > lipstick moisturizer shampoo perfume skin hair
+home > kitchen bathroom furniture sofa decor renovation
+energy > solar battery charging electricity carbon emission
+disaster > earthquake flood wildfire tsunami tornado
+business > startup entrepreneur founder revenue customer stakeholder
+productivity task > todo reminder checklist deadline habit note
+calendar > meeting appointment availability invite reschedule
+email > gmail outlook newsletter inbox spam smtp imap
+issue project > jira linear trello asana kanban backlog
+website > url domain homepage blog wordpress hosting html
+search > google bing duckduckgo
+diagram > flowchart uml mermaid graphviz mindmap
+design > figma canva photoshop logo poster banner mockup
+image > draw portrait wallpaper illustration blur crop
+voice audio > tts narration pronounce dictation
+spreadsheet > vlookup pivot formula
+data > csv json parquet dataframe pandas etl
+monitoring > prometheus grafana datadog sentry alert metric
+infrastructure > terraform ansible pulumi cloudformation
+server > nginx apache ssh systemd linux ubuntu
+mobile > ios android iphone ipad flutter
+network > dns tcp vpn ip firewall packet
+queue > kafka rabbitmq sqs
+api > rest graphql grpc openapi swagger
+payment > stripe paypal alipay
 statistics > regression variance median hypothesis correlation
 `;
