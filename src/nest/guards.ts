@@ -21,7 +21,7 @@ export interface Held {
 /** Left out without a word, whatever `.gitignore` says. */
 export function isNeverSynced(path: string): boolean {
   const anywhere =
-    /(?:^|\/)(?:node_modules\/|\.env(?:\/|$|\.(?!example$|sample$|template$))|\.DS_Store$|Thumbs\.db$|\.#)/i;
+    /(?:^|\/)(?:(?:node_modules|__pycache__|\.venv)\/|\.env(?:\/|$|\.(?!example$|sample$|template$))|\.DS_Store$|Thumbs\.db$|\.#)/i;
   const editorsAndLocal = /(?:~|\.sw[op]|\.tmp-\w{16}|\.tmp\.\d+\.\w+)$|^(?:agents\/[^/]+\/[^/]+\/)?local\//;
   return anywhere.test(path) || editorsAndLocal.test(path);
 }

@@ -18,6 +18,19 @@ import { readSyncState, type SyncState, stateFile } from "./state.ts";
 const STALE_GIT_LOCK_MS = 5000;
 const LONGEST_WAIT_MS = 120_000;
 
+/** The person's settings for their code would drop files from the nest, or change their bytes on the way. */
+const OWN_CONFIG = `[core]
+\tsymlinks = false
+\tautocrlf = false
+\texcludesFile =
+\tattributesFile =
+[filter "lfs"]
+\tclean =
+\tsmudge =
+\tprocess =
+\trequired = false
+`;
+
 export interface Upstream {
   name: string;
   url: string;
@@ -47,7 +60,7 @@ export class Repo {
 
   async open(): Promise<void> {
     if (!existsSync(gitPath(this.session, "objects")) || !existsSync(gitPath(this.session, "HEAD"))) {
-      writeFileSync(gitPath(this.session, "config"), "[core]\n\tsymlinks = false\n\tautocrlf = false\n");
+      writeFileSync(gitPath(this.session, "config"), OWN_CONFIG);
       await this.git(["init", "--quiet", "--template=", "--initial-branch=main"]);
     }
     const entries = (await this.text(["config", "--list", "-z"])).matchAll(/([^\n\0]+)\n?([^\0]*)\0/g);

@@ -99,7 +99,7 @@ class Round {
     const queue = repo.state.noQueue ? [] : waiting;
     const isQueued = queue.some(({ ref }) => ref === this.#queued);
     // Where there is a queue, a newcomer joins it instead of racing whoever is clearing it.
-    if (queue.length === 0 || this.#queued) {
+    if (queue.length === 0 || isQueued || !tip) {
       const commit = await this.#withQueue(head, queue);
       if (await publish(repo, upstream, commit, queue)) {
         if (commit !== head) await checkOut(repo, { from: head, to: commit });

@@ -99,7 +99,7 @@ function fingerprint(session: Session, limit: number): string | undefined {
   return `${entries} ${sum}`;
 }
 
-function askIfEdited(session: Session, limit: number): void {
+export function askIfEdited(session: Session, limit: number): void {
   quietly(() => {
     const file = syncPath(session, "fingerprint");
     const now = fingerprint(session, limit);

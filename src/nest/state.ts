@@ -21,5 +21,5 @@ export function stateFile(session: Session): string {
 
 export function readSyncState(session: Session): SyncState {
   const state = readState<SyncState>(stateFile(session));
-  return typeof state === "object" ? state : {};
+  return typeof state === "object" && Array.isArray(state.held ?? []) ? state : {};
 }

@@ -9,10 +9,11 @@ import { gitPath, syncPath } from "./layout.ts";
 import { ageOf, Lease } from "./lease.ts";
 import { withRepo } from "./repo.ts";
 import { syncRound } from "./round.ts";
+import { askIfEdited } from "./schedule.ts";
 import { readSyncState } from "./state.ts";
 
 /** Writes this close together share a commit, but none waits longer than `most`. */
-const BATCH_MS = { quiet: 100, most: 1000 };
+const BATCH_MS = { quiet: 200, most: 2000 };
 const RETRY_SECONDS = [1, 2, 4, 8, 15, 30, 60];
 const HOPELESS = ["nest-locked", "nest-newer", "no-git", "no-git-crypt", "git-crypt", "not-a-clone"];
 
@@ -60,6 +61,8 @@ async function serveAll(session: Session, lease: Lease, afterSync: () => Promise
   while (lease.held) {
     await waitWhile(BATCH_MS.most, isBusyWriting);
     error = await serve(session, errorCode(error) === "remote-timeout", afterSync);
+    // Looking now saves the next command from taking this round's changes for edits, and starting a syncer for them.
+    if (!error && lease.held) askIfEdited(session, Number.POSITIVE_INFINITY);
     const worthRetrying =
       error && !HOPELESS.includes(errorCode(error) ?? "") && readSyncState(session).failure?.unpushed !== false;
     const seconds = worthRetrying ? retries.shift() : undefined;

@@ -1,6 +1,7 @@
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { callText } from "../support/machine.ts";
 import { everSent, filesOn, get, has, pair, plainClone, published, put, status, syncAll, TOKEN } from "./support.ts";
 
 test("a file with a secret waits, holds up no other, and goes once it is mended", async () => {
@@ -18,6 +19,9 @@ test("a file with a secret waits, holds up no other, and goes once it is mended"
   expect(published(laptop, remote)).toContain("Fine.");
   expect(everSent(laptop, remote)).not.toContain(TOKEN);
   expect(laptop.git(laptop.nest, "diff", "--cached")).toBe("");
+  const agent = await laptop.mcp();
+  expect(await callText(agent, "search", { query: "fine" })).toContain("not syncing knowledge/deploy.md");
+  expect(await callText(agent, "search", { query: "fine" })).not.toContain("not syncing");
   put(laptop, "knowledge/deploy.md", "Use the token in the vault.\n");
   await syncAll(laptop);
   expect(published(laptop, remote)).toContain("in the vault");

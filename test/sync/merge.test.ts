@@ -46,6 +46,8 @@ test("a note from a second machine stays there and reaches the remote, touching 
 test("files keep their bytes, whatever they hold and however they are named", async () => {
   const { laptop, desktop } = await pair((name) => {
     const made = manual(name);
+    made.write(".config/git/ignore", "*.bin\n");
+    made.write(".config/git/attributes", "* text=auto\n");
     made.write(".gitconfig", "[core]\nautocrlf = true\n[commit]\ngpgsign = true\n[status]\nshowUntrackedFiles = no\n");
     return made;
   });
