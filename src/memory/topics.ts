@@ -39,7 +39,7 @@ function isOverLimit(text: string, limit: number): boolean {
   return lines > limit && lines - lineCount(text.slice(...(indexSpan(text) ?? [0, 0]))) > limit / 4 + 10;
 }
 
-function slug(text: string): string {
+export function slug(text: string): string {
   const words = text
     .normalize("NFC")
     .toLowerCase()

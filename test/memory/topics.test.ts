@@ -100,3 +100,15 @@ test("processes that write and split at once lose and double nothing", async () 
   const written = Object.values(files(FOLDER)).flatMap(splitNotes);
   expect(written.map(({ text }) => text).sort()).toEqual(texts.flat().sort());
 });
+
+test("a project file past 150 lines keeps its handoff, and links to its other sections", async () => {
+  const { agent, read, write } = laptop();
+  const log = `## Log\n${"- a step\n".repeat(150)}\`\`\`sh\n## not a heading\n\`\`\`\n`;
+  write("projects/shop.md", `# Shop\n\n${log}\n## Current Goal\nsell\n\n## Topics\n- [Old](shop/old.md)\n`);
+  await agent("codex").run("handoff", { next: "ship" });
+  expect(read("projects/shop/about-log.md")).toBe(`<!-- roost project=github.com/acme/shop -->\n\n${log}`);
+  expect(read("projects/shop.md")).toMatch(
+    /^# Shop\n[^L]*sell\n.*ship\n\n## Topics\n- \[Old\]\S+\n- \[Log\]\(shop\/about-log.md\)\n$/s,
+  );
+  expect(await agent("gemini").context()).toMatch(/sell.*ship/s);
+});

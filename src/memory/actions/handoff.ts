@@ -18,6 +18,7 @@ import {
 import { lineCount, lineLimit } from "../limits.ts";
 import { projectName, projectOfFile } from "../note.ts";
 import { isLocal, rootOf } from "../places.ts";
+import { withoutTopics } from "../project-topics.ts";
 import { inline, quoted } from "../quoting.ts";
 import { checked, rewriteMemory, timeAfter } from "../writing.ts";
 
@@ -45,11 +46,12 @@ function save(session: Session, project: string, bodies: [HandoffPart, string][]
   ensureWritable(session);
   const local = isLocal(session, project);
   const mark = `<!-- roost project=${project.replace(/[\s%<>]/g, encodeURIComponent)} -->\n`;
-  rewriteMemory(session, handoffFile(rootOf(session, local), project), (old) => {
+  const file = handoffFile(rootOf(session, local), project);
+  rewriteMemory(session, file, (old) => {
     let text = old || `# ${inline(projectName(project))}\n`;
     if (!projectOfFile("", text)) text = text.replace(/^(?=## )|$(?![\s\S])/m, () => `\n${mark}\n`);
     for (const [part, body] of bodies) text = withSection(text, part, body, identityOf(session).address);
-    return text;
+    return lineCount(text) > lineLimit(session, "project") ? withoutTopics(session, file, text, mark) : text;
   });
   if (!local) requestSync(session);
 }
