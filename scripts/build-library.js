@@ -20,6 +20,7 @@ await Promise.all(
       build({
         input: helper,
         platform: "node",
+        resolve: { mainFields: ["module", "main"] },
         transform: { target: "node20" },
         output: {
           file: bundleOf(helper),

@@ -115,7 +115,7 @@ test.each([
     '{"colors": {"light": {"text": "blurple"}}}',
     /Not a CSS colour\s+→ at colors.light.text/,
   ],
-  ["svg-skill", ["drift", "bad", "."], "{", /bad: is not JSON/],
+  ["svg-skill", ["drift", "bad", "."], "{", /bad:1: bad JSON/],
 ] as const)("%s names the file and the cause of bad input", async (name, args, content, message) => {
   const on = machine();
   const { code, stderr } = await helper(on, name, [...args], { cwd: dirname(on.write("bad", content)) });
