@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { RoostError } from "../core/errors.ts";
+import { explain, RoostError } from "../core/errors.ts";
 import { expandTilde, type Session } from "../core/session.ts";
 import { hasKey } from "./crypt.ts";
-import { encryptionNotices, encryptNest, resolveKeyFile, unlock } from "./encrypt.ts";
+import { checkSameKey, encryptionNotices, encryptNest, resolveKeyFile, unlock } from "./encrypt.ts";
 import { git, withoutCredentials } from "./git.ts";
 import { identityOf } from "./identity.ts";
 import { FORMAT_FILE, gitPath, syncPath } from "./layout.ts";
@@ -117,7 +117,8 @@ async function settleKey(
     ? await repo.git(["cat-file", "blob", `${latest}:.gitattributes`], { ok: [128] })
     : undefined;
   if (latest && usesGitCrypt(attributes)) {
-    if (!hasKey(session)) markLocked(session);
+    if (hasKey(session)) await checkSameKey(repo, latest);
+    else markLocked(session);
     if (remote && isLocked(session)) await attach(repo, remote);
     if (options.key) await unlock(repo, file, latest);
     if (isLocked(session)) throw lockedError();
@@ -128,7 +129,7 @@ async function settleKey(
     await encryptNest(repo, file);
     return file;
   }
-  if (options.key)
+  if (options.key && !hasKey(session))
     throw new RoostError(
       "not-encrypted",
       "The nest is not encrypted, so it has no key.",
@@ -147,7 +148,19 @@ export async function setUpNest(session: Session, options: NestOptions): Promise
   return withRepo(session, "foreground", async (repo) => {
     repo.branch = (await repo.text(["branch", "--show-current"])) || repo.branch;
     const head = await repo.commitOf("HEAD");
-    const remote = given ?? (repo.upstream && (await checkRemote(session, repo.upstream.url, true)));
+    const known = repo.upstream?.url;
+    const describe = (made: NestSetUp["made"], url: string | undefined, notices: string[]): NestSetUp => {
+      const { machine } = identityOf(session);
+      return { made, machine, remote: url && withoutCredentials(url), encrypted: hasKey(session), notices };
+    };
+    let remote = given;
+    try {
+      if (!remote && known) remote = await checkRemote(session, known, true);
+    } catch (error) {
+      // Connecting hosts needs no network.
+      if (options.key || options.encrypt) throw error;
+      return describe("kept", known, [explain(error)]);
+    }
     const joining = remote?.branch !== undefined && (!head || repo.upstream?.url !== remote.url);
     const tip = remote && (await tipOf(repo, remote));
     nameMachine(session, remote && (await otherMachines(repo, tip, head)));
@@ -159,8 +172,7 @@ export async function setUpNest(session: Session, options: NestOptions): Promise
     // A repository made with only a README is as good as empty.
     if (![FORMAT_FILE, "queen", "agents", "shared"].some((name) => existsSync(join(session.nest, name))))
       writeTemplate(session);
-    const { machine } = identityOf(session);
-    if (remote) claimName(session, machine);
+    if (remote) claimName(session, identityOf(session).machine);
     const keyPath =
       newKey ??
       (options.encrypt && options.key && !encryptsEverything(session)
@@ -169,12 +181,7 @@ export async function setUpNest(session: Session, options: NestOptions): Promise
     if (keyPath) await encryptNest(repo, keyPath);
     await syncRound(repo, { only: "push" });
     await repo.git(["update-ref", "-d", JOINING]);
-    return {
-      made: joining ? "joined" : existed ? "kept" : "created",
-      machine,
-      remote: remote && withoutCredentials(remote.url),
-      encrypted: hasKey(session),
-      notices: keyPath ? await encryptionNotices(repo, keyPath, tip) : [],
-    };
+    const made = joining ? "joined" : existed ? "kept" : "created";
+    return describe(made, remote?.url, keyPath ? await encryptionNotices(repo, keyPath, tip) : []);
   });
 }

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { FileError, RoostError } from "../core/errors.ts";
+import { errorCode, FileError, RoostError } from "../core/errors.ts";
 import { isInside } from "../core/files.ts";
 import { expandTilde, type Session } from "../core/session.ts";
 import { count } from "../core/text.ts";
@@ -8,7 +8,7 @@ import { writeAtomic } from "../core/write.ts";
 import { isPlainFile } from "./checkout.ts";
 import { commitEdits } from "./commit.ts";
 import { decrypted, gitCrypt, isCiphertext, isKey } from "./crypt.ts";
-import { keyFile } from "./layout.ts";
+import { gitPath, keyFile } from "./layout.ts";
 import { batches, diffTrees, readBlobs, updateIndex } from "./objects.ts";
 import type { Repo } from "./repo.ts";
 import { ATTRIBUTES, encryptsEverything, encryptTree, pinAttributes } from "./seal.ts";
@@ -38,7 +38,7 @@ async function installKey(repo: Repo, key: Buffer): Promise<void> {
   writeAtomic(keyFile(repo.session), key, { mode: 0o600 });
 }
 
-async function checkKeyOpens(repo: Repo, file: string, commit: string): Promise<void> {
+async function opens(repo: Repo, file: string, commit: string): Promise<boolean> {
   for (const batch of batches(await diffTrees(repo, undefined, commit), 50)) {
     const sample = [
       ...(
@@ -51,19 +51,30 @@ async function checkKeyOpens(repo: Repo, file: string, commit: string): Promise<
     if (!sample) continue;
     try {
       gitCrypt(repo.session, ["smudge", `--key-file=${file}`], sample);
-      return;
+      return true;
     } catch (error) {
-      if (!(error instanceof RoostError) || error.code !== "git-crypt") throw error;
-      throw new FileError("wrong-key", { file, message: "is not this nest's key.", cure: error.cure });
+      if (errorCode(error) !== "git-crypt") throw error;
+      return false;
     }
   }
+  return true;
+}
+
+/** Commits made under two keys must never be merged: no machine could read them all. */
+export async function checkSameKey(repo: Repo, commit: string): Promise<void> {
+  if (await opens(repo, keyFile(repo.session), commit)) return;
+  const cure = `Move ${gitPath(repo.session)} away, and run \`roost init <git-url> --key FILE\` with the remote's key. Your files are merged in.`;
+  throw new RoostError("wrong-key", "This nest and the remote are encrypted with different keys.", cure);
 }
 
 /** Takes the key of a nest that is encrypted as of `commit`, and opens any files that a plain `git clone` left closed. */
 export async function unlock(repo: Repo, file: string, commit: string): Promise<void> {
   const { session } = repo;
   const key = readKey(file);
-  await checkKeyOpens(repo, file, commit);
+  if (!(await opens(repo, file, commit))) {
+    const cure = "Give the file that `roost encrypt` wrote for it.";
+    throw new FileError("wrong-key", { file, message: "is not this nest's key.", cure });
+  }
   await installKey(repo, key);
   const head = await repo.commitOf("HEAD");
   const opened = (head ? await diffTrees(repo, undefined, head) : []).filter(({ path }) => {

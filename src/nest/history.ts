@@ -22,7 +22,7 @@ export async function earlierVersions(session: Session, paths: string[], limit: 
   if (!existsSync(gitPath(session, "HEAD"))) return [];
   const place = nestGit(session);
   const within = ["--", ...paths.map((path) => (isAbsolute(path) ? relative(session.nest, path) : path))];
-  const format = ["--raw", "--numstat", "-z", "--no-abbrev", "--no-renames", "--diff-filter=MD"];
+  const format = ["--raw", "--numstat", "--no-textconv", "-z", "--no-abbrev", "--no-renames", "--diff-filter=MD"];
   // 128 is a branch without commits.
   const [uncommitted, log] = await Promise.all([
     git(place, ["--no-optional-locks", "diff", ...format, "HEAD", ...within], { ok: [128] }),

@@ -159,11 +159,25 @@ class Round {
   }
 }
 
+/** Another program in the same clone can, for a moment, be rebasing, move the branch, or take a file from under git. */
+async function pastOthers(work: () => Promise<void>): Promise<void> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await work();
+    } catch (error) {
+      const passing =
+        errorCode(error) === "git" && /cannot lock ref|could not open|Unable to hash/.test(messageOf(error));
+      if (tries === 5 || !(passing || errorCode(error) === "git-busy")) throw error;
+      await pause(100 * tries);
+    }
+  }
+}
+
 /** Syncs once, and records a failure for `roost status`. */
 export async function syncRound(repo: Repo, options: RoundOptions = {}): Promise<void> {
   const round = new Round(repo, options);
   try {
-    await round.run();
+    await pastOthers(() => round.run());
     if (options.only !== "pull") repo.save({ failure: undefined });
   } catch (error) {
     if (errorCode(error) === "displaced") throw error;

@@ -6,7 +6,7 @@
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errorCode, FileError } from "../core/errors.ts";
-import { ifPresent, listFolder, readText } from "../core/files.ts";
+import { ifPresent, isInside, listFolder, readText } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { syncPath } from "./layout.ts";
 
@@ -54,7 +54,9 @@ export function replaceIf(session: Session, file: string, expected: Content, nex
   try {
     if (next !== undefined) {
       const kept = mode ?? fs.statSync(file, { throwIfNoEntry: false })?.mode;
-      fs.writeFileSync(staged, next, { mode: kept, flush: expected !== undefined });
+      // Flushing each of a first checkout's thousands of files would be slow, but a power cut must not empty memory.
+      const flush = expected !== undefined || isInside(join(session.nest, "agents"), file);
+      fs.writeFileSync(staged, next, { mode: kept, flush });
       fs.mkdirSync(dirname(file), { recursive: true });
     }
     cancelStaged(session, file, basename(stage));

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { everSent, get, init, manual, memoryOn, pair, plainClone, put, syncAll } from "../sync/support.ts";
@@ -66,6 +66,22 @@ test("a partly encrypted nestwork clone is locked until it has its key, and can 
   expect(get(laptop, "agents/old/codex/memory.md")).toBe("- walrus\n");
   await laptop.ok(["encrypt", "--key", key]);
   expect(laptop.git(remote, "show", "HEAD:queen/strategy.md")).toContain("GITCRYPT");
+  expect(everSent(laptop, remote)).not.toContain("walrus");
+});
+
+test("nests under two keys are not merged, and the cure that is given keeps every note", async () => {
+  const [laptop, desktop] = [manual("laptop"), manual("desktop")];
+  const remote = laptop.remote();
+  const key = join(laptop.home, "nest.key");
+  await init(laptop, remote, "--encrypt", "--key", key);
+  await init(desktop, "--encrypt");
+  await desktop.ok(["remember", "walrus under its own key"]);
+  await syncAll(desktop);
+  expect((await desktop.roost(["init", remote, "--key", key])).stderr).toContain("different keys");
+  renameSync(join(desktop.nest, ".git"), join(desktop.home, "old.git"));
+  await init(desktop, remote, "--key", key);
+  await syncAll(laptop);
+  expect(memoryOn(laptop)).toContain("its own key");
   expect(everSent(laptop, remote)).not.toContain("walrus");
 });
 

@@ -142,6 +142,14 @@ test("a URL that leads nowhere changes nothing", async () => {
   expect(laptop.git(laptop.nest, "remote", "get-url", "origin")).toBe(remote);
 });
 
+test("init can be run again while the remote is out of reach", async () => {
+  const laptop = manual("laptop");
+  const remote = laptop.remote();
+  await init(laptop, remote);
+  rmSync(remote, { recursive: true });
+  expect(await init(laptop)).toContain("Kept the nest");
+});
+
 test("a nest of a newer format is fetched and never written", async () => {
   const { laptop, desktop, remote } = await pair();
   const other = plainClone(desktop, remote);
