@@ -1,8 +1,8 @@
 /** Every number that ranking depends on. One set serves all kinds and languages; `npm run bench search` checks it. */
 export const WEIGHTS = {
   /** BM25F: how soon repeats stop counting, and by field (name, text, heading, body) the worth and the pull of length. */
-  saturation: 1.5,
-  field: [2, 1, 1.5, 0.35],
+  saturation: 1.75,
+  field: [2.3, 1, 1.5, 0.32],
   lengthPull: [0.5, 0.6, 0.5, 0.65],
   /** The powers of a word's rarity, and of the share of the query that a doc answers at all. */
   rarity: 1.2,
@@ -11,7 +11,7 @@ export const WEIGHTS = {
   trustedCount: 500,
   /** Past this many words a request is long, and no field is expected to be longer than its usual length. */
   shortQuery: 4,
-  usualLength: [8, 25, 10, 35],
+  usualLength: [8, 25, 10, 50],
   /** For a short request, a field may be this many times longer again at no cost. */
   slack: 3,
   /** An earlier request that led to the doc, as one more field. */
@@ -21,7 +21,7 @@ export const WEIGHTS = {
   filler: 0.35,
   number: 0.5,
   identifierPart: 0.6,
-  hanCharacter: 0.4,
+  hanCharacter: 0.5,
   hanPair: 0.5,
   date: 1.5,
   valueType: 0.7,
@@ -29,7 +29,7 @@ export const WEIGHTS = {
   repeat: 0.3,
 
   /** What a doc's word counts for when it is not the query's own. */
-  translation: 0.9,
+  translation: 0.85,
   synonym: 0.5,
   broader: 0.65,
   narrower: 0.25,
@@ -51,7 +51,7 @@ export const WEIGHTS = {
   likelyKind: { lead: 1.3, next: 0.92, floor: 0.7 },
   otherKind: { lead: 0.85, next: 0.7, floor: 0.6 },
   /** What a kind with few docs loses, since it is less often what is wanted. At `fewCount` docs it loses half of that. */
-  few: 0.6,
+  few: 0.7,
   fewCount: 50,
   /** Below this score, the best hit is probably not what was meant. */
   weak: 0.3,

@@ -4,10 +4,10 @@ import type { Doc, Found } from "../../search/source.ts";
 import { withoutUnusedDefinitions, wordsOfSchema } from "./schema.ts";
 import { signatureOf } from "./signature.ts";
 
-/** The first hit is the likeliest to be called, so it gets the most room. Later ones get no signature. */
+/** The first hit is the likeliest to be called, so it gets the most room. */
 const SIGNATURE_LENGTHS = [420, 160];
 const SUMMARY_LENGTHS = [160, 90];
-const SIGNED = 3;
+const SIGNED = 5;
 
 /** A name as a ref holds it. Refs have no spaces. */
 export const inRef = (name: string) => name.replace(/[\s\p{Cc}]/gu, encodeURIComponent);
