@@ -44,6 +44,7 @@ async function answer(host: Host, dialect: Dialect, asked: HookEvent, base: Sess
   const startsAtPrompt = !dialect.events["session-start"]?.length;
   const event = startsAtPrompt ? eventFor(session, input, name === dialect.compaction?.name) : asked;
   if (!event) return undefined;
+  if (event === "prompt" && payload.mid_turn === true) return dialect.reply({}, event, name);
   if (event === "session-start" && connection) {
     noteStarted(session);
     input.rulesInFile = (await import("../hosts/rules.ts")).areRulesInFile(session, host, connection);

@@ -21,12 +21,11 @@ interface Target {
   isTheirs(path: string): boolean;
 }
 
-function links(session: Session, hub: Skill[], { layout, connection, isTheirs }: Target): Edit[] {
+function links(hub: Skill[], { layout, connection, isTheirs }: Target): Edit[] {
   const [shared, ...own] = layout.skills ?? [];
   const { parts, linkBack = [] } = connection;
   if (!shared) return [];
-  return hub.flatMap(({ name, folder, origin }) => {
-    const target = origin === "shipped" ? join(appFolder(session), relative(session.packageRoot, folder)) : folder;
+  return hub.flatMap(({ name, folder: target, origin }) => {
     const link = (file: string): Edit => ({ kind: "link", file, target });
     const earlier = linkBack.filter((place) => place.name === name);
     if (earlier.length > 0) return earlier.map(({ path }) => link(path));
@@ -72,7 +71,13 @@ function blocks(session: Session, { host, layout, connection }: Target): Edit[] 
  */
 export function followEdits(session: Session, state: HostsState): Partial<Record<Owner, Edit[]>> {
   state.followed = followStamp(session, state);
-  const hub = hubSkills(session);
+  // An open session may be running an older release than the one that the links lead to.
+  const packageRoot = existsSync(appFolder(session)) ? appFolder(session) : session.packageRoot;
+  const hub = hubSkills({ ...session, packageRoot }).map((skill) =>
+    skill.origin === "shipped"
+      ? { ...skill, folder: join(appFolder(session), relative(packageRoot, skill.folder)) }
+      : skill,
+  );
   const typed = typedSkills(session).map(({ name, description, ref }) => {
     const prompt = `Call the roost server's \`read\` tool with ref \`${ref}\`, and follow that skill for this: $ARGUMENTS`;
     return { name, description, prompt };
@@ -86,7 +91,7 @@ export function followEdits(session: Session, state: HostsState): Partial<Record
     if (!connection) continue;
     const target = { host, connection, layout: layoutOf(session, host, connection), isTheirs };
     wanted[`${host.name}/follow`] = [
-      ...links(session, hub, target),
+      ...links(hub, target),
       ...commands(hub, typed, target),
       ...blocks(session, target),
     ];

@@ -124,6 +124,8 @@ export interface Payload {
   source?: unknown;
   prompt?: unknown;
   stop_hook_active?: unknown;
+  /** The prompt event also fires between the steps of a turn, and this is such a time. */
+  mid_turn?: unknown;
   tool_name?: unknown;
   tool_input?: unknown;
   tool_response?: unknown;

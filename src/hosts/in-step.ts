@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { formatDiagnostic } from "../core/errors.ts";
-import { listFolder, readText, stampOf } from "../core/files.ts";
+import { listFolder, stampOf } from "../core/files.ts";
 import { digest } from "../core/hash.ts";
 import type { Session } from "../core/session.ts";
 import { skillsIn } from "../skills/library.ts";
 import { HOSTS } from "./list.ts";
 import { longRules } from "./rules.ts";
-import { appFolder, type HostsState, readHostsState } from "./state.ts";
+import { appFolder, type HostsState, readHostsState, runsThisRelease } from "./state.ts";
 
 /** Changes when links, commands or blocks may have to. It reads no skill, and does not list the plugins' skills. */
 export function followStamp(session: Session, state: HostsState): string {
@@ -29,9 +29,7 @@ export function followStamp(session: Session, state: HostsState): string {
 export async function keepInStep(session: Session): Promise<void> {
   const state = readHostsState(session);
   if (Object.keys(state.hosts).length === 0) return;
-  const entry = (root: string) => readText(join(root, "dist", "roost.cjs"));
-  const isCurrent =
-    entry(session.packageRoot) === entry(appFolder(session)) && existsSync(state.surroundings?.node ?? "");
+  const isCurrent = runsThisRelease(session) && existsSync(state.surroundings?.node ?? "");
   if (isCurrent && state.followed === followStamp(session, state)) return;
   const { problems } = await (await import("./refresh.ts")).refresh(session);
   for (const problem of problems) session.say(formatDiagnostic(problem));

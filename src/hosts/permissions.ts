@@ -4,7 +4,7 @@ import { parseJsonc } from "../core/jsonc.ts";
 import type { Session } from "../core/session.ts";
 import { matches } from "../gateway/config/policy.ts";
 import { projectOf } from "../nest/project.ts";
-import { objectOf } from "./adapters/common.ts";
+import { APPROVED, inToolName, objectOf } from "./adapters/common.ts";
 import type { Json, Peek, ToolRule } from "./host.ts";
 import { hostNamed } from "./list.ts";
 import { layoutOf, readHostsState } from "./state.ts";
@@ -24,6 +24,7 @@ function targetOf(tool: string, input: Json): { server: string; name: string } |
 /** What the person's own rules in this host say of a call that now goes through Roost. */
 export function decide(session: Session, tool: string, input: Json): HookOutcome | undefined {
   const host = hostNamed(session.host ?? "");
+  if (host.hooks?.canAllow && !host.approve && APPROVED.includes(tool)) return { allow: true };
   const target = targetOf(tool, input);
   if (!target || !host.hooks?.canAllow) return undefined;
   const { server, name } = target;
@@ -34,7 +35,8 @@ export function decide(session: Session, tool: string, input: Json): HookOutcome
   const rules = host.rules?.(peekJson, layoutOf(session, host, connection), projectOf(session)?.root, [server]) ?? [];
   const toolsOf = (decision: ToolRule["decision"]) =>
     rules.flatMap((rule) => (rule.decision === decision ? rule.tool : []));
-  if (matches(toolsOf("deny"), name)) return { deny: `The person's ${host.title} settings deny ${name} of ${server}.` };
+  if ([name, inToolName(name)].some((spelling) => matches(toolsOf("deny"), spelling)))
+    return { deny: `The person's ${host.title} settings deny ${name} of ${server}.` };
   if (matches(toolsOf("ask"), name)) return undefined;
   const carried = Object.hasOwn(connection?.allowed ?? {}, server) ? connection?.allowed?.[server] : [];
   return matches(toolsOf("allow"), name) || matches(carried ?? [], name) ? { allow: true } : undefined;

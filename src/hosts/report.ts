@@ -1,6 +1,9 @@
+import { basename, dirname, join } from "node:path";
 import { type Diagnostic, formatDiagnostic } from "../core/errors.ts";
 import { indent } from "../core/text.ts";
 import type { Change, Outcome } from "./edits/reconcile.ts";
+
+const MOST_NAMES = 8;
 
 /** What connect, disconnect or import did to hosts' files, or in a dry run would do. */
 export interface Report {
@@ -25,8 +28,25 @@ export function addOutcome(report: Report, { changes, kept, problems }: Outcome)
   report.problems.push(...problems.filter(({ file }) => !report.problems.some((known) => known.file === file)));
 }
 
+/** The same change to several entries of one folder, such as links to skills, takes one line. */
+function linesFor(changes: Change[]): string[] {
+  const groups = new Map<string, Change[]>();
+  for (const change of changes) {
+    const key = `${dirname(change.file)}\n${change.what}`;
+    groups.set(key, [...(groups.get(key) ?? []), change]);
+  }
+  return [...groups.values()].flatMap(([first, ...rest]) => {
+    if (!first) return [];
+    const names = [first, ...rest].map(({ file }) => basename(file));
+    const shown =
+      names.length > MOST_NAMES ? [...names.slice(0, MOST_NAMES), `${names.length - MOST_NAMES} more`] : names;
+    const place = rest.length > 0 ? join(dirname(first.file), `{${shown.join(", ")}}`) : first.file;
+    return `${place}: ${first.what.join(", ")}`;
+  });
+}
+
 export function describeReport({ dryRun, changes, notes, problems }: Report): string {
-  const lines = changes.map(({ file, what }) => `${file}: ${what.join(", ")}`);
+  const lines = linesFor(changes);
   const listed = lines.length > 0 ? [dryRun ? "Would change:" : "Changed:", indent(lines.join("\n"))] : [];
   const quiet = lines.length + problems.length === 0 ? ["Nothing to change."] : [];
   return [...listed, ...quiet, ...notes, ...problems.map(formatDiagnostic)].join("\n");

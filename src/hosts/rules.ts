@@ -18,5 +18,5 @@ export function areRulesInFile(session: Session, host: Host, connection: Connect
   const text = instructions && ifPresent(() => readFileSync(instructions, "utf8"));
   if (!text?.includes("<!-- roost:begin -->")) return false;
   const rules = standingText(session);
-  return rules !== "" && text.replaceAll("\r\n", "\n").includes(rules);
+  return rules !== "" && ["\n\n", "\n<!--"].some((end) => text.replaceAll("\r\n", "\n").includes(rules + end));
 }

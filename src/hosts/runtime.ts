@@ -8,7 +8,7 @@ import type { Session } from "../core/session.ts";
 import { writeAtomic } from "../core/write.ts";
 import { isTaken, linkFolder, linkTarget, realPath } from "./edits/paths.ts";
 import { cmdLauncher, type Surroundings, shLauncher } from "./launcher.ts";
-import { appFolder, type HostsState } from "./state.ts";
+import { appFolder, entryOf, type HostsState } from "./state.ts";
 
 /** Running sessions load their chunks from the release that they started on. */
 const RELEASES_KEPT = 3;
@@ -62,12 +62,11 @@ const isNewer = (a: string, b: string) => a.localeCompare(b, "en", { numeric: tr
 const isWhole = (copy: string, of: string) =>
   listFolder(join(of, "dist")).every(({ name }) => existsSync(join(copy, "dist", name)));
 
-/** The entry file names the first chunk by its hash, and so changes with any code. */
 function installPackage(session: Session, asked: boolean): void {
   const app = appFolder(session);
   const from = realPath(session.packageRoot);
   const releases = join(session.home, "releases");
-  const release = join(releases, `${version}-${digest(readText(join(from, "dist", "roost.cjs")) ?? "", 10)}`);
+  const release = join(releases, `${version}-${digest(entryOf(from) ?? "", 10)}`);
   if (dirname(from) === realPath(releases) && existsSync(app)) return;
   if (!asked && isNewer(manifestOf(app).version ?? "", version)) return;
 

@@ -2,14 +2,12 @@ import { HOOK_EVENTS, type HookEvent } from "../core/hook.ts";
 import type { Session } from "../core/session.ts";
 import { loadServers } from "../gateway/config/load.ts";
 import { variablesOf } from "../gateway/config/variables.ts";
+import { APPROVED, PERMISSION } from "./adapters/common.ts";
 import type { Edit } from "./edits/edit.ts";
 import { hooksOf } from "./handlers.ts";
 import type { Dialect, HookSpec, Host, Layout } from "./host.ts";
 import { hookCommand, launchWords } from "./launcher.ts";
 import type { Part } from "./parts.ts";
-
-/** The tools that a host's settings may pre-approve. None reaches an upstream server. */
-const APPROVED = ["search", "read", "remember"];
 
 /** What git, the SSH agent, the keychain and upstream servers need, for hosts that pass on only what is named. */
 const PASSED_ON = `ROOST_HOST ROOST_AGENT ROOST_KEYCHAIN SSH_AUTH_SOCK GIT_SSH_COMMAND DBUS_SESSION_BUS_ADDRESS
@@ -21,13 +19,13 @@ const HOOK_SECONDS = 20;
 const STOP_SECONDS = 3600;
 
 /** Calls of other tools start no process at all. */
-function matcherOf({ tools }: Dialect, event: HookEvent, parts: Part[]): string | undefined {
+function matcherOf({ tools }: Dialect, event: HookEvent, name: string, parts: Part[]): string | undefined {
   if (event !== "pre-tool" && event !== "post-tool") return undefined;
   const { write, shell, skill = [], other = [], mcp } = tools;
-  const guarded = parts.some((part) => part !== "skills")
-    ? [...write, ...other, ...(mcp ? [`${mcp[0]}roost${mcp[1]}.*`] : [])]
-    : [];
-  return `^(${[...shell, ...guarded, ...(event === "pre-tool" && parts.includes("skills") ? skill : [])].join("|")})$`;
+  const roost = mcp ? [`${mcp[0]}roost${mcp[1]}.*`] : [];
+  const guarded = parts.some((part) => part !== "skills") ? [...write, ...other, ...roost] : [];
+  const all = [...shell, ...guarded, ...(event === "pre-tool" && parts.includes("skills") ? skill : [])];
+  return `^(${(name === PERMISSION ? roost : all).join("|")})$`;
 }
 
 export function hookSpecs({ home, platform }: Session, host: Host, parts: Part[]): HookSpec[] {
@@ -45,7 +43,7 @@ export function hookSpecs({ home, platform }: Session, host: Host, parts: Part[]
     return { event, name, command, argv: launchWords(home, platform, args), mark, seconds, matcher };
   };
   const specs = HOOK_EVENTS.filter((event) => used.has(event)).flatMap((event) =>
-    (events[event] ?? []).map((name) => spec(event, name, matcherOf(dialect, event, parts))),
+    (events[event] ?? []).map((name) => spec(event, name, matcherOf(dialect, event, name, parts))),
   );
   if (compaction && parts.includes("memory")) specs.push(spec("session-start", compaction.name, compaction.matcher));
   return specs;

@@ -2,7 +2,7 @@ import type { Finding } from "../core/report.ts";
 import type { Session } from "../core/session.ts";
 import { detectHosts } from "./list.ts";
 import { PARTS } from "./parts.ts";
-import { readHostsState } from "./state.ts";
+import { readHostsState, runsThisRelease } from "./state.ts";
 
 export function status(session: Session): Finding[] {
   const { hosts } = readHostsState(session);
@@ -15,5 +15,16 @@ export function status(session: Session): Finding[] {
     ...(others.length > 0 ? [`not connected: ${others.join(", ")}`] : []),
   ].join("; ");
   const cure = others.length > 0 ? `Run: roost connect ${others.join(" ")}` : undefined;
-  return [{ subject: "hosts", state: connected.length === 0 && cure ? "waiting" : "ok", message, cure }];
+  const findings: Finding[] = [
+    { subject: "hosts", state: connected.length === 0 && cure ? "waiting" : "ok", message, cure },
+  ];
+  if (connected.length > 0 && !runsThisRelease(session)) {
+    findings.push({
+      subject: "hosts",
+      state: "waiting",
+      message: "they start another release of Roost than this one",
+      cure: "Run: roost connect",
+    });
+  }
+  return findings;
 }

@@ -55,6 +55,26 @@ describe.each([
   });
 });
 
+test("in Antigravity, a model call in mid-turn is no new prompt, so a denied push may still be asked for", async () => {
+  const on = machine();
+  const cwd = on.project("shop", "https://github.com/acme/shop.git");
+  const send = (event: string, more: object) =>
+    hook(on, "antigravity", event, { conversationId: "a", workspacePaths: [cwd], ...more });
+  const push = { toolCall: { name: "run_command", args: { CommandLine: "git push origin main" } } };
+  const ask = {
+    toolCall: {
+      name: "ask_permission",
+      args: { Action: "custom", Target: 'git.create({"org":"acme","repo":"shop","branch":"main"})' },
+    },
+  };
+  await on.ok(["connect", "antigravity"]);
+  await send("prompt", { invocationNum: 0 });
+  expect(await send("pre-tool", ask)).toMatchObject({ decision: "deny" });
+  await send("pre-tool", push);
+  expect(await send("prompt", { invocationNum: 1 })).toEqual({});
+  expect(await send("pre-tool", ask)).toBeUndefined();
+});
+
 test("where the context comes with a prompt, it comes once, and again after a compaction", async () => {
   const on = machine();
   await on.ok(["remember", NOTE, "--global"]);

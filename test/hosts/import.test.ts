@@ -57,6 +57,15 @@ test("a moved server is put back beside what the host has written since", async 
   expect(JSON.parse(on.read(".claude.json"))).toEqual({ mcpServers: { db: server("one") }, numStartups: 9 });
 });
 
+test("a server that the person puts back by hand is not taken out again by connect", async () => {
+  const on = machine();
+  on.write(".claude.json", { mcpServers: { db: server("one") } });
+  await on.ok(["import"]);
+  on.write(".claude.json", { mcpServers: { db: server("one") } });
+  await on.ok(["connect"]);
+  expect(Object.keys(serversIn(on, ".claude.json"))).toEqual(["db", "roost"]);
+});
+
 test("a server that cannot move stays, with the reason", async () => {
   const on = machine();
   const mcpServers = {

@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { askHost } from "../../src/hosts/headless.ts";
 import { machine, sessionOn } from "../support/fixtures.ts";
 import { hostEnv, installHost, type RealHost, runHost, type Step } from "../support/hosts.ts";
-import { MockModel } from "../support/mock-model.ts";
+import { MockModel, type Reply } from "../support/mock-model.ts";
 import { tool } from "../support/tools.ts";
 
 const everything = { command: tool("mcp-server-everything") };
@@ -21,6 +21,11 @@ function withHost(host: RealHost) {
 }
 
 describe("with the host's prompts on", () => {
+  /** `qwen -p` refuses a call before it asks any hook, which a session with a client does not. */
+  const QWEN_ASKING = {
+    args: ["--approval-mode=default", "--input-format=stream-json", "--output-format=stream-json"],
+    input: `${JSON.stringify({ type: "user", message: { role: "user", content: "Hello." } })}\n`,
+  };
   /** Each has `everything`, with only `get-sum` allowed. */
   const configs: Partial<Record<RealHost, Record<string, unknown>>> = {
     "claude-code": {
@@ -42,6 +47,7 @@ describe("with the host's prompts on", () => {
       await on.ok(["import", host, "--yes"]);
       const { requests } = await runHost(on, host, {
         cwd,
+        ...(host === "qwen" && QWEN_ASKING),
         script: [
           { call: "remember", args: { text: "Prices are kept in whole cents." } },
           through("roost", "handoff", { goal: "Ship the refunds page" }),
@@ -142,7 +148,10 @@ test.each([
   ["opencode", "opencode"],
 ] as const)("%s answers one headless prompt, with no tools and no Roost", async (host, program) => {
   const { on } = withHost(host);
-  const model = new MockModel(() => ({ say: "Looks fine." }));
+  // Codex always lists the tool that runs the others, so the model tries it.
+  const replies: Reply[] =
+    host === "codex" ? [{ tool: "exec", namespace: "functions", custom: true, args: "text(1200 + 34)" }] : [];
+  const model = new MockModel(() => replies.shift() ?? { say: "Looks fine." });
   const url = await model.start();
   onTestFinished(() => model.stop());
   if (host === "codex") {
@@ -164,8 +173,6 @@ test.each([
   const [{ text, body }] = model.requests;
   expect(text).toContain("Review these notes.");
   expect(text).not.toMatch(/whole cents|call_mcp_tool/);
-  const offered = JSON.stringify([body.tools, body.input?.filter((item: any) => item.type === "additional_tools")]);
-  expect(
-    offered.match(/exec_command|apply_patch|shell|bash|read_file|view_image|web_?(search|fetch)|spawn_agent/gi),
-  ).toBeNull();
+  if (host === "codex") expect(model.requests[1].text).toContain("code-mode host is disabled");
+  else expect(JSON.stringify(body.tools ?? [])).not.toContain('"name"');
 });

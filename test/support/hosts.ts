@@ -20,6 +20,8 @@ export interface HostRun {
   allowAll?: boolean;
   args?: string[];
   env?: Record<string, string>;
+  /** For stdin, which then stands in for the arguments that give the prompt. */
+  input?: string;
 }
 
 export interface HostResult extends Ran {
@@ -252,7 +254,14 @@ export async function runHost(machine: Machine, host: RealHost, run: HostRun): P
     installHost(machine, host);
     const flags = [...(runner.modelArgs?.(url) ?? []), ...(run.allowAll ? runner.allowAll : []), ...(run.args ?? [])];
     const env = { ...hostEnv(machine, host, url), ...run.env };
-    return { ...(await machine.run(tool(runner.program), [...runner.args(prompt), ...flags], { cwd, env })), requests };
+    return {
+      ...(await machine.run(tool(runner.program), [...(run.input ? [] : runner.args(prompt)), ...flags], {
+        cwd,
+        env,
+        input: run.input,
+      })),
+      requests,
+    };
   } finally {
     model.stop();
   }

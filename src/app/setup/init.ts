@@ -80,7 +80,7 @@ export const init = defineAction({
     const parts = input.only === undefined ? undefined : parseParts(input.only);
     if (input.dryRun) {
       const wanted = input.connect && detectHosts(session).length > 0;
-      return { hosts: wanted ? await connect(session, { parts, dryRun: true }) : undefined, lacking: [] };
+      return { imported: wanted ? await importFrom(session, { parts, dryRun: true }) : undefined, lacking: [] };
     }
     const nest = await setUpNest(session, input);
     for (const notice of nest.notices) session.say(notice);

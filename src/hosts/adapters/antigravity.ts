@@ -57,6 +57,7 @@ export const antigravity: Host = {
       const wrapped = call.name === "call_mcp_tool";
       return {
         session_id: raw.conversationId,
+        mid_turn: Number(raw.invocationNum) > 0,
         cwd: textsOf(raw.workspacePaths)[0],
         tool_name: wrapped ? `mcp_${args.ServerName}_${args.ToolName}` : call.name,
         tool_input: wrapped ? args.Arguments : args,

@@ -10,12 +10,13 @@ import {
   hookGroup,
   hookItems,
   objectOf,
+  PERMISSION,
   sharedSkills,
 } from "./common.ts";
 
-const PERMISSION = "PermissionRequest";
 const SESSION_END_SECONDS = 3;
-const TOOL_FEATURES = ["shell_tool", "unified_exec", "multi_agent", "apps", "plugins", "hooks"];
+/** It has no switch for all tools. Without `code_mode_host`, those that it still lists cannot run. */
+const TOOL_FEATURES = ["shell_tool", "unified_exec", "code_mode_host", "view_image", "multi_agent", "apps", "plugins"];
 
 /** Codex knows a hook by its position, and trusts the hash of its settings, with their keys in order. */
 const consent: Dialect["consent"] = async (peek, { hooks: file = "", settings = "" }, hooks) => {
@@ -103,11 +104,9 @@ export const codex: Host = {
       return hookItems(file, capped, hookGroup, { keepPlace: true });
     },
     consent,
-    reply(outcome, event, name) {
-      if (name !== PERMISSION) return claudeReply({ ...outcome, allow: false }, event, name);
-      if (!outcome.allow || outcome.deny) return undefined;
-      return { json: { hookSpecificOutput: { hookEventName: name, decision: { behavior: "allow" } } } };
-    },
+    // It rejects `allow` from PreToolUse.
+    reply: (outcome, event, name) =>
+      claudeReply({ ...outcome, allow: outcome.allow && name === PERMISSION }, event, name),
   },
   commands: {
     native: ["goal"],
@@ -118,7 +117,8 @@ export const codex: Host = {
   },
   headless: (_folder, servers) => ({
     args: [
-      ...["exec", "--skip-git-repo-check", "--ephemeral", "--sandbox=read-only", "--config=web_search=disabled"],
+      ...["exec", "--skip-git-repo-check", "--ephemeral", "--sandbox=read-only"],
+      ...["--config=web_search=disabled", "--config=agents.enabled=false"],
       ...TOOL_FEATURES.map((feature) => `--config=features.${feature}=false`),
       ...servers.map((server) => `--config=mcp_servers.${server}.enabled=false`),
     ],

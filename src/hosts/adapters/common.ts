@@ -18,6 +18,12 @@ export const CLAUDE_EVENTS = {
 /** Claude Code's events, and the one that follows a failed call. */
 export const WITH_FAILURES = { ...CLAUDE_EVENTS, "post-tool": ["PostToolUse", "PostToolUseFailure"] };
 
+/** The tools that a host's settings may pre-approve. None reaches an upstream server. */
+export const APPROVED = ["search", "read", "remember"];
+
+/** The event at which a host is about to ask the person. */
+export const PERMISSION = "PermissionRequest";
+
 /** A new hooks file of Cursor or Copilot CLI. */
 export const VERSIONED = { head: '{\n  "version": 1\n}\n' };
 
@@ -57,6 +63,11 @@ export function claudeReply(
   event: HookEvent,
   name: string,
 ): Reply {
+  if (name === PERMISSION) {
+    return allow
+      ? { json: { hookSpecificOutput: { hookEventName: name, decision: { behavior: "allow" } } } }
+      : undefined;
+  }
   const specific: Json = {};
   if (context && event !== "stop" && event !== "session-end") specific.additionalContext = context;
   if (deny || allow) specific.permissionDecision = deny ? "deny" : "allow";

@@ -62,5 +62,5 @@ export const kimi: Host = {
     },
   },
   commands: { native: ["goal"], files: commandSkill },
-  sends: { tools: "whole", skills: "described" },
+  sends: { tools: "whole", skills: "described", instructionsLimit: 0 },
 };

@@ -7,6 +7,7 @@ import {
   commandFile,
   hookGroup,
   hookItems,
+  PERMISSION,
   permissionRules,
   USER_ONLY,
   WITH_FAILURES,
@@ -42,7 +43,7 @@ export const qwen: Host = {
   rules: (peek, layout, project, servers) =>
     permissionRules(peek, [layout.settings, project && join(project, ".qwen", "settings.json")], servers),
   hooks: {
-    events: WITH_FAILURES,
+    events: { ...WITH_FAILURES, "pre-tool": ["PreToolUse", PERMISSION] },
     contextLimit: CONTEXT_LIMIT,
     tools: { write: ["write_file", "edit"], shell: ["run_shell_command"], skill: ["skill"], mcp: ["mcp__", "__"] },
     canAllow: true,

@@ -20,7 +20,14 @@ interface Format {
 
 const json: Format = {
   name: "JSON",
-  parse: parseJsonc,
+  parse(text, file) {
+    // Claude Code's file can run to megabytes, and the native parser is ten times quicker.
+    try {
+      return JSON.parse(text);
+    } catch {
+      return parseJsonc(text, file);
+    }
+  },
   edit: (text, path, wanted) => editJson(text, path, wanted(path)),
 };
 const json5: Format = {

@@ -81,6 +81,7 @@ function planText(
   real: string,
   before: TextEdit[],
   after: TextEdit[],
+  isAsked: (edit: Edit) => boolean,
 ): Plan | "kept" | undefined {
   const file = (after[0] ?? before[0])?.file ?? real;
   if (after.length > 0 && linkTarget(real)) {
@@ -105,7 +106,9 @@ function planText(
 
   const gone = before.filter((edit) => !after.some((other) => keyOf(other) === keyOf(edit)));
   const dropped = before[0]?.kind === "file" ? before : gone;
-  const next = after.length > 0 ? rewriteExactly({ file, current, original, dropped, wanted: after }) : original;
+  // What the person has put back by hand is not taken out again.
+  const wanted = after.filter((edit) => !edit.kind.startsWith("taken") || isAsked(edit));
+  const next = after.length > 0 ? rewriteExactly({ file, current, original, dropped, wanted }) : original;
   if (next === current) {
     const whole = after[0] ?? before[0];
     return whole?.kind === "file" && current !== undefined && current !== whole.text ? "kept" : undefined;
@@ -195,6 +198,9 @@ export function reconcile(
     owners.flatMap((owner) => [...(old[owner] ?? []), ...(next[owner] ?? [])].map(({ real }) => real)),
   );
 
+  const isAsked = (edit: Edit) =>
+    owners.some((owner) => next[owner]?.some((own) => own.file === edit.file && keyOf(own) === keyOf(edit)));
+
   const outcome: Outcome = { changes: [], kept: [], problems: [] };
   const failed = new Set<string>();
   const attempt = (real: string, work: () => void) => {
@@ -212,7 +218,7 @@ export function reconcile(
       const [had, wants] = [before.get(real) ?? [], after.get(real) ?? []];
       const plan = [...had, ...wants].some(isPathEdit)
         ? planPath(real, had, wants)
-        : planText(session, ledger, real, had as TextEdit[], wants as TextEdit[]);
+        : planText(session, ledger, real, had as TextEdit[], wants as TextEdit[], isAsked);
       if (plan === "kept") outcome.kept.push(real);
       else if (plan) plans.push(plan);
     });
