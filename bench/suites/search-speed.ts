@@ -64,7 +64,17 @@ export const suite: Suite = async (bench) => {
   bench.report({ name: "search over MCP just after an edit", value: edited, unit: "ms", baseline });
   await client.close();
 
-  const command = await median(21, (run) => machine.ok(["search", queries[run] ?? ""], { cwd }));
-  const target = { atMost: 6, ratio: true };
-  bench.report({ name: "roost search", value: command, unit: "ms", baseline: await bench.bareNode(), target });
+  // They take turns, so that a busy moment weighs on both alike.
+  const [commands, bare]: [number[], number[]] = [[], []];
+  for (const query of queries.slice(0, 21)) {
+    commands.push(await median(1, () => machine.ok(["search", query], { cwd })));
+    bare.push(await median(1, () => machine.run(process.execPath, ["-e", "0"])));
+  }
+  bench.report({
+    name: "roost search",
+    value: percentile(commands, 0.5),
+    unit: "ms",
+    baseline: { name: "bare node", value: percentile(bare, 0.5) },
+    target: { atMost: 6, ratio: true },
+  });
 };

@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import {
   appendFileSync,
   mkdirSync,
@@ -5,13 +7,14 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { machine } from "../support/fixtures.ts";
-import type { Machine } from "../support/machine.ts";
+import { type Machine, ROOST } from "../support/machine.ts";
 import { refsFor, writeNotes, writeSkill } from "./library.ts";
 
 const folderOf = (laptop: Machine) => join(laptop.roostHome, "index");
@@ -100,6 +103,25 @@ test("processes that start at once build one index between them", async () => {
   const found = await Promise.all([0, 1, 2, 3, 4, 5].map((at) => refs(laptop, `w${at}`)));
   expect(found).toEqual([0, 1, 2, 3, 4, 5].map((at) => [`memory:n${at}`]));
   expect((await laptop.json(["index"])).counts.memory).toBe(2500);
+});
+
+test("a process killed while it indexes leaves nothing in the way", async () => {
+  const laptop = machine();
+  for (let file = 0; file < 20; file++)
+    writeNotes(
+      laptop,
+      `bulk-${file}`,
+      manyNotes.map((_, at) => `- bulk ${file} ${at}`),
+    );
+  writeNotes(laptop, "many", manyNotes);
+  const child = spawn(process.execPath, [ROOST, "search", "w1"], { env: laptop.env, cwd: laptop.home });
+  const closed = once(child, "close");
+  const written = () => statSync(`${indexOf(laptop)}-wal`).size > 200_000;
+  await expect.poll(() => child.exitCode !== null || written(), { interval: 5 }).toBe(true);
+  child.kill("SIGKILL");
+  await closed;
+  expect(await laptop.json(["index"])).toMatchObject({ counts: { memory: 52_500 } });
+  expect(await refs(laptop, "w1")).toEqual(["memory:n1"]);
 });
 
 test("where no index can be written, search works from memory and doctor says so", async () => {
