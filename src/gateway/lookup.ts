@@ -17,7 +17,10 @@ export function requireServer(set: ServerSet, name: string, others: string[] = [
       `Its entry is in ${disabled.file}; set "disabled": false.`,
     );
   }
-  const own = set.problems.filter(({ message }) => message.includes(`"${name}"`));
+  const named = set.problems.filter(({ message }) => message.includes(`"${name}"`));
+  const own = set.problems.filter(
+    (problem) => named.some(({ file }) => problem.line && file === problem.file) || named.includes(problem),
+  );
   if (own.length > 0) throw new RoostError("bad-entry", own.map(formatDiagnostic).join("\n"));
 
   const close = nearest(name, [...set.servers.keys(), ...others]);

@@ -1,18 +1,20 @@
+import { unescape as fromUrl } from "node:querystring";
+
 export type Redact = (text: string) => string;
 
-/** Shorter values, such as `1` or `dev`, would blank out ordinary text and protect nothing. */
-const MIN_LENGTH = 4;
+/** Shorter values, such as `dev` or `true`, would blank out ordinary text and protect nothing. */
+const isLong = (text: string) => text.length >= 5;
 
-/** The ways a server is likely to print a value: as it is, in JSON, in a URL, in base64, and line by line. */
+/** The ways a server is likely to print a value: as it is, in JSON, in or out of a URL, in base64, and line by line. */
 function spellings(secret: string): string[] {
   const bytes = Buffer.from(secret);
   const encoded = [encodeURIComponent(bytes.toString()), new URLSearchParams({ "": secret }).toString().slice(1)];
   const lines = secret.split(/\r?\n/).filter((line) => line.length >= 16);
-  return [secret, JSON.stringify(secret).slice(1, -1), ...encoded, bytes.toString("base64"), ...lines];
+  return [secret, JSON.stringify(secret).slice(1, -1), ...encoded, fromUrl(secret), bytes.toString("base64"), ...lines];
 }
 
 export function redactor(secrets: string[]): Redact {
-  const texts = new Set(secrets.filter((secret) => secret.length >= MIN_LENGTH).flatMap(spellings));
+  const texts = new Set(secrets.filter(isLong).flatMap(spellings).filter(isLong));
   const longestFirst = [...texts].sort((a, b) => b.length - a.length);
   return (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text);
 }

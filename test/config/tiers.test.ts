@@ -1,4 +1,5 @@
 import { renameSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -9,6 +10,7 @@ import { isAllowed, isEager, isReadOnly, needsConfirm } from "../../src/gateway/
 import { resolveLaunch } from "../../src/gateway/config/resolve.ts";
 import type { ServerSet } from "../../src/gateway/config/server.ts";
 import { watchServers } from "../../src/gateway/config/watch.ts";
+import { redactor } from "../../src/gateway/redact.ts";
 import { machine, sessionOn } from "../support/fixtures.ts";
 
 const NEST = ".roost/nest/mcp_config.json";
@@ -24,7 +26,7 @@ function tiers(nest: object, local: object = {}, env = {}) {
 
 test("a later definition replaces the earlier one whole", () => {
   const { servers } = tiers({ db: { command: "a", env: { X: "1" }, deny: ["drop"] } }, { db: { command: "b" } });
-  expect(servers.get("db")).toMatchObject({ tier: "machine", key: "db", policy: { deny: [] } });
+  expect(servers.get("db")).toMatchObject({ tier: "machine", key: "db", policy: { deny: [[]] } });
   expect(servers.get("db")?.launch).toEqual({ type: "stdio", command: "b", args: [], env: {} });
 });
 
@@ -55,7 +57,7 @@ test("the hosts' own keys are understood, and Roost's own entry is skipped", () 
   });
   expect(problems).toEqual([]);
   expect([...servers.keys()]).toEqual(["agy", "gemini", "opencode"]);
-  expect(servers.get("agy")).toMatchObject({ launch: { type: "remote" }, policy: { deny: ["x"] } });
+  expect(servers.get("agy")).toMatchObject({ launch: { type: "remote" }, policy: { deny: [["x"]] } });
   expect(servers.get("gemini")).toMatchObject({
     launch: { type: "http" },
     timeoutMs: 30000,
@@ -69,7 +71,7 @@ test("a file as people save it reads like a clean one", () => {
   laptop.write(MACHINE, '\ufeff{\r\n// 注释\r\n"McpServers": {"数据库": {"Command": "a b", "Deny": "drop",},},\r\n}');
   const { servers, problems } = loadServers(sessionOn(laptop));
   expect(problems).toEqual([]);
-  expect(servers.get("数据库")).toMatchObject({ launch: { command: "a b" }, policy: { deny: ["drop"] } });
+  expect(servers.get("数据库")).toMatchObject({ launch: { command: "a b" }, policy: { deny: [["drop"]] } });
 });
 
 test.each([
@@ -142,7 +144,9 @@ test("a change that counts as harmless never allows a tool more", () => {
   const globs = fc.subarray(["*", "a*", "ab", "b", "!ab", "!b*"]);
   const policy = fc.record({ allow: globs, deny: globs, confirm: globs, readOnly: globs }, { requiredKeys: [] });
   const entryOf = (rules: object) => parseEntry("s", { command: "x", ...rules }, "file");
-  const serverOf = ({ allow, ...rest }: any): any => ({ policy: { ...rest, allow: allow ? [allow] : [] } });
+  const serverOf = ({ allow, deny, confirm, readOnly }: any): any => ({
+    policy: { allow: allow ? [allow] : [], deny: [deny], confirm: [confirm], readOnly },
+  });
   fc.assert(
     fc.property(policy, policy, fc.constantFrom("a", "ab", "b", "c"), (first, change, name) => {
       const entries = [entryOf(first), entryOf({ ...first, ...change })] as const;
@@ -171,4 +175,50 @@ test("any JSON as a config gives servers or problems, never a crash", () => {
     }),
     { seed: 1, numRuns: 200 },
   );
+});
+
+test("an earlier tier's exclusion does not lift a later tier's restriction", () => {
+  const { servers } = tiers(
+    { db: { command: "x", deny: ["*", "!read_*"], confirm: ["*", "!read_*"] } },
+    { db: { deny: ["read_keys"], confirm: ["read_*", "!read_docs"] } },
+  );
+  const db = servers.get("db")!;
+  expect(["read_keys", "read_rows", "drop"].map((tool) => isAllowed(db, tool))).toEqual([false, true, false]);
+  expect(["read_rows", "read_docs"].map((tool) => needsConfirm(db, tool))).toEqual([true, false]);
+});
+
+test("a file that is broken from the start switches off the servers that it may restrict", async () => {
+  const { laptop } = tiers({ db: { command: "x" }, other: { command: "y" } });
+  laptop.write(MACHINE, '{"mcpServers": {"db": {"deny": ["drop"]},, }}');
+  expect([...loadServers(sessionOn(laptop)).servers.keys()]).toEqual(["other"]);
+  expect((await laptop.roost(["call", "db", "drop"])).stderr).toMatch(/json:1: bad JSON.*"db" is off/s);
+});
+
+test("no spelling of a list of tools is dropped in silence", () => {
+  const { servers, problems } = tiers({
+    twice: { command: "x", allow: ["read"], tools: ["*"] },
+    same: { url: "http://localhost/", serverUrl: "http://localhost/" },
+    hermes: { command: "x", tools: { include: ["a", "b"], exclude: ["b"] } },
+    settings: { command: "x", tools: { a: { approval_mode: "approve" } } },
+  });
+  expect(problems.map(({ message }) => message)).toEqual([expect.stringContaining('both "allow" and "tools"')]);
+  expect([...servers.keys()]).toEqual(["same", "hermes", "settings"]);
+  expect(["a", "b", "c"].filter((tool) => isAllowed(servers.get("hermes")!, tool))).toEqual(["a"]);
+});
+
+test("what only a host can fill in is an error, and is never sent as text", () => {
+  const { servers, problems } = tiers({
+    asks: { url: "http://localhost/", headers: { Authorization: "Bearer ${input:key}" } },
+    reads: { command: "x", envFile: ".env" },
+    off: { command: "x", envFile: ".env", disabled: true },
+  });
+  expect(servers.size).toBe(0);
+  expect(problems.map(({ message }) => /uses (\S+),/.exec(message)?.[1])).toEqual(["${input:key}", "envFile"]);
+});
+
+test("a password inside a variable or a proxy's URL is blanked, and a folder is not", async () => {
+  const env = { DB: "postgres://app:p%40ss-word@db/shop", HTTPS_PROXY: "http://me:by-proxy@proxy:3128", DIR: tmpdir() };
+  const { session, servers } = tiers({ db: { command: "x", args: ["${DB}", "${DIR}"] } }, {}, env);
+  const redact = redactor((await resolveLaunch(session, servers.get("db")!)).secrets);
+  expect(redact(`p@ss-word by-proxy ${tmpdir()}`)).toBe(`[secret] [secret] ${tmpdir()}`);
 });

@@ -140,3 +140,13 @@ test("a secret typed into the config is never committed, and the named command m
   expect(history).not.toContain(TOKEN);
   expect(await states(laptop)).toEqual({ api: "on: https://example.com" });
 });
+
+test("trust hides a token, and never code that looks like one", async () => {
+  const laptop = machine();
+  const cwd = laptop.project("shop");
+  const db = { command: "sh", args: ["-c", "TOKEN=$(./setup.sh)"], env: { GITHUB_TOKEN: TOKEN } };
+  laptop.write("shop/.roost/mcp_config.json", { mcpServers: { db } });
+  const { stderr } = await laptop.roost(["trust", "--dry-run"], { cwd });
+  expect(stderr).toContain("./setup.sh");
+  expect(stderr).not.toContain(TOKEN);
+});

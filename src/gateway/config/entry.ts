@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { isObject, plainKey } from "../../core/config-file.ts";
@@ -28,10 +29,16 @@ const ALIASES: Record<string, string> = {
   includetools: "allow",
   tools: "allow",
   excludetools: "disabledtools",
+  tooltimeoutms: "timeout",
+  requesttimeoutms: "timeout",
 };
 
 /** Hosts have many keys that mean nothing here, but a slip in one of these would silently lift a restriction. */
 const GUARDS = ["deny", "allow", "confirm", "readOnly", "disabled"];
+
+/** With these the host itself fetches a credential or a setting. */
+const HOSTS_OWN = ["headersHelper", "envFile", "authProviderType", "targetServiceAccount"];
+const HOST_PLACEHOLDER = /(?<!\$)\$\{(?:input|command|config):[^}]*\}|\{file:[~./][^}]*\}/;
 
 function schema() {
   const text = z.union([z.string(), z.number(), z.boolean()], "must be text").transform(String);
@@ -60,6 +67,7 @@ function schema() {
     allow: list.optional(),
     deny: names.default([]),
     disabledtools: list.default([]),
+    toolfilter: z.object({ include: list.optional(), exclude: list.optional() }, "must be an object").optional(),
     confirm: names.default([]),
     readonly: names.default([]),
     keywords: list.default([]),
@@ -83,7 +91,8 @@ function launchOf(fields: Fields, refuse: Refuse): Launch | undefined {
     return { type: "stdio", command, args, env: { ...forwarded, ...fields.env }, cwd: fields.cwd };
   }
   if (url) {
-    if (!/^(https?:\/\/|\$\{)/i.test(url)) throw refuse('has a "url" that does not start with http:// or https://.');
+    if (!/^(https?:\/\/|\$\{|\{env:)/i.test(url))
+      throw refuse('has a "url" that does not start with http:// or https://.');
     const headers = { ...fields.headers };
     for (const [header, name] of Object.entries(fields.envhttpheaders)) headers[header] = `\${${name}}`;
     if (fields.bearertokenenvvar) headers.Authorization = `Bearer \${${fields.bearertokenenvvar}}`;
@@ -104,19 +113,33 @@ function hasSwallowedBackslash(launch: Launch | undefined): boolean {
   return values.some((value) => /(^|=)[A-Za-z]:([\b\f\n\r\t]|\\.*[\b\f\n\r\t])/.test(value));
 }
 
+/** Each key as the entry spells it, by our key that means the same. */
+function spellingOf(raw: Record<string, unknown>, known: object, refuse: Refuse): Map<string, string> {
+  const spelling = new Map<string, string>();
+  for (const [key, value] of Object.entries(raw)) {
+    const plain = plainKey(key);
+    // As an object, `tools` is Hermes's filter, or a host's own settings for each tool.
+    const ours = plain === "tools" && isObject(value) ? "toolfilter" : (ALIASES[plain] ?? plain);
+    const meant = ours in known ? undefined : GUARDS.find((guard) => distance(ours, plainKey(guard)) <= 1);
+    if (meant) throw refuse(`has the unknown key "${key}".`, `Write "${meant}", or remove it.`);
+    const twin = spelling.get(ours);
+    if (twin && ours in known && ours !== "type" && !isDeepStrictEqual(raw[twin], value)) {
+      throw refuse(`has both "${twin}" and "${key}", which mean the same.`, "Keep one of them.");
+    }
+    spelling.set(ours, key);
+  }
+  return spelling;
+}
+
 export function parseEntry(name: string, raw: unknown, file: string): Entry {
   const refuse: Refuse = (message, cure = "Mend that entry and save the file.") =>
     new FileError("bad-entry", { file, message: `server "${name}" ${message}`, cure });
   if (!isObject(raw)) throw refuse("is not an object.");
   if (!/^[^\p{Cc}]{1,128}$/u.test(name)) throw refuse("needs a name of 1 to 128 printable characters.");
 
-  const spelling = new Map(Object.keys(raw).map((key) => [ALIASES[plainKey(key)] ?? plainKey(key), key]));
-  const given = [...spelling].map(([ours, key]) => [ours, raw[key] ?? undefined]);
   entrySchema ??= schema();
-  for (const [ours, key] of spelling) {
-    const meant = ours in entrySchema.shape ? undefined : GUARDS.find((guard) => distance(ours, plainKey(guard)) <= 1);
-    if (meant) throw refuse(`has the unknown key "${key}".`, `Write "${meant}", or remove it.`);
-  }
+  const spelling = spellingOf(raw, entrySchema.shape, refuse);
+  const given = [...spelling].map(([ours, key]) => [ours, raw[key] ?? undefined]);
   const parsed = entrySchema.safeParse(Object.fromEntries(given));
   if (!parsed.success) {
     const [{ path = [], message = "" } = {}] = parsed.error.issues;
@@ -135,14 +158,21 @@ export function parseEntry(name: string, raw: unknown, file: string): Entry {
     launch,
     disabled: fields.disabled ?? (fields.enabled === undefined ? undefined : !fields.enabled),
     eager: fields.eager,
-    allow: fields.allow,
-    deny: [...fields.deny, ...fields.disabledtools],
+    allow: fields.allow ?? fields.toolfilter?.include,
+    deny: [...fields.deny, ...fields.disabledtools, ...(fields.toolfilter?.exclude ?? [])],
     confirm: fields.confirm,
     readOnly: fields.readonly,
     keywords: fields.keywords,
     timeoutMs: timeout || (fields.tooltimeoutsec ?? 0) * 1000 || undefined,
     idleTimeoutMs: (fields.idletimeout ?? 0) * 1000 || undefined,
   };
+}
+
+/** Why only its host can start this server, if that is so. */
+export function hostBound(raw: unknown): string | undefined {
+  const key = HOSTS_OWN.find((own) => isObject(raw) && raw[own]);
+  const found = key ?? HOST_PLACEHOLDER.exec(JSON.stringify(raw))?.[0];
+  return found && `it uses ${found}, which only its host understands`;
 }
 
 /** Hosts' files hold Roost's own entry, and following it would start Roost without end. */

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type ConfigFile, readConfig } from "../../core/config-file.ts";
 import { FileError, toDiagnostic } from "../../core/errors.ts";
@@ -7,7 +7,7 @@ import type { Session } from "../../core/session.ts";
 import { writeState } from "../../core/write.ts";
 import { workspaceOf } from "../../nest/project.ts";
 import { ledgerFolder, readLedger } from "../../nest/trust-ledger.ts";
-import { parseEntry, startsRoost } from "./entry.ts";
+import { hostBound, parseEntry, startsRoost } from "./entry.ts";
 import { type Layer, layerFor, layersOf } from "./layers.ts";
 import { adjust, define } from "./merge.ts";
 import type { Listing, Server, ServerSet } from "./server.ts";
@@ -15,6 +15,18 @@ import { judge, needsTrust, type Verdict } from "./trust.ts";
 
 const LISTINGS: Listing[] = ["servers", "names", "summaries"];
 type Applied = Verdict & Pick<ConfigFile, "listing">;
+
+/** A broken file may have been meant to restrict or replace the servers that it names, so those must not run. */
+function switchOffNamed(set: ServerSet, file: string, error: unknown): void {
+  if (!(error instanceof FileError) || !["bad-json", "bad-config", "not-utf8"].includes(error.code)) return;
+  const text = readFileSync(file, "utf8");
+  for (const name of set.servers.keys()) {
+    // Nothing can be told of a file that is not UTF-8.
+    if (error.code !== "not-utf8" && !text.includes(`"${name}"`)) continue;
+    set.servers.delete(name);
+    set.problems.push({ file, message: `server "${name}" is off until this file is mended.` });
+  }
+}
 
 /** What a layer contributes. While its file is broken or half-written, that is its last good version. */
 function applied(session: Session, layer: Layer, set: ServerSet): Applied {
@@ -42,6 +54,7 @@ function applied(session: Session, layer: Layer, set: ServerSet): Applied {
   } catch (error) {
     set.problems.push(toDiagnostic(file, error));
     const trusted = needsTrust(layer) ? readLedger(session, file)?.trusted : undefined;
+    if (!lastGood.has(file) && !needsTrust(layer)) switchOffNamed(set, file, error);
     return lastGood.get(file) ?? { entries: trusted ?? {}, waiting: [] };
   }
 }
@@ -76,6 +89,11 @@ function applyEntry(
       message: '"roost" names the built-in server.',
       cure: "Rename that entry.",
     });
+  }
+  const bound = !entry.disabled && hostBound(raw);
+  if (bound) {
+    const cure = "Put ${NAME} where the value belongs, and run: roost secret set NAME";
+    throw new FileError("bad-entry", { file, message: `server "${name}" cannot start: ${bound}.`, cure });
   }
   if (entry.launch) return define(name, entry, entry.launch, layer, session, global);
   if (earlier) return adjust(earlier, entry, file);

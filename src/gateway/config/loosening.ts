@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Entry } from "./entry.ts";
-
-const isExclusion = (glob: string) => glob.startsWith("!");
+import { isExclusion } from "./server.ts";
 
 /** Whether `after` may match a tool that `before` did not. Globs are compared as text, which errs towards yes. */
 function mayWiden(before: string[], after: string[]): boolean {

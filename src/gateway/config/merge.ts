@@ -6,7 +6,7 @@ import { expandTilde, type Session } from "../../core/session.ts";
 import { workspaceOf } from "../../nest/project.ts";
 import type { Entry } from "./entry.ts";
 import type { Layer } from "./layers.ts";
-import type { Launch, Server } from "./server.ts";
+import { isExclusion, type Launch, type Server } from "./server.ts";
 import { braced, mapLaunch, substitute, variablesOf } from "./variables.ts";
 
 /** Fills in the folders that only this machine knows, so that the fingerprint tells two projects' servers apart. */
@@ -49,7 +49,7 @@ export function define(
     key: plainPath ? fileNameOf(name) : `${fileNameOf(name)}@${fingerprint.slice(0, 8)}`,
     fingerprint,
     launch: here,
-    policy: { eager, allow: allow ? [allow] : [], deny, confirm, readOnly },
+    policy: { eager, allow: allow ? [allow] : [], deny: [deny], confirm: [confirm], readOnly },
     keywords,
     timeoutMs,
     idleTimeoutMs,
@@ -57,10 +57,12 @@ export function define(
   };
 }
 
+/** Such a list restricts nothing, so it can only have been meant to lift an earlier one. */
+const onlyExcludes = (list: string[]) => list.length > 0 && list.every(isExclusion);
+
 /** Applies an entry that has no launch: it may switch the server and restrict it, but never allow more. */
 export function adjust(server: Server, entry: Entry, file: string): Server {
-  const isExclusion = (glob: string) => glob.startsWith("!");
-  if (!entry.readOnly.every(isExclusion) || [...entry.deny, ...entry.confirm].some(isExclusion)) {
+  if (!entry.readOnly.every(isExclusion) || [entry.deny, entry.confirm].some(onlyExcludes)) {
     const message = `server "${server.name}" has no "command" or "url" here, so it can only be restricted further.`;
     throw new FileError("bad-entry", { file, message, cure: `Loosen it where it is defined, in ${server.file}.` });
   }
@@ -74,8 +76,8 @@ export function adjust(server: Server, entry: Entry, file: string): Server {
     policy: {
       eager: entry.eager ?? policy.eager,
       allow: entry.allow ? [...policy.allow, entry.allow] : policy.allow,
-      deny: [...policy.deny, ...entry.deny],
-      confirm: [...policy.confirm, ...entry.confirm],
+      deny: [...policy.deny, entry.deny],
+      confirm: [...policy.confirm, entry.confirm],
       readOnly: [...policy.readOnly, ...entry.readOnly],
     },
   };

@@ -1,21 +1,36 @@
 import picomatch from "picomatch/posix";
-import type { Server } from "./server.ts";
+import { isExclusion, type Server } from "./server.ts";
+
+type Test = (tool: string) => boolean;
 
 /** Tool names may hold slashes and dots, which mean nothing to a glob here. */
-export function matches(patterns: string[], tool: string): boolean {
-  const flat = (text: string) => text.replaceAll("/", "\u2215");
-  const isMatch = (glob: string) =>
-    picomatch.isMatch(flat(tool), flat(glob), { dot: true, nocase: true, nonegate: true });
-  const hit = (glob: string) => glob === "*" || glob === tool || (glob !== "" && isMatch(glob));
-  return patterns.some((glob) => !glob.startsWith("!") && hit(glob)) && !excludes(patterns, tool);
+const flat = (text: string) => text.replaceAll("/", "\u2215");
+
+function anyOf(globs: string[]): Test {
+  if (globs.includes("*")) return () => true;
+  const tests = globs.filter(Boolean).map((glob) => picomatch(flat(glob), { dot: true, nocase: true, nonegate: true }));
+  return (tool) => globs.includes(tool) || tests.some((test) => test(flat(tool)));
 }
 
-function excludes(patterns: string[], tool: string): boolean {
-  return patterns.some((glob) => glob.startsWith("!") && matches([glob.slice(1)], tool));
+const compiled = new WeakMap<string[], { includes: Test; excludes: Test }>();
+
+/** Compiled once, since a list is asked about at each call, and about each of a server's tools. */
+function testsOf(patterns: string[]) {
+  const tests = compiled.get(patterns) ?? {
+    includes: anyOf(patterns.filter((glob) => !isExclusion(glob))),
+    excludes: anyOf(patterns.filter(isExclusion).map((glob) => glob.slice(1))),
+  };
+  compiled.set(patterns, tests);
+  return tests;
+}
+
+export function matches(patterns: string[], tool: string): boolean {
+  const { includes, excludes } = testsOf(patterns);
+  return includes(tool) && !excludes(tool);
 }
 
 export function isAllowed({ policy }: Server, tool: string): boolean {
-  return !matches(policy.deny, tool) && policy.allow.every((list) => matches(list, tool));
+  return !policy.deny.some((list) => matches(list, tool)) && policy.allow.every((list) => matches(list, tool));
 }
 
 export function isEager(server: Server, tool: string): boolean {
@@ -23,7 +38,7 @@ export function isEager(server: Server, tool: string): boolean {
 }
 
 export function needsConfirm({ policy }: Server, tool: string): boolean {
-  return matches(policy.confirm, tool);
+  return policy.confirm.some((list) => matches(list, tool));
 }
 
 /** The entry's `readOnly` overrides the server's own hint, either way. */
@@ -31,6 +46,6 @@ export function isReadOnly(
   { policy }: Server,
   tool: { name: string; annotations?: { readOnlyHint?: boolean } },
 ): boolean {
-  if (excludes(policy.readOnly, tool.name)) return false;
-  return matches(policy.readOnly, tool.name) || tool.annotations?.readOnlyHint === true;
+  const { includes, excludes } = testsOf(policy.readOnly);
+  return !excludes(tool.name) && (includes(tool.name) || tool.annotations?.readOnlyHint === true);
 }

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
 import { RoostError } from "../../core/errors.ts";
 import { literalSecretsIn } from "../../core/secret-values.ts";
 import type { Env, Session } from "../../core/session.ts";
@@ -11,9 +13,6 @@ const BASICS =
 /** How to reach the network from here: proxies, certificate authorities and package registries. */
 const NETWORK =
   /^((HTTPS?|ALL|NO)_PROXY|NODE_USE_(ENV_PROXY|SYSTEM_CA)|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE|NPM_CONFIG_(REGISTRY|CAFILE|CACHE|PREFIX|USERCONFIG|(HTTPS_)?PROXY)|PIP_(CERT|(EXTRA_)?INDEX_URL|TRUSTED_HOST)|UV_(DEFAULT_INDEX|INDEX|(EXTRA_)?INDEX_URL|NATIVE_TLS|CACHE_DIR)|GOPROXY)$/i;
-
-/** Shorter values, such as `1` or `true`, would blank out half of every log line. */
-const SHORTEST_SECRET = 5;
 
 function baseEnv({ env, platform }: Session): Record<string, string> {
   const kept = Object.entries(env).filter(
@@ -58,7 +57,9 @@ export async function resolveLaunch(session: Session, server: Server): Promise<{
     substitute(text, (name, fallback) => values.get(name) ?? fallback, true),
   );
   const launch = filled.type === "stdio" ? { ...filled, env: { ...baseEnv(session), ...filled.env } } : filled;
-  const given = [...values].filter(([name]) => !BASICS.test(name)).map(([, value]) => value);
-  const typedIn = literalSecretsIn(server.launch).map(({ value }) => value);
-  return { launch, secrets: [...new Set([...given, ...typedIn])].filter((value) => value.length >= SHORTEST_SECRET) };
+  // Any variable may be a secret, whatever its name. Blanking a path would break the URIs and errors that hold it.
+  const given = [...values].filter(([name, value]) => !BASICS.test(name) && !(isAbsolute(value) && existsSync(value)));
+  // These are typed in, or are part of a value, such as the password of a database's or a proxy's URL.
+  const within = literalSecretsIn([server.launch, launch]).map(({ value }) => value);
+  return { launch, secrets: [...new Set([...given.map(([, value]) => value), ...within])] };
 }

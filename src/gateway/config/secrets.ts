@@ -9,7 +9,7 @@ import { readFromKeychain, removeFromKeychain, saveToKeychain } from "./keychain
 type Stored = { store: "file"; value: string } | { store: "keychain"; bus?: string };
 export type SecretStore = Stored["store"];
 
-function secretsFile(session: Session): string {
+export function secretsFile(session: Session): string {
   return join(session.home, "secrets.json");
 }
 

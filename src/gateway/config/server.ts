@@ -17,12 +17,14 @@ export type Listing = "servers" | "names" | "summaries";
 /** Lists hold tool names and globs. Ask `policy.ts` about a tool instead of reading them. */
 export interface Policy {
   eager: string[];
-  deny: string[];
-  confirm: string[];
-  /** A tool must match every list, since each tier can only narrow the one before. */
+  /** These hold one list for each tier, so that one tier's `!name` lifts no other's restriction. */
   allow: string[][];
+  deny: string[][];
+  confirm: string[][];
   readOnly: string[];
 }
+
+export const isExclusion = (glob: string) => glob.startsWith("!");
 
 /** One upstream server, after the tiers are merged. */
 export interface Server {

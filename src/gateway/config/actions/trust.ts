@@ -5,15 +5,19 @@ import { formatDiagnostic, RoostError } from "../../../core/errors.ts";
 import { agree, type Session } from "../../../core/session.ts";
 import { writeLedger } from "../../../nest/trust-ledger.ts";
 import { layerFor } from "../layers.ts";
-import { masked } from "../literals.ts";
+import { replaceLiterals } from "../literals.ts";
 import { loadServers } from "../load.ts";
 import { accept } from "../trust.ts";
 import { type Waiting, waitingForTrust } from "../waiting.ts";
 import { dryRun } from "./tier-flags.ts";
 
+/** What looks like a secret may be code, as in `sh -c "TOKEN=x; curl …"`, so only a plain token is hidden. */
+const hideToken = (value: string) => (/^[\w.+/=~-]+$/.test(value) ? "***" : value);
+
 /** The whole entry, with the lines that changed marked. */
 export function describeWaiting({ name, tier, file, before, after }: Waiting): string {
-  const show = (entry: unknown) => (entry === undefined ? "" : `${JSON.stringify(masked(entry), null, 2)}\n`);
+  const show = (entry: unknown) =>
+    entry === undefined ? "" : `${JSON.stringify(replaceLiterals(entry, hideToken).entry, null, 2)}\n`;
   const lines = diffLines(show(before), show(after)).map(({ added, removed, value }) =>
     value.replace(/^(?=.)/gm, added ? "+ " : removed ? "- " : "  "),
   );
@@ -43,6 +47,8 @@ export const trust = defineAction({
     }
     for (const problem of loadServers(session).problems) session.say(formatDiagnostic(problem));
     const waiting = waitingForTrust(session).filter(({ name }) => servers?.includes(name) ?? true);
+    const unknown = servers?.find((name) => !waiting.some((entry) => entry.name === name));
+    if (unknown) session.say(`No server named ${unknown} waits for trust.`);
     const result = { servers: waiting.map(({ name }) => name), always: folder?.root, dryRun };
     if (waiting.length === 0 && !folder) return result;
 
