@@ -10,6 +10,8 @@ const MAX_QUERY_CHARACTERS = 8000;
 const MAX_WANTS = 400;
 /** A long query has words enough of its own, so only this many are widened. */
 const MAX_WIDENED = 32;
+/** Filler has the most synonyms, and the commonest. They matter only where the query says little else. */
+const FEW_WORDS = 6;
 const LONGEST_HAN_WORD = 6;
 
 /** One thing that a query asks for. A doc is scored by the best of its forms that it holds. */
@@ -153,7 +155,10 @@ export function wantsOf(query: string, index: Searchable): Want[] {
   const all = [...wants.values()];
   for (const want of all) want.weight *= 1 + WEIGHTS.repeat * Math.log2(want.times);
   const widened = all.filter((want) => want.widen).sort((a, b) => b.weight - a.weight);
-  for (const want of widened.slice(0, MAX_WIDENED)) widen(want, want.term, index);
+  const worthWidening = widened.filter(
+    ({ weight }, rank) => rank < (weight > WEIGHTS.filler ? MAX_WIDENED : FEW_WORDS),
+  );
+  for (const want of worthWidening) widen(want, want.term, index);
   addJoined(wants, runs, index);
   return [...all, ...impliedBy(text)];
 }

@@ -17,18 +17,19 @@ const COVERAGE_STEPS = 256;
 /** For a term: the docs whose hints hold it, and how strongly. */
 export type HintsOf = (term: string) => [id: number, strength: number][];
 
-const TALLIES = ["covered", "want", "form", "passage", "passageTotal"] as const;
-type Tallies = Record<"total" | (typeof TALLIES)[number], Tally>;
-let scratch: Tallies | undefined;
+type Scratch = Record<"want" | "form" | "passage" | "passageTotal", Tally>;
+type Tallies = Scratch & { total: Tally; covered: Float32Array };
+let scratch: Scratch | undefined;
 
 function talliesFor({ size }: Corpus): Tallies {
-  // Scoring is synchronous, but a result is read across awaits, so each gets a total of its own.
-  const total = new Tally(size + 1);
   if (!scratch || scratch.want.values.length <= size) {
-    scratch = Object.fromEntries(TALLIES.map((name) => [name, new Tally(size + 1000)])) as Tallies;
+    const tally = () => new Tally(size + 1000);
+    scratch = { want: tally(), form: tally(), passage: tally(), passageTotal: tally() };
   }
+  const { want, form, passage, passageTotal } = scratch;
   for (const tally of Object.values(scratch)) tally.clear();
-  return { ...scratch, total };
+  // Scoring is synchronous, but a result is read across awaits, so each gets a total of its own.
+  return { want, form, passage, passageTotal, total: new Tally(size), covered: new Float32Array(size) };
 }
 
 /** How often each doc holds a form, with each field's worth and length taken into account. Returns docs by kind. */
@@ -113,7 +114,7 @@ function scoreWant(
 }
 
 /** Notes of one passage answer and continue each other, so each may stand in for a word that the next one lacks. */
-function lend({ want, passage, form: own }: Tallies, { passages }: Corpus): void {
+function lend({ want, passage, passageTotal, form: own }: Tallies, weight: number, { passages }: Corpus): void {
   const { fromBefore, fromAfter, fromFurther } = WEIGHTS;
   for (let at = 0; at < want.count; at++) {
     if (passages[want.slots[at]!]) own.add(want.slots[at]!, want.values[want.slots[at]!]!);
@@ -128,21 +129,21 @@ function lend({ want, passage, form: own }: Tallies, { passages }: Corpus): void
     if (passages[slot + 2] === id) want.raise(slot + 2, value * fromFurther);
     if (passages[slot - 2] === id) want.raise(slot - 2, value * fromFurther);
   }
+  for (const id of passage.slots.subarray(0, passage.count)) passageTotal.add(id, weight * passage.values[id]!);
   own.clear();
+  passage.clear();
 }
 
-function addUp({ total, covered, want, passage, passageTotal }: Tallies, weight: number): void {
-  for (let at = 0; at < want.count; at++) {
-    const slot = want.slots[at]!;
-    const value = want.values[slot]!;
+function addUp({ total, covered, want }: Tallies, weight: number): void {
+  const { slots, values, count } = want;
+  for (let at = 0; at < count; at++) {
+    const slot = slots[at]!;
+    const value = values[slot]!;
+    values[slot] = 0;
     total.add(slot, weight * value);
-    covered.add(slot, value < ANSWERED ? (weight * value) / ANSWERED : weight);
+    covered[slot]! += weight * Math.min(1, value / ANSWERED);
   }
-  for (let at = 0; at < passage.count; at++) {
-    passageTotal.add(passage.slots[at]!, weight * passage.values[passage.slots[at]!]!);
-  }
-  want.clear();
-  passage.clear();
+  want.count = 0;
 }
 
 /** Favours the docs that answer more of what was `asked`. The longer a request, the less of it any one doc holds. */
@@ -154,7 +155,7 @@ function finish({ total, covered, passageTotal }: Tallies, asked: number, power:
     const slot = total.slots[at]!;
     const own = total.values[slot]!;
     const lent = passages[slot] ? (passageTotal.values[passages[slot]]! - own) * WEIGHTS.fromPassage : 0;
-    total.values[slot] = (own + lent) * factors[((covered.values[slot]! / asked) * COVERAGE_STEPS) | 0]!;
+    total.values[slot] = (own + lent) * factors[((covered[slot]! / asked) * COVERAGE_STEPS) | 0]!;
   }
 }
 
@@ -172,7 +173,7 @@ export function score(wants: Want[], { corpus, ...index }: Searchable, hintsOf?:
   const tallies = talliesFor(corpus);
   for (const want of wants) {
     scoreWant(want, tallies, { ...index, corpus: { ...corpus, meanLengths } }, hintsOf);
-    lend(tallies, corpus);
+    lend(tallies, want.weight, corpus);
     addUp(tallies, want.weight);
   }
   finish(tallies, asked, WEIGHTS.coverage * brevity, corpus);

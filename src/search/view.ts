@@ -94,7 +94,9 @@ export class View implements Searchable {
     this.problems = [];
     let batch: LoadedUnit[] = [];
     let characters = 0;
+    let batches = 0;
     const flush = async () => {
+      batches++;
       this.store.put(batch);
       batch = [];
       characters = 0;
@@ -113,5 +115,6 @@ export class View implements Searchable {
       if (characters > BATCH_CHARACTERS) await flush();
     }
     if (batch.length > 0) await flush();
+    if (batches > 2) this.store.mergeSegments();
   }
 }

@@ -62,7 +62,7 @@ export class Store {
     this.db = new Database(path);
     try {
       this.db.exec(
-        `PRAGMA busy_timeout = ${BUSY_MS}; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000`,
+        `PRAGMA busy_timeout = ${BUSY_MS}; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000; PRAGMA journal_size_limit = 4000000`,
       );
       if (this.db.json<number>("SELECT user_version FROM pragma_user_version") > 0) return;
       this.db.exec("PRAGMA journal_mode = WAL");
@@ -150,6 +150,11 @@ export class Store {
     );
   }
 
+  /** Every look-up seeks in each segment, and a large load leaves many. */
+  mergeSegments(): void {
+    this.db.write(() => this.db.run("INSERT INTO terms (terms) VALUES ('optimize')"));
+  }
+
   #dropDocs(ids: number[]): void {
     if (ids.length === 0) return;
     for (const table of ["docs", "terms", "vectors"]) {
@@ -187,7 +192,7 @@ export class Store {
   }
 
   termsAmong(terms: string[]): string[] {
-    const sql = `SELECT json_group_array(term) FROM spellings WHERE key IN ${EACH} AND key = term`;
+    const sql = `SELECT json_group_array(term) FROM json_each(?) AS given CROSS JOIN spellings ON spellings.key = given.value AND term = given.value`;
     return this.db.json(sql, JSON.stringify(terms));
   }
 
