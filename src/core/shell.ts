@@ -22,7 +22,7 @@ type Place = Pick<Session, "cwd" | "userHome">;
 /** What lies deeper than these is not read. */
 const MAX_SHELL_DEPTH = 8;
 const MAX_TREE_DEPTH = 100;
-const SHELLS = /^(sh|bash|zsh|dash|ksh|fish|cmd|pwsh|powershell)$/;
+const SHELLS = /^(sh|bash|zsh|dash|ksh|fish|cmd|pwsh|powershell|script)$/;
 const SCRIPT_FLAG = /^(-[a-z]*c|\/c|-command)$/i;
 
 /** Programs that run the rest of their arguments, each with its flags that take a value. */
@@ -33,6 +33,10 @@ const WRAPPERS = new Map(
     command: "",
     exec: "-a",
     nohup: "",
+    setsid: "",
+    stdbuf: "-i -o -e",
+    unbuffer: "",
+    winpty: "",
     time: "-f -o",
     nice: "-n",
     timeout: "-s --signal -k --kill-after",

@@ -1,10 +1,29 @@
-import { existsSync, rmSync, utimesSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { isInside, listFolder } from "../core/files.ts";
 import type { HookHandler, HookInput, Hooks, ToolUse } from "../core/hook.ts";
 import type { Session } from "../core/session.ts";
-import { attemptsFile, guardSwitch, pulseFile, runningFolder, statePath } from "./state.ts";
+import { attemptsFile, beat, guardSwitch, runningFolder, statePath } from "./state.ts";
 
-const PERSONS_OWN = ["learn", "plan approve", "github guard off"];
+/** The person's own commands, each with what an agent does instead. */
+const PERSONS_OWN = {
+  learn: "Suggest the rule with suggest_rule.",
+  "plan approve": "Ask them with plan_approve.",
+  "github guard off": "Ask them.",
+};
+
+async function decisionRefusal(session: Session, command: string): Promise<string | undefined> {
+  if (!/roost/i.test(command) || !/\b(learn|approve|guard)\b/.test(command)) return undefined;
+  const { roostRuns } = await import("../core/shell.ts");
+  const own = Object.entries(PERSONS_OWN).find(([name]) => roostRuns(command, name, session).length > 0);
+  return own && `\`roost ${own[0]}\` is the person's to run, in their own terminal. ${own[1]}`;
+}
+
+async function recordsRefusal(session: Session, command: string, writes: string[]): Promise<string | undefined> {
+  const named = /\bworkflow\b/.test(command) && (/roost/i.test(command) || command.includes(session.home));
+  const paths = named ? (await import("../memory/shell-writes.ts")).writesOf(session, command) : writes;
+  if (!paths.some((path) => isInside(statePath(session), path))) return undefined;
+  return "Roost's records of approvals and goals are not for agents to edit. Use its plan and goal tools.";
+}
 
 /** Whether a line may reach GitHub. Most of an agent's commands fail this, and so load nothing. */
 const MAY_REACH_GITHUB =
@@ -41,20 +60,8 @@ export const hooks: Hooks = {
 
   async "pre-tool"(input, session) {
     const { name = "", command = "", writes = [] } = input.tool ?? {};
-    if (writes.some((path) => isInside(statePath(session), path))) {
-      return {
-        deny: "Roost's records of approvals and goals are not for agents to edit. Use its plan and goal tools.",
-      };
-    }
-    if (/roost/i.test(command) && /\b(learn|approve|guard)\b/.test(command)) {
-      const { roostRuns } = await import("../core/shell.ts");
-      const own = PERSONS_OWN.find((subcommand) => roostRuns(command, subcommand, session).length > 0);
-      const instead = { learn: "Suggest the rule with suggest_rule.", "plan approve": "Ask them with plan_approve." }[
-        own ?? ""
-      ];
-      if (own)
-        return { deny: `\`roost ${own}\` is the person's to run, in their own terminal. ${instead ?? "Ask them."}` };
-    }
+    const deny = (await recordsRefusal(session, command, writes)) ?? (await decisionRefusal(session, command));
+    if (deny) return { deny };
     if (input.permissionedGithub && /^ask_(custom_)?permission$/.test(name)) {
       return (await import("./github/guard.ts")).beforeAsking(input, session);
     }
@@ -63,8 +70,7 @@ export const hooks: Hooks = {
   },
 
   async "post-tool"(input, session) {
-    const pulse = pulseFile(session, input.sessionId);
-    if (existsSync(pulse)) utimesSync(pulse, new Date(), new Date());
+    beat(session, input.sessionId);
     const claimed = input.tool && mayStartGoal(input.tool) ? await whileGoalRuns("claim")(input, session) : undefined;
     const line = input.tool?.output && guarded(input, session);
     return claimed ?? (line ? (await import("./github/guard.ts")).afterCommand(input, line, session) : undefined);

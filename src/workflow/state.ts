@@ -1,3 +1,4 @@
+import { existsSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import type { Session } from "../core/session.ts";
 
@@ -21,4 +22,10 @@ export function attemptsFile(session: Session, sessionId: string): string {
 /** Exists while a goal holds this session, and is touched at each of its tool calls. */
 export function pulseFile(session: Session, sessionId: string): string {
   return statePath(session, "goals", "pulses", fileNameFor(sessionId));
+}
+
+/** Notes that this session is alive, if a goal holds it. */
+export function beat(session: Session, sessionId: string): void {
+  const pulse = pulseFile(session, sessionId);
+  if (existsSync(pulse)) utimesSync(pulse, new Date(), new Date());
 }

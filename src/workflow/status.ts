@@ -18,7 +18,7 @@ export function workflowStatus(session: Session): Finding[] {
   const goals = liveGoals(session)
     .map((stored) => asOfNow(session, stored))
     .map((goal): Finding => {
-      const well = goal.state === "running";
+      const well = goal.state === "running" && !goal.reason;
       const cure = `In ${goal.plan.workspace}, see \`roost goal report\`${isLive(goal) ? ", or end it with `roost goal stop`" : ""}.`;
       return {
         subject: "goal",

@@ -143,6 +143,29 @@ test("a goal whose session falls silent stops looking active, until that session
   expect(await run("goal report")).toMatchObject({ state: "running", held: true });
 });
 
+test("a session whose id changes without a word puts the goal in doubt at its first stop", async () => {
+  const { start, hook, run, shell } = job();
+  await start("a");
+  skipAhead(1);
+  await hook("stop", "a2");
+  expect((await run("goal report")).summary).toMatch(/may have stopped.*roost goal start sum/);
+  skipAhead(2);
+  expect(await run("goal report")).toMatchObject({ state: "interrupted", held: false });
+  await hook("post-tool", "a", shell("ls"));
+  expect((await run("goal report")).summary).toContain("and holds a session");
+});
+
+test("a dry run of a check or a verdict runs and records nothing", async () => {
+  const { start, run } = job({ commands: ["echo ran > ran.txt"] });
+  await start("a");
+  expect(await run("goal check", { dryRun: true })).toMatchObject({
+    failed: false,
+    next: expect.stringContaining("echo ran"),
+  });
+  expect((await run("goal verdict", { result: "fail", text: "x", dryRun: true })).text).toContain("Would record");
+  expect(await run("goal report")).toMatchObject({ rounds: [], verdicts: [], changes: [] });
+});
+
 test.each([
   ["ended", "abandoned"],
   ["vanished", "failed"],

@@ -62,6 +62,8 @@ test("an agent can suggest a rule, and cannot learn one", async () => {
 
 test("a dismissed suggestion does not come back, and one can be learnt in other words", async () => {
   const { run, session, on } = job();
+  expect((await run("rule suggest", { text: RULE, dryRun: true })).text).toContain("Would suggest");
+  expect(suggestedRules(session)).toEqual([]);
   const { id } = await run("rule suggest", { text: RULE });
   await run("rule dismiss", { ids: [id] });
   expect((await run("rule suggest", { text: RULE })).waits).toBe(false);

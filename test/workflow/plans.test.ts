@@ -68,6 +68,10 @@ test("an agent cannot approve a plan by flag, pipe, argument, shell or file", as
   await refusing("plan_approve", { name: "sum", yes: true, approved: true });
   await refusing("plan_approve", { name: "sum" });
   expect((await hook("pre-tool", "a", shell("yes | npx agent-roost plan approve sum"))).deny).toContain("person's");
+  for (const line of ['echo y | script -qc "roost plan approve sum" /dev/null', "rm -r ~/.roost/workflow/goals"]) {
+    expect((await hook("pre-tool", "a", shell(line))).deny, line).toBeDefined();
+  }
+  expect(await hook("pre-tool", "a", shell("ls ~/.roost/workflow > .roost/workflow.txt"))).toEqual({});
   const writes = [join(on.roostHome, "workflow/approvals/x.json")];
   expect((await hook("pre-tool", "a", { tool: { name: "Write", input: {}, writes } })).deny).toBeDefined();
   expect(await hook("pre-tool", "a", shell("roost search 'plan approve'"))).toEqual({});

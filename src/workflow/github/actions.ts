@@ -1,10 +1,10 @@
 import { existsSync, rmSync } from "node:fs";
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
+import { dryRun } from "../../core/dry-run.ts";
 import { RoostError } from "../../core/errors.ts";
 import { writeAtomic } from "../../core/write.ts";
 import { personAgrees } from "../consent.ts";
-import { dryRun } from "../inputs.ts";
 import { guardSwitch } from "../state.ts";
 import { afterDenial, preflight } from "./preflight.ts";
 

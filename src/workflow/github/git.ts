@@ -16,6 +16,7 @@ const VALUED: Record<string, string> = {
   pull: `${FETCH_VALUED} s strategy X strategy-option`,
   clone: `${FETCH_VALUED} b branch origin c config reference separate-git-dir template u revision`,
   submodule: "b branch name reference depth",
+  subtree: "P prefix m message b branch onto annotate",
   archive: "remote o output format prefix",
 };
 
@@ -110,6 +111,8 @@ function sourcesOf(command: string, args: Args, clone: Clone): string[] {
   if (command === "clone") return first?.includes(":") ? [first] : [];
   if (command === "archive") return args.values("remote");
   if (command === "submodule" && first === "add") return second?.includes(":") ? [second] : [];
+  if (command === "subtree") return /^(add|pull)$/.test(first ?? "") && second && args.words[2] ? [second] : [];
+  if (command === "lfs") return /^(fetch|pull)$/.test(first ?? "") ? [second ?? fetchRemote(clone)] : [];
   if (command === "remote" && first === "update") return second ? args.words.slice(1).flatMap(grouped) : clone.remotes;
   if (command === "remote") return /^(show|prune)$/.test(first ?? "") && !args.has("n") ? args.words.slice(1) : [];
   if (!/^(fetch|pull|ls-remote)$/.test(command)) return [];
@@ -130,6 +133,12 @@ export async function gitNeeds(session: Session, argv: string[]): Promise<Need[]
   if (command.startsWith("!")) return [noTarget(`the shell alias ${typed}, whose commands must be checked one by one`)];
   if (command === "submodule" && args.words[0] === "update") {
     return clone.submodules.flatMap((url) => on(clone, url, "fetch", (repo) => [readContents(repo)]));
+  }
+  if (command === "lfs" && /^(push|lock|unlock)$/.test(args.words[0] ?? "")) return [noTarget("a write to Git LFS")];
+  if (command === "subtree" && args.words[0] === "push") {
+    const [, remote = "", spec = ""] = args.words;
+    const pushed = readArgs([remote, `split:${spec.replace(/^.*:|^\+/, "")}`], "");
+    return on(clone, remote, "push", (repo) => pushNeeds(clone, remote, pushed, repo));
   }
   if (command !== "push") {
     return sourcesOf(command, args, clone).flatMap((remote) =>

@@ -1,12 +1,13 @@
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
+import { dryRun } from "../../core/dry-run.ts";
 import { RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import { count, indent } from "../../core/text.ts";
-import { dryRun, words } from "../inputs.ts";
+import { words } from "../inputs.ts";
 import { planRef, requireWorkspace } from "../plans/file.ts";
 import { requireWritable } from "../sandbox.ts";
-import { end, type Goal, isLive, ROUND_SECONDS, requireGoal, timestamp, updateGoal } from "./goal.ts";
+import { asOfNow, end, type Goal, isLive, ROUND_SECONDS, requireGoal, timestamp, updateGoal } from "./goal.ts";
 import { currentReport, reportOf, reportText } from "./report.ts";
 import { enter, playRound, survey } from "./round.ts";
 import { snapshot } from "./snapshot.ts";
@@ -15,11 +16,11 @@ import { findingText, headline, nextStep, roundText } from "./words.ts";
 
 const TEXT_ROOM = 9000;
 
-function liveGoal(session: Session, tool: string): Goal {
+function liveGoal(session: Session, tool: string, dryRun = false): Goal {
   const goal = requireGoal(session, requireWorkspace(session));
   const cure = `See \`roost goal report\`, or begin again with \`roost goal start ${goal.plan.name}\`.`;
   if (!isLive(goal)) throw new RoostError("goal-ended", headline(goal), cure);
-  requireWritable(session, tool);
+  if (!dryRun) requireWritable(session, tool);
   return goal;
 }
 
@@ -53,18 +54,19 @@ export const goalStart = defineAction({
 export const goalCheck = defineAction({
   name: "goal check",
   description: "Run the goal's acceptance commands now, and say what comes next.",
-  input: z.object({}),
+  input: z.object({ dryRun }),
   examples: ["roost goal check"],
-  async run(_, session) {
+  async run({ dryRun }, session) {
     const last = requireGoal(session, requireWorkspace(session));
-    const goal = isLive(last) ? await playRound(session, liveGoal(session, "goal_check"), "check") : last;
-    return {
-      ...reportOf(goal),
-      next: goal === last ? `Nothing was run. ${headline(goal)}` : roundText(goal, TEXT_ROOM),
-    };
+    const outcome = (goal: Goal, next: string) => ({ ...reportOf(goal), next, dryRun });
+    if (!isLive(last)) return outcome(last, `Nothing was run. ${headline(last)}`);
+    const commands = indent(last.approved.commands.join("\n"));
+    if (dryRun) return outcome(asOfNow(session, last), `Would run in ${last.plan.workspace}:\n${commands}`);
+    const goal = await playRound(session, liveGoal(session, "goal_check"), "check");
+    return outcome(goal, roundText(goal, TEXT_ROOM));
   },
   text: ({ next }) => next,
-  failed: ({ state, phase }) => state === "failed" || state === "abandoned" || phase === "builder",
+  failed: ({ state, phase, dryRun }) => !dryRun && (state === "failed" || state === "abandoned" || phase === "builder"),
 });
 
 export const goalVerdict = defineAction({
@@ -73,16 +75,17 @@ export const goalVerdict = defineAction({
   input: z.object({
     result: z.enum(["pass", "fail"]).describe("fail for a finding"),
     text: words(4000).describe("what was tried, or the finding and how to reproduce it"),
+    dryRun,
   }),
   positionals: ["result", "text"],
   examples: [
     'roost goal verdict fail "total([]) throws"',
     'roost goal verdict pass "Tried empty, huge and negative carts"',
   ],
-  async run({ result, text }, session) {
-    const known = liveGoal(session, "goal_verdict");
-    const tree = result === "fail" ? await snapshot(session, known.plan.workspace) : undefined;
-    const goal = await updateGoal(session, known, (goal) => {
+  async run({ result, text, dryRun }, session) {
+    const known = liveGoal(session, "goal_verdict", dryRun);
+    const tree = result === "fail" && !dryRun ? await snapshot(session, known.plan.workspace) : undefined;
+    const record = (goal: Goal) => {
       if (result === "pass" && goal.phase === "builder" && !goal.finding) {
         throw new RoostError("too-early", "The checks have not passed yet.", "Run `roost goal check` first.");
       }
@@ -93,11 +96,17 @@ export const goalVerdict = defineAction({
       goal.finding = result === "fail" ? { ...verdict, tree } : undefined;
       if (result === "fail") enter(goal, "builder");
       else goal.asked = "answered";
-    });
+      return goal;
+    };
+    if (dryRun) {
+      const goal = record(known);
+      return { ...reportOf(goal), next: `Would record a ${result} from the ${goal.verdicts.at(-1)?.by}.`, dryRun };
+    }
+    const goal = await updateGoal(session, known, record);
     const next = isLive(goal)
       ? ["Recorded.", findingText(goal), nextStep(goal)].filter(Boolean).join(" ")
       : headline(goal);
-    return { ...reportOf(goal), next };
+    return { ...reportOf(goal), next, dryRun };
   },
   text: ({ next }) => next,
 });
@@ -108,7 +117,7 @@ export const goalStop = defineAction({
   input: z.object({ reason: words(1000).optional().describe("why, for the report"), dryRun }),
   examples: ['roost goal stop --reason "The staging database is down"'],
   async run({ reason, dryRun }, session) {
-    const known = liveGoal(session, "goal_stop");
+    const known = liveGoal(session, "goal_stop", dryRun);
     const now = dryRun ? {} : await survey(session, known);
     const why = reason ? `it was stopped (${reason})` : "it was stopped";
     const stop = (goal: Goal) => end(Object.assign(goal, now), "abandoned", why);

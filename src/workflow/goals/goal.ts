@@ -13,7 +13,9 @@ import { pulseFile, runningFolder, statePath } from "../state.ts";
 
 /** Hosts give the stop hook an hour. */
 export const ROUND_SECONDS = 55 * 60;
-const QUIET_SECONDS = 20 * 60;
+const QUIET_MINUTES = 20;
+/** Once another session of its host has been at work here, that may be the holder under a new id. */
+const QUIET_MINUTES_AFTER_OTHER = 2;
 
 export type Phase = "builder" | "verifier" | "reviewer";
 export type Judge = Exclude<Phase, "builder">;
@@ -66,7 +68,8 @@ export interface Goal {
   endedAt?: string;
   /** `goal start` has run, and no post-tool hook has seen it yet. */
   unclaimed: boolean;
-  holder?: { sessionId: string; host?: string };
+  /** `otherAt`: when another session of that host last started or stopped in the workspace. */
+  holder?: { sessionId: string; host?: string; otherAt?: string };
   /** Other sessions that have been told that it does not hold them. */
   told: string[];
   /** Git trees of the workspace: at the start, and after the last round. */
@@ -119,14 +122,14 @@ export function asOfNow(session: Session, stored: Goal): Goal {
   const goal = lapse({ ...stored });
   if (goal.state !== "running" || !goal.holder) return goal;
   const pulse = statSync(pulseFile(session, goal.holder.sessionId), { throwIfNoEntry: false });
-  const silent = (Date.now() - (pulse?.mtimeMs ?? Date.parse(goal.startedAt))) / 1000;
-  const longestRound = Math.min(ROUND_SECONDS, goal.limits.timeout * goal.approved.commands.length);
-  if (silent <= Math.max(QUIET_SECONDS, longestRound)) return goal;
-  return {
-    ...goal,
-    state: "interrupted",
-    reason: `its session has been silent for ${Math.floor(silent / 60)} minutes`,
-  };
+  const heard = pulse?.mtimeMs ?? Date.parse(goal.startedAt);
+  const minutes = Math.floor((Date.now() - heard) / 60_000);
+  const silent = `its session has been silent for ${minutes} minutes`;
+  const other = goal.holder.otherAt !== undefined && Date.parse(goal.holder.otherAt) > heard;
+  if (minutes >= (other ? QUIET_MINUTES_AFTER_OTHER : QUIET_MINUTES)) {
+    return { ...goal, state: "interrupted", reason: other ? `${silent}, and may have changed its id` : silent };
+  }
+  return other ? { ...goal, reason: "another session has been at work here since it was last heard from" } : goal;
 }
 
 export function release(session: Session, { holder }: Goal): void {

@@ -1,11 +1,13 @@
 import type { Session } from "../../core/session.ts";
 import { count } from "../../core/text.ts";
+import { beat } from "../state.ts";
 import { runChecks } from "./checks.ts";
 import { planWasEdited } from "./flags.ts";
 import { end, type Goal, isLive, lapse, type Phase, type Round, timestamp, updateGoal } from "./goal.ts";
 import { changesBetween, snapshot } from "./snapshot.ts";
 
 const STALLED_ROUNDS = 3;
+const BEAT_MS = 30_000;
 /** A judge is asked and then reminded. After that the goal moves on, and the report says that no verdict came. */
 const TIMES_ASKED = 2;
 
@@ -56,7 +58,9 @@ export async function survey(session: Session, goal: Goal): Promise<Pick<Goal, "
 /** Runs the approved commands, and decides who goes next. */
 export async function playRound(session: Session, known: Goal, by: Round["by"]): Promise<Goal> {
   const before = await snapshot(session, known.plan.workspace);
-  const checks = await runChecks(session, known);
+  // The holder makes no tool call while it waits for the checks.
+  const heart = setInterval(() => known.holder && beat(session, known.holder.sessionId), BEAT_MS);
+  const checks = await runChecks(session, known).finally(() => clearInterval(heart));
   // Taken again, so that files which the checks write do not pass for the agent's progress.
   const after = await survey(session, known);
   return updateGoal(session, known, (goal) => {

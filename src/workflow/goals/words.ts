@@ -27,7 +27,9 @@ export function headline({ plan, state, reason, phase, holder }: Goal): string {
   if (state === "abandoned") return `${goal} was abandoned: ${reason}.`;
   if (state === "interrupted") return `${goal} has stopped: ${reason}. \`roost goal start ${plan.name}\` resumes it.`;
   if (!holder) return `${goal} is with the ${phase}, but holds no session: it moves only on \`roost goal check\`.`;
-  return `${goal} is with the ${phase}, and holds a session${holder.host ? ` of ${holder.host}` : ""}.`;
+  const held = `a session${holder.host ? ` of ${holder.host}` : ""}`;
+  if (!reason) return `${goal} is with the ${phase}, and holds ${held}.`;
+  return `${goal} may have stopped. It holds ${held}, but ${reason}. To go on there, have that agent run \`roost goal start ${plan.name}\`.`;
 }
 
 function flagText(goal: Goal): string {

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
+import { dryRun } from "../../core/dry-run.ts";
 import { RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import { count, table } from "../../core/text.ts";
-import { dryRun } from "../inputs.ts";
 import {
   approvalDetail,
   approve,

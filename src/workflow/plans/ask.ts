@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
+import { dryRun } from "../../core/dry-run.ts";
 import type { Session } from "../../core/session.ts";
-import { dryRun, words } from "../inputs.ts";
+import { words } from "../inputs.ts";
 import { knownPlans, viewPlan } from "./approval.ts";
 import { editPlan, withAnswer, withQuestion } from "./edit.ts";
 import { findWorkspace, type PlanRef, planRef, requirePlanText, requireWorkspace } from "./file.ts";

@@ -1,14 +1,23 @@
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
+import { dryRun } from "../../core/dry-run.ts";
 import { RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import { count, oneLine } from "../../core/text.ts";
 import { addRule } from "../../memory/rules.ts";
 import { personSays } from "../consent.ts";
-import { dryRun, words } from "../inputs.ts";
+import { words } from "../inputs.ts";
 import { requireWritable } from "../sandbox.ts";
 import { type Appraisal, appraisalText, appraiser } from "./appraise.ts";
-import { idOf, MAX_RULE_CHARACTERS, type Suggestion, settle, suggest, suggestedRules } from "./suggestions.ts";
+import {
+  idOf,
+  MAX_RULE_CHARACTERS,
+  maySuggest,
+  type Suggestion,
+  settle,
+  suggest,
+  suggestedRules,
+} from "./suggestions.ts";
 
 type Lesson = Appraisal & { file: string; outcome: "added" | "known" | "declined" | "not asked" };
 
@@ -54,15 +63,10 @@ export const learn = defineAction({
   examples: ['roost learn "Ask before adding a dependency."', "roost learn"],
   async run({ text, id, dryRun }, session) {
     const waiting = id ? suggestionsWith(session, [id]) : suggestedRules(session);
-    if (text)
-      return [
-        await learnOne(
-          session,
-          text,
-          waiting.find((one) => one.id === (id ?? idOf(text))),
-          dryRun,
-        ),
-      ];
+    if (text) {
+      const suggestion = waiting.find((one) => one.id === (id ?? idOf(text)));
+      return [await learnOne(session, text, suggestion, dryRun)];
+    }
     const lessons: Lesson[] = [];
     for (const suggestion of waiting) lessons.push(await learnOne(session, suggestion.text, suggestion, dryRun));
     return lessons;
@@ -77,18 +81,21 @@ export const ruleSuggest = defineAction({
   input: z.object({
     text: words(MAX_RULE_CHARACTERS).describe("one line that says when to do what"),
     why: words(1000).optional().describe("what went wrong without it"),
+    dryRun,
   }),
   positionals: ["text"],
   examples: ['roost rule suggest "Run migrations on a copy first." --why "One dropped a column"'],
-  run({ text, why }, session) {
-    requireWritable(session, "suggest_rule");
-    const waits = addRule(session, text, { dryRun: true }).added && suggest(session, text, why);
-    return { ...appraiser(session)(text), id: idOf(text), waits };
+  run({ text, why, dryRun }, session) {
+    if (!dryRun) requireWritable(session, "suggest_rule");
+    const waits = addRule(session, text, { dryRun: true }).added && maySuggest(session, text);
+    if (waits && !dryRun) suggest(session, text, why);
+    return { ...appraiser(session)(text), id: idOf(text), waits, dryRun };
   },
-  text: (suggestion) =>
-    suggestion.waits
-      ? `Suggested:\n${appraisalText(suggestion)}\nIt is not a rule. Tell the person that \`roost learn\` lets them decide.`
-      : "Nothing was suggested: this is a rule already, or the person has turned it down.",
+  text(suggestion) {
+    if (!suggestion.waits) return "Nothing was suggested: this is a rule already, or the person has turned it down.";
+    if (suggestion.dryRun) return `Would suggest:\n${appraisalText(suggestion)}`;
+    return `Suggested:\n${appraisalText(suggestion)}\nIt is not a rule. Tell the person that \`roost learn\` lets them decide.`;
+  },
 });
 
 export const ruleList = defineAction({

@@ -2,15 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, readText } from "../../core/files.ts";
 import { splitNotes } from "../../nest/notes.ts";
+import { antigravityRulePlaces } from "./places.ts";
 
 /** What Roost or nestwork put in a host's file came from the nest. */
 const MANAGED_BLOCK = /<!-- (roost|nestwork|hivequeen):begin -->.*?<!-- \1:end -->/gs;
-
-/** Where Antigravity's own `/learn` writes rules that hold in every project: two files and a folder. */
-function antigravityRulePlaces(userHome: string): [string, string, string] {
-  const gemini = join(userHome, ".gemini");
-  return [join(gemini, "GEMINI.md"), join(gemini, "config", "AGENTS.md"), join(gemini, "config", "rules")];
-}
 
 function rulesIn(file: string): string[] {
   try {

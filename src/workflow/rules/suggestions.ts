@@ -45,7 +45,7 @@ export function suggestedRules(session: Session): Suggestion[] {
 }
 
 /** False if the person has already decided on this rule. */
-export function suggest(session: Session, text: string, why: string | undefined): boolean {
+export function maySuggest(session: Session, text: string): boolean {
   const id = idOf(text);
   const known = stored(session);
   if (known.some((suggestion) => suggestion.id === id && suggestion.settled)) return false;
@@ -53,8 +53,12 @@ export function suggest(session: Session, text: string, why: string | undefined)
     const cure = "The person reviews them with `roost learn`, or clears them with `roost rule dismiss`.";
     throw new RoostError("too-many", `${MAX_WAITING} suggested rules are already waiting.`, cure);
   }
-  writeState(fileOf(session, id), { id, text, why, from: identityOf(session).address } satisfies Stored);
   return true;
+}
+
+export function suggest(session: Session, text: string, why: string | undefined): void {
+  const id = idOf(text);
+  writeState(fileOf(session, id), { id, text, why, from: identityOf(session).address } satisfies Stored);
 }
 
 export function settle(session: Session, suggestion: Suggestion): void {
