@@ -2,6 +2,15 @@ import { isDeviceName } from "../core/file-names.ts";
 
 export const MAX_NAME = 64;
 
+/** Words that name a skill's form rather than its field. */
+export const FORM_WORDS = new Set(
+  `and the for with from skill skills agent agents tool tools toolkit helper expert pro patterns practices best guide
+  automation builder generator creator manager specialist master mastery developer development engineer new
+  create generate compare convert validate plan use using make setup advanced basic full multi core main implementation`.split(
+    /\s+/,
+  ),
+);
+
 /** The Agent Skills rule: lowercase letters of any script and digits, with single hyphens between them. */
 export function isLegalName(name: string): boolean {
   const plain = name.normalize("NFKC");

@@ -40,10 +40,17 @@ export function typedSkills(session: Session): OfferedSkill[] {
     .filter(({ name }) => !taken.has(name) && taken.add(name));
 }
 
-/** One line for each skill that a model may pick by itself. */
-export function listing(skills: Skill[]): string[] {
-  return skills.flatMap((skill) => {
+const MAX_SUMMARY = 250;
+/** Less than this says nothing that the name does not. */
+const MIN_SUMMARY = 20;
+
+/** One line for each skill that a model may pick by itself. To fit in `room` characters, the descriptions are cut. */
+export function listing(skills: Skill[], room = Number.POSITIVE_INFINITY): string[] {
+  const listed = skills.flatMap((skill) => {
     const text = peekSkill(skill);
-    return isUserOnly(text) ? [] : `skill:${skill.id} ${oneLine(summaryOf(text), 250)}`;
+    return isUserOnly(text) ? [] : { ref: `skill:${skill.id}`, summary: summaryOf(text) };
   });
+  const spare = listed.reduce((left, { ref }) => left - ref.length - 2, room);
+  const share = Math.min(MAX_SUMMARY, Math.floor(spare / listed.length));
+  return listed.map(({ ref, summary }) => (share < MIN_SUMMARY ? ref : `${ref} ${oneLine(summary, share)}`));
 }

@@ -4,18 +4,15 @@ import type { Session } from "../core/session.ts";
 import { oneLine } from "../core/text.ts";
 import { listPlugins, type Plugin, subfolders, switchFiles } from "../nest/plugins.ts";
 import { readManifest } from "./manifest.ts";
+import { FORM_WORDS } from "./names.ts";
 
 const LEAD = "Skills to search: ";
 /** In tokens, as `weight` guesses them, which is never far below a real count. */
 const BUDGET = 130;
-/** Words that name a skill's form rather than its field. */
-const FORM_WORDS = new Set(
-  `and the for with from skill skills agent agents tool tools toolkit helper expert pro patterns practices best guide
-  automation builder generator creator manager specialist master mastery developer development engineer new
-  create generate compare convert validate plan use using make setup advanced basic full multi core main implementation`.split(
-    /\s+/,
-  ),
-);
+/** Where hosts cut a server's instructions, in characters. Loading the adapters would slow a start; a test compares them. */
+const INSTRUCTION_LIMITS: Record<string, number> = { "claude-code": 4096, openclaw: 2000 };
+/** What the opening, the servers and the lazy plugins may take of that. */
+const OTHER_LINES = 1100;
 
 /** A count of tokens that errs high, and loads no tokenizer at start-up. */
 function weight(text: string): number {
@@ -94,7 +91,8 @@ async function describe(session: Session, plugins: Plugin[], all: Plugin[]): Pro
   const on = new Set(plugins.filter((plugin) => plugin.state === "on").map((plugin) => plugin.name));
   if (on.size === 0) return [lazy];
   const [{ listing }, { listSkills }] = await Promise.all([import("./offered.ts"), import("./library.ts")]);
-  const lines = listing(listSkills(session, all).filter((skill) => skill.state === "on" && on.has(skill.plugin ?? "")));
+  const skills = listSkills(session, all).filter((skill) => skill.state === "on" && on.has(skill.plugin ?? ""));
+  const lines = listing(skills, (INSTRUCTION_LIMITS[session.host ?? ""] ?? Number.POSITIVE_INFINITY) - OTHER_LINES);
   return lines.length > 0 ? [lazy, "Read a skill before a task that it fits:", ...lines] : [lazy];
 }
 

@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
+import { residentContext } from "../../src/app/calling/resident.ts";
 import { writeCatalog } from "../../src/gateway/catalog-write.ts";
 import { loadServers } from "../../src/gateway/config/load.ts";
+import { HOSTS } from "../../src/hosts/list.ts";
 import { sessionOn } from "../support/fixtures.ts";
-import { inNest, machine, skillsNamed } from "./support.ts";
+import { inNest, machine, skillsNamed, skillText } from "./support.ts";
 
 test("the budget follows what each host sends, and says where Roost costs more", async () => {
   const laptop = machine();
@@ -31,4 +33,19 @@ test("the budget follows what each host sends, and says where Roost costs more",
   const cwd = laptop.project("shop");
   await laptop.ok(["plugin", "on", "home"], { cwd });
   expect((await laptop.json(hosts, { cwd })).hosts[0].with.skills).toBeGreaterThan(gemini.with.skills + 200);
+});
+
+test("every skill of a plugin that is on reaches each host, however it cuts or drops instructions", async () => {
+  const laptop = machine();
+  const names = Array.from({ length: 40 }, (_, at) => `chore-${at}`);
+  for (const name of names)
+    inNest(laptop, { [`plugins/home/skills/${name}/SKILL.md`]: skillText(name, "Does a chore with care. ".repeat(9)) });
+  await laptop.ok(["plugin", "on", "home", "--global"]);
+  // Codex's limit is for the servers that it defers, and Roost is not one.
+  for (const { name: host, sends } of HOSTS.filter(({ name }) => name !== "codex")) {
+    const { instructions, tools } = await residentContext({ ...sessionOn(laptop), host });
+    const seen = instructions.slice(0, sends.instructionsLimit) + JSON.stringify(tools);
+    expect(new Set(seen.match(/skill:chore-\d+/g)).size, host).toBe(names.length);
+  }
+  expect((await laptop.json(["budget", "copilot"])).hosts[0].with.skills).toBeGreaterThan(2000);
 });

@@ -98,3 +98,25 @@ test("code that climbs to a neighbour in steps, or is not UTF-8, is pointed out"
   const { unsure } = await laptop.json(["skill", "move", "a", "p"]);
   expect(unsure).toEqual(["plugins/p/skills/a/run.js:1", "skills/b/run.ps1:2"]);
 });
+
+test("skills of one field are grouped though they share no word, and general ones stay in the hub", async () => {
+  const laptop = machine();
+  const library = {
+    "helm-charts": "Packages apps for Kubernetes",
+    "terraform-modules": "Provisions AWS accounts",
+    上线: "部署容器到集群",
+    "xss-hunt": "Finds injection flaws",
+    "threat-model": "Lists likely attacks",
+    "cve-triage": "Ranks each vulnerability",
+    brainstorm: "Explores ideas",
+    knitting: "Counts stitches",
+  };
+  for (const [name, text] of Object.entries(library))
+    inNest(laptop, { [`skills/${name}/SKILL.md`]: skillText(name, text) });
+  const { proposal } = await laptop.json(["skill", "organize", "--hub", "2", "--plugins", "2", "--dry-run"]);
+  expect(proposal.hub[0].name).toBe("brainstorm");
+  expect(proposal.plugins).toMatchObject([
+    { name: "security", skills: ["cve-triage", "threat-model", "xss-hunt"] },
+    { name: "devops", skills: ["helm-charts", "terraform-modules", "上线"] },
+  ]);
+});

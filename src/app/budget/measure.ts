@@ -75,7 +75,6 @@ function withTotal({ tools, skills, memory }: Omit<Tokens, "total">): Tokens {
 export async function measure(session: Session, hosts: Host[]): Promise<Budget> {
   // Asking for these as the caller would note them as told to the caller's agent.
   const aside: Session = { ...session, door: "cli", scope: new Scope() };
-  const [roost, pluginLines] = await Promise.all([residentContext(aside), residentSkills(aside)]);
   const servers = [...loadServers(session).servers.values()].map((server) => ({
     name: server.name,
     catalog: readCatalog(session, server),
@@ -89,15 +88,17 @@ export async function measure(session: Session, hosts: Host[]): Promise<Budget> 
     });
   const connections = readHostsState(session).hosts;
 
-  const budgets = hosts.map((host): HostBudget => {
+  const budgets = hosts.map(async (host): Promise<HostBudget> => {
     const connection = connections[host.name];
     const parts = connection?.parts ?? PARTS;
     const asHost = { ...aside, host: host.name };
+    const [roost, pluginLines] = await Promise.all([residentContext(asHost), residentSkills(asHost)]);
     const { tools: form, instructionsLimit } = host.sends;
     const folder = layoutOf(session, host, connection).skills?.[0] ?? "";
     // A deferring host's limit is for the servers that it defers, and Roost asks not to be one.
     const instructions = roost.instructions.slice(0, form === "hidden" ? undefined : instructionsLimit);
-    const plugins = instructionsLimit === 0 ? 0 : Math.min(tokensOf([pluginLines]), tokensOf([instructions]));
+    // Where a host shows no instructions, the description of `search` carries them.
+    const plugins = Math.min(tokensOf([pluginLines]), tokensOf([instructions || roost.instructions]));
     const hub = skills.filter(
       ({ state, origin }) => state === "hub" && parts.includes(origin === "shipped" ? "workflow" : "skills"),
     );
@@ -125,7 +126,7 @@ export async function measure(session: Session, hosts: Host[]): Promise<Budget> 
   });
   return {
     workspace: workspaceOf(session),
-    hosts: budgets,
+    hosts: await Promise.all(budgets),
     unlisted: servers.filter(({ catalog }) => !catalog).map(({ name }) => name),
   };
 }
