@@ -283,3 +283,49 @@ test("forks that still declare one name are told apart by their folders", async 
   await laptop.ok(["skill", "add", source]);
   expect(await ownRefs(laptop)).toEqual(["skill:pdf", "skill:pdf-official"]);
 });
+
+test.runIf(POSIX)("a host's whole folder is added with every path mended, and then moved", async () => {
+  const laptop = machine();
+  const script = [
+    "#!/bin/sh",
+    "set -e",
+    'ALL="$HOME/.claude/skills"',
+    'cat "$ALL/common/word.txt" "$HOME/.claude/skills/Deploy App/word.txt" "$(dirname "$0")/../Deploy App/word.txt"',
+    "echo made > ~/.claude/skills/common/new.txt",
+  ];
+  const source = writeAll(laptop, ".claude/skills", {
+    "Deploy App/SKILL.md": skillText("Deploy App"),
+    "Deploy App/word.txt": "deploy\n",
+    "common/SKILL.md": skillText("common"),
+    "common/word.txt": "common\n",
+    "报告/SKILL.md": skillText(
+      "报告",
+      "写周报",
+      "先看~/.claude/skills/common目录，再运行~/.claude/skills/报告/run.sh即可。\n",
+    ),
+    "报告/run.sh": script.join("\n"),
+  });
+  await laptop.ok(["skill", "add", source]);
+  rmSync(source, { recursive: true });
+  expect(laptop.read(".roost/nest/skills/报告/SKILL.md")).toContain("先看../common目录，再运行run.sh即可。");
+  await laptop.ok(["skill", "move", "common", "tools"]);
+  expect(laptop.read(".roost/nest/skills/报告/SKILL.md")).toContain("先看../../plugins/tools/skills/common目录");
+  const ran = await laptop.run(join(laptop.nest, "skills/报告/run.sh"), []);
+  expect(ran).toMatchObject({ stdout: "common\ndeploy\ndeploy\n", stderr: "" });
+  expect(laptop.read(".roost/nest/plugins/tools/skills/common/new.txt")).toBe("made\n");
+
+  expect(await laptop.ok(["skill", "update"])).toContain("common was skipped. Its source");
+  expect((await laptop.roost(["skill", "update", "common"])).code).toBe(1);
+});
+
+test("an update does not empty a plugin because its folder was cleared out", async () => {
+  const laptop = machine();
+  const source = writeAll(laptop, "mine", skillsNamed(".", "a", "b", "c", "d"));
+  await laptop.ok(["skill", "add", source]);
+  rmSync(source, { recursive: true });
+  writeAll(laptop, "mine", skillsNamed(".", "e"));
+  expect((await laptop.roost(["skill", "update"])).stdout).toContain("no longer holds 4 of its 4 skills");
+  expect(await ownRefs(laptop)).toHaveLength(4);
+  await laptop.ok(["skill", "update", "--theirs"]);
+  expect(await ownRefs(laptop)).toEqual(["skill:e"]);
+});

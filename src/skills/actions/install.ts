@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
+import { dryRun } from "../../core/dry-run.ts";
 import { count, indent, table } from "../../core/text.ts";
 import { type Added, add } from "../install/add.ts";
 import { type Update, update as updateFromSource } from "../install/update.ts";
 
-const dryRun = z.boolean().default(false).describe("show what would change, and change nothing");
 const common = {
   source: z.string().min(1).describe("a folder, or a git URL with an optional #ref"),
   path: z.string().optional().describe("take only this folder of the source"),
@@ -63,7 +63,8 @@ export const addPlugins = defineAction({
   text: describeAdded,
 });
 
-function describeUpdate({ name, from, to, files, notes, error }: Update, withDiff: boolean): string {
+function describeUpdate({ name, from, to, files, notes, skipped, error }: Update, withDiff: boolean): string {
+  if (skipped) return `${name} was skipped. ${skipped}`;
   if (error) return `${name}: ${error}`;
   if (files.length === 0) return `${name} is up to date.`;
   const words = { merged: "merged with your edits", kept: "kept as you have it; --theirs takes the source's" };

@@ -2,6 +2,7 @@ import { copyFileSync, existsSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
+import { dryRun } from "../../core/dry-run.ts";
 import { RoostError } from "../../core/errors.ts";
 import { agree, expandTilde, type Session } from "../../core/session.ts";
 import { count, indent, table } from "../../core/text.ts";
@@ -15,8 +16,6 @@ import { defaultPlanFile, planOf, readPlan } from "../organize/plan.ts";
 import { type Proposal, propose } from "../organize/propose.ts";
 import { RESERVED_PLUGINS } from "../plugin-folder.ts";
 import { skillUses } from "../usage.ts";
-
-const dryRun = z.boolean().default(false).describe("show what would change, and change nothing");
 
 type Outcome = Moved & { dryRun: boolean };
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
+import { dryRun } from "../../core/dry-run.ts";
 import { RoostError } from "../../core/errors.ts";
 import { readText } from "../../core/files.ts";
 import { editJsonc } from "../../core/jsonc.ts";
@@ -40,7 +41,7 @@ export function switchTo(state: PluginState) {
     input: z.object({
       plugin: z.string().describe("the plugin's name"),
       global: z.boolean().default(false).describe("in every workspace and on every machine, instead of this workspace"),
-      dryRun: z.boolean().default(false).describe("show what would change, and change nothing"),
+      dryRun,
     }),
     positionals: ["plugin"],
     examples: [`roost plugin ${state} devops`, `roost plugin ${state} devops --global`],

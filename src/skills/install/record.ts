@@ -1,4 +1,5 @@
-import { basename, join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, isAbsolute, join, resolve } from "node:path";
 import { FileError, RoostError } from "../../core/errors.ts";
 import { isInside, readState } from "../../core/files.ts";
 import { digest } from "../../core/hash.ts";
@@ -81,6 +82,9 @@ export function originOf(session: Session, folder: string): Pick<Origin, "source
 
 export function requireReachable(session: Session, origin: Origin): string {
   const source = reachable(session, origin);
-  if (source) return source;
-  throw new RoostError("no-source", "It came from a folder on another machine.", "Run the update there.");
+  if (source && (!isAbsolute(source) || existsSync(source))) return source;
+  const message = source
+    ? `Its source, ${source}, is not on this machine.`
+    : "It came from a folder on another machine.";
+  throw new RoostError("out-of-reach", message, "Run the update where that folder is, or add it again from a git URL.");
 }

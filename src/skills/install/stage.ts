@@ -70,10 +70,13 @@ export function stagingFor(
 ): Staging {
   const folders = new Map(installed);
   for (const [skill, folder] of parcels.flatMap(skillFolders).reverse()) {
-    folders.set(posix.basename(skill.path), folder).set(skill.name, folder);
+    folders.set(posix.basename(skill.path) || basename(tree.root), folder).set(skill.name, folder);
   }
   const skills = new Map(packs.flatMap((pack) => pack.skills).map((skill) => [skill.path, skill]));
-  return { session, tree, skills, named: (name) => folders.get(name), find: pathFinder(session.userHome, [tree.root]) };
+  // A path is known to lead to a skill by its `skills` step, so that must not be part of its root.
+  const root = basename(tree.root) === "skills" ? dirname(tree.root) : tree.root;
+  const find = pathFinder(session.userHome, [root], [...folders.keys()]);
+  return { session, tree, skills, named: (name) => folders.get(name), find };
 }
 
 function withName(text: string, name: string): string {

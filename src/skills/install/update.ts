@@ -31,6 +31,8 @@ export interface Update {
   to?: string;
   files: FileUpdate[];
   notes: string[];
+  /** Why its source was not looked at. */
+  skipped?: string;
   error?: string;
 }
 
@@ -68,6 +70,16 @@ function installedFrom(session: Session, names: string[]): Installed[] {
     throw new RoostError("no-source", message, "Only what `skill add` or `plugin add` brought can be updated.");
   });
   return [...new Map(found.map((each) => [each.folder, each])).values()];
+}
+
+/** A folder that was emptied after its skills were added, as a host's often is, must not empty the plugin too. */
+function refuseMassRemoval({ record }: Installed, { pack }: Parcel): void {
+  const had = Object.keys(record.skills ?? {});
+  const left = new Set(pack.skills.map(({ name }) => name));
+  const gone = had.filter((name) => !left.has(name)).length;
+  if (gone < 2 || gone <= had.length / 2) return;
+  const message = `The source no longer holds ${gone} of its ${had.length} skills, so it is left as it is.`;
+  throw new RoostError("gone", message, "To remove them here too, add --theirs.");
 }
 
 function parcelFor({ folder, record }: Installed, packs: Pack[]): Parcel {
@@ -162,6 +174,7 @@ async function prepare(
   for (const each of group) {
     try {
       const parcel = parcelFor(each, packs);
+      if (!theirs) refuseMassRemoval(each, parcel);
       const staged = await stage(stagingFor(session, tree, packs, [parcel], installed), parcel);
       const { updates: files, ...hashes } = reconcile(session, each, staged.files, theirs, change);
       const { commit } = fetched.origin;
@@ -205,7 +218,10 @@ export async function update(session: Session, { names, theirs = false, dryRun }
       );
     } catch (error) {
       if (!(error instanceof RoostError)) throw error;
-      updates.push(...group.map((each) => ({ ...blank(each), error: explain(error) })));
+      // Most folders are deleted once added, or lie on another machine. Only for one that was named is that a failure.
+      const skipped = error.code === "out-of-reach" && names.length === 0;
+      const outcome = skipped ? { skipped: error.message } : { error: explain(error) };
+      updates.push(...group.map((each) => ({ ...blank(each), ...outcome })));
     }
   }
   const diff = updates.flatMap(({ files }) => files.map((file) => file.diff)).join("\n");

@@ -39,7 +39,7 @@ interface Context {
 function staying(session: Session, library: NamedSkill[]): Relocation {
   const folders = new Map(library.toReversed().map((skill) => [skill.name, skill.folder]));
   return {
-    find: pathFinder(session.userHome, []),
+    find: pathFinder(session.userHome, [], [...folders.keys()]),
     tree: { from: session.nest, to: session.nest },
     existed: () => false,
     place: () => undefined,

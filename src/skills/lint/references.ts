@@ -75,7 +75,7 @@ export function checkMentions(text: string, skill: SkillFiles): Remark[] {
 /** Paths that hold for one person, or only while a skill sits in one host's folder. */
 export function checkHomePaths(text: string, find: PathFinder): Remark[] {
   if (!/skills[/\\]|[/\\](?:Users|home)[/\\]/i.test(text)) return [];
-  const intoSkills = find(text).filter(skillIn).slice(0, MAX_PER_FILE);
+  const intoSkills = find.rooted(text).filter(skillIn).slice(0, MAX_PER_FILE);
   const personal = [...text.matchAll(PERSONAL)]
     .slice(0, MAX_PER_FILE)
     .filter(

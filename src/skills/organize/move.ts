@@ -159,7 +159,7 @@ export async function planMoves(
   const hasMoved = (path: string): boolean =>
     arrivals.has(path) || (path.length > nest.length && hasMoved(dirname(path)));
   const everything: Relocation = {
-    find: pathFinder(session.userHome, [nest]),
+    find: pathFinder(session.userHome, [nest], [...byName.keys()]),
     tree: { from: nest, to: nest },
     existed: existsSync,
     place,

@@ -10,7 +10,7 @@ const [before, after] = [join(nest, "skills/x"), join(nest, "plugins/p/skills/x"
 const y = join(nest, "skills/y");
 
 const relocation: Relocation = {
-  find: pathFinder(home, [nest]),
+  find: pathFinder(home, [nest], ["x", "y"]),
   tree: { from: nest, to: nest },
   existed: (path) => [before, y].some((folder) => ["", "a.py", "SKILL.md"].some((file) => join(folder, file) === path)),
   place: (path) => (path === before || path.startsWith(join(before, "/")) ? path.replace(before, after) : path),

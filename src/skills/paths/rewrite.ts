@@ -1,18 +1,11 @@
 import { basename, dirname, join, posix, resolve } from "node:path";
+import { isInside } from "../../core/files.ts";
 import { digest } from "../../core/hash.ts";
 import type { Session } from "../../core/session.ts";
 import { lineAt } from "../../core/text.ts";
 import { slashed, textOf } from "../walk.ts";
 import { applyEdits, type Edit, joinedPaths, type Language, languageOf, type Slot } from "./languages.ts";
-import {
-  absolutePath,
-  type PathFinder,
-  projectPaths,
-  STEP,
-  skillIn,
-  variablePaths,
-  type Written,
-} from "./spellings.ts";
+import { absolutePath, type PathFinder, projectPaths, skillIn, variablePaths, type Written } from "./spellings.ts";
 
 /** A folder or file before and after. All paths here are absolute. */
 export interface Shift {
@@ -54,10 +47,6 @@ export interface Place {
 const MAX_PATHS = 2000;
 const MAX_REPORTED = 20;
 export const DOCUMENT = /\.(md|markdown|mdx|txt|rst)$/i;
-const RELATIVE = new RegExp(
-  String.raw`(?:(?<![\w.])(?<!\.\.[/\\]{1,2})(?:\.\.(/|\\{1,2}))+${STEP}|(?:(?<![\w.~/\\-])(?:\./)?|(?<=[)}"]/))(?:skills|plugins)(?=/))(?:(?:/|\1)(?<=[/\\])${STEP})*`,
-  "gu",
-);
 
 /** Spells paths in the nest so that they hold in another home. */
 export function nestSpelling(session: Session): Relocation["spell"] {
@@ -65,9 +54,19 @@ export function nestSpelling(session: Session): Relocation["spell"] {
   return (path) => `${home}/${slashed(session.home, path)}`;
 }
 
+/** What a script has yet to write does not exist, and still moves with the skill that would hold it. */
+function isInSkill(path: string, to: Relocation): boolean {
+  const above = dirname(path);
+  return (
+    isInside(to.tree.from, above) && (to.existed(join(above, "SKILL.md")) || (above !== path && isInSkill(above, to)))
+  );
+}
+
 function targetOf(written: Written, to: Relocation): string | undefined {
   const old = absolutePath(written, to.pluginRoot);
-  const known = old && to.existed(old) ? to.place(old) : undefined;
+  // A folder of skills that is the whole source has no new place.
+  if (old === to.tree.from && written.steps.at(-1) === "skills") return undefined;
+  const known = old && (to.existed(old) || isInSkill(old, to)) ? to.place(old) : undefined;
   if (known) return known;
   const skill = skillIn(written);
   const folder = skill && to.named(skill.name, skill.parent);
@@ -88,7 +87,7 @@ function inProse(text: string, start: number, target: string, { file, skill }: P
 /** Paths such as `../other/x`, which break when either end moves. */
 function relativeEdits(text: string, place: Place, to: Relocation, isScript: boolean): Edit[] {
   const folder = { from: dirname(place.file.from), to: dirname(place.file.to) };
-  return [...text.matchAll(RELATIVE)].flatMap(({ 0: written, 1: separator = "/", index: start }) => {
+  return to.find.relative(text).flatMap(({ 0: written, 1: separator = "/", index: start }) => {
     const path = posix.normalize(written.split(separator).join("/"));
     const upward = path.startsWith("..");
     const fromTree = !upward && !(place.skill && isScript);
@@ -106,7 +105,7 @@ function relativeEdits(text: string, place: Place, to: Relocation, isScript: boo
 }
 
 function hardCoded(text: string, place: Place, to: Relocation): { written: Written; target: string }[] {
-  const rooted = to.find(text);
+  const rooted = to.find.rooted(text);
   const all = [...rooted, ...variablePaths(text, rooted), ...(place.skill ? projectPaths(text) : [])];
   return all
     .sort((a, b) => a.start - b.start)

@@ -28,11 +28,21 @@ const ANY_HOME = String.raw`~|\$HOME\b|\$?\{[^{}\n]{0,30}(?:home|userprofile)[^{
 const variable = (names: string) => String.raw`\$(?:${names})\b|\$\{(?:${names})(?::-[^}\n]{0,60})?\}`;
 const HOST = `${variable("CODEX_HOME|CLAUDE_CONFIG_DIR|ROOST_HOME")}|%ROOST_HOME%`;
 const PLUGIN = variable("CLAUDE_PLUGIN_ROOT|PLUGIN_ROOT|extensionPath");
-export const STEP = String.raw`[\p{L}\p{N}_.@+%-]*[\p{L}\p{N}_@+]`;
+const STEP = String.raw`[\p{L}\p{N}_.@+%-]*[\p{L}\p{N}_@+]`;
 const STEPS = new RegExp(`(${SEP})(${STEP})`, "uy");
 const OPEN_END = new RegExp(`${SEP}(?=[$%{<*])`, "y");
 
 const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+/**
+ * One step of a path, given the names of the skills that it may lead to. A name may hold spaces, and Chinese prose
+ * follows a path with no space, so only the names tell where such a step ends.
+ */
+function stepAmong(names: string[]): string {
+  const odd = [...new Set(names.filter((name) => /[^\w.@+%-]/.test(name)))].sort((a, b) => b.length - a.length);
+  const beforeHan = String.raw`(?<=(?:skills|\.\.)${SEP})[\w-]+(?=\p{Script=Han}(?!\p{Script=Han}*\.\w))`;
+  return String.raw`(?:(?:${[...odd.map(literal), beforeHan].join("|")})(?![\w-]|\.\w|${STEP}${SEP})|${STEP})`;
+}
 
 function spellingsOf(path: string): string {
   const steps = path.split(/[\\/]/).map((step) => `(?:${literal(step)}|${literal(encodeURI(step))})`);
@@ -40,13 +50,13 @@ function spellingsOf(path: string): string {
 }
 
 /** In `"~/a/b\n"` the backslash is an escape. It separates only in a path that has used it so before. */
-function stepsAt(text: string, offset: number, root: string): Pick<Written, "steps" | "end" | "open"> {
+function stepsAt(text: string, offset: number, root: string, pattern = STEPS): Pick<Written, "steps" | "end" | "open"> {
   const steps: string[] = [];
   let backslashes = /\\+/.exec(root)?.[0];
   let end = offset;
   for (;;) {
-    STEPS.lastIndex = end;
-    const [whole, separator = "", step = ""] = STEPS.exec(text) ?? [];
+    pattern.lastIndex = end;
+    const [whole, separator = "", step = ""] = pattern.exec(text) ?? [];
     if (separator !== "/" && steps.length === 0 && step.length > 1) backslashes ??= separator;
     if (!whole || (separator !== "/" && separator !== backslashes)) break;
     steps.push(step);
@@ -58,10 +68,21 @@ function stepsAt(text: string, offset: number, root: string): Pick<Written, "ste
   return { steps, end: open ? OPEN_END.lastIndex : end, open };
 }
 
-export type PathFinder = (text: string) => Written[];
+export interface PathFinder {
+  /** Paths that start at a home, a host's folder, a root variable, or a known folder. */
+  rooted(text: string): Written[];
+  /** Paths such as `../other/x` and `skills/x`, each with its separator as group 1. */
+  relative(text: string): RegExpExecArray[];
+}
 
-/** Finds paths that start at a home, a host's folder, a root variable, or one of `folders`. */
-export function pathFinder(userHome: string, folders: string[]): PathFinder {
+/** `folders` are the known ones, and `names` those of the skills' folders. */
+export function pathFinder(userHome: string, folders: string[], names: string[]): PathFinder {
+  const step = stepAmong(names);
+  const steps = new RegExp(`(${SEP})(${step})`, "uy");
+  const relative = new RegExp(
+    String.raw`(?:(?<![\w.])(?<!\.\.[/\\]{1,2})(?:\.\.(/|\\{1,2}))+${step}|(?:(?<![\w.~/\\-])(?:\./)?|(?<=[)}"]/))(?:skills|plugins)(?=/))(?:(?:/|\1)(?<=[/\\])${step})*`,
+    "gu",
+  );
   const home = `(?:${spellingsOf(userHome)}|${ANY_HOME})`;
   const known = folders.map((folder, at) => {
     const fromHome = isInside(userHome, folder) && `${home}"?${SEP}${spellingsOf(slashed(userHome, folder))}`;
@@ -70,14 +91,14 @@ export function pathFinder(userHome: string, folders: string[]): PathFinder {
   const roots = [...known, `(?<host>${HOST})`, `(?<plugin>${PLUGIN})`, `(?<home>${home})`].join("|");
   const start = String.raw`(?<![\w.~/\\$])(?<url>file://(?:/(?=[A-Z](?::|%3A)|[~$%]))?)?`;
   const pattern = new RegExp(`${start}(?:${roots})(?<quote>"(?=/))?`, "giu");
-  return (text) => {
+  const rooted = (text: string) => {
     const found: Written[] = [];
     pattern.lastIndex = 0;
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const groups = match.groups ?? {};
       const folder = folders.find((_, at) => groups[`f${at}`] !== undefined);
       const root = folder ? { folder } : groups.host ? "host" : groups.plugin ? "plugin" : "home";
-      const rest = stepsAt(text, pattern.lastIndex, match[0]);
+      const rest = stepsAt(text, pattern.lastIndex, match[0], steps);
       found.push({
         start: match.index,
         root,
@@ -89,6 +110,7 @@ export function pathFinder(userHome: string, folders: string[]): PathFinder {
     }
     return found;
   };
+  return { rooted, relative: (text) => [...text.matchAll(relative)] };
 }
 
 /** Paths such as `.claude/skills/x`, which hold only while the skill sits in that project. */
