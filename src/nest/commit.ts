@@ -96,6 +96,7 @@ function modeOf(repo: Repo, { path, before }: Edit): string {
 async function stage(repo: Repo, edits: Edit[], options: CommitOptions): Promise<{ changes: Change[]; held: Held[] }> {
   const { session } = repo;
   const stamp = ({ path }: Edit) => stampOf(join(session.nest, path));
+  if (edits.length > 2000) session.say(`Committing ${edits.length} files…`);
   const held: Held[] = [];
   const deleted: Change[] = [];
   const passed = new Map<Edit, string | undefined>();
@@ -112,7 +113,11 @@ async function stage(repo: Repo, edits: Edit[], options: CommitOptions): Promise
     else passed.set(edit, seen);
   }
   const input = [...passed.keys()].map(({ path }) => `${quoted(path)}\n`).join("");
-  const oids = input ? (await repo.text(["hash-object", "-w", "--stdin-paths"], { input })).split("\n") : [];
+  // Git flushes objects one by one, which for a whole collection of skills would take many seconds.
+  const flushing = passed.size > 100 ? ["-c", "core.fsync=-loose-object"] : [];
+  const oids = input
+    ? (await repo.text([...flushing, "hash-object", "-w", "--stdin-paths"], { input })).split("\n")
+    : [];
   const written: Change[] = [];
   for (const [at, [edit, seen]] of [...passed].entries()) {
     // Git read the file after the guards did, so one that has changed since is looked at again.

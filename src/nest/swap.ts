@@ -1,6 +1,6 @@
 // Changes nest files without a lock, so that no writer ever waits for another, even a stopped one.
 //
-// A replacement is staged in a folder of its own, cancels every other that is staged for the same file, checks that
+// A replacement is staged under a name of its own, cancels every other that is staged for the same file, checks that
 // the file is as it was read, and is renamed into place. An append cancels them too. A cancelled replacement has
 // nothing left to rename, so however late it wakes, it cannot overwrite what it has not seen.
 import * as fs from "node:fs";
@@ -49,20 +49,21 @@ function busy(file: string): FileError {
 /** Replaces a file, or deletes it, unless it no longer holds `expected`. Undefined stands for no file. */
 export function replaceIf(session: Session, file: string, expected: Content, next: Content, mode?: number): boolean {
   fs.mkdirSync(syncPath(session, "swap"), { recursive: true });
-  const stage = fs.mkdtempSync(syncPath(session, "swap", prefixOf(file)));
-  const staged = join(stage, "file");
+  const stage = syncPath(session, "swap", `${prefixOf(file)}${process.pid}${Math.random()}`);
   try {
-    if (next !== undefined) {
+    // A deletion is staged as an empty folder, to move the file into.
+    if (next === undefined) fs.mkdirSync(stage);
+    else {
       const kept = mode ?? fs.statSync(file, { throwIfNoEntry: false })?.mode;
       // Flushing each of a first checkout's thousands of files would be slow, but a power cut must not empty memory.
       const flush = expected !== undefined || isInside(join(session.nest, "agents"), file);
-      fs.writeFileSync(staged, next, { mode: kept, flush });
+      fs.writeFileSync(stage, next, { mode: kept, flush });
       fs.mkdirSync(dirname(file), { recursive: true });
     }
     cancelStaged(session, file, basename(stage));
     if (!holds(file, expected)) return false;
-    if (next !== undefined) fs.renameSync(staged, file);
-    else if (expected !== undefined) fs.renameSync(file, staged);
+    if (next !== undefined) fs.renameSync(stage, file);
+    else if (expected !== undefined) fs.renameSync(file, join(stage, "file"));
     return true;
   } catch (error) {
     // Windows refuses to rename over a file that is open.
