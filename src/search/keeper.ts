@@ -42,7 +42,7 @@ function clearAround(file: string): void {
 }
 
 /** Holds a process's index open and current, and mends it. Nothing is opened until the first search. */
-export class Keeper {
+class Keeper {
   /** Why the index is held in memory, if it is. */
   inMemory: { cause: string; since: number } | undefined;
   /** Sources and units that could not be read. */

@@ -13,7 +13,7 @@ export interface Learned {
 }
 
 /** Each hint fades with age, and the more an item has, the less each adds, so that no item attracts everything. */
-export function learnedFrom(hints: Hint[], { store }: Searchable): Learned {
+function learnedFrom(hints: Hint[], { store }: Searchable): Learned {
   const ids = new Map<string, number[]>();
   for (const [id, ref] of store.idsOfRefs(hints.map(({ ref }) => ref))) ids.set(ref, [...(ids.get(ref) ?? []), id]);
   const counts = new Map<string, number>();

@@ -19,7 +19,7 @@ export interface Searched {
 }
 
 /** Each command is a process of its own, so theirs is kept in a file. */
-export const trailFile = (session: Session) => join(session.home, "index", "searches.json");
+const trailFile = (session: Session) => join(session.home, "index", "searches.json");
 
 function trailOf(session: Session): Searched[] {
   if (session.door !== "cli") return session.scope.once(trailOf, (): Searched[] => []);
