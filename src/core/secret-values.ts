@@ -26,7 +26,9 @@ function isLiteral(value: string): boolean {
 
 function secretsOfString(name: string, text: string): Omit<LiteralSecret, "path">[] {
   // An argument may carry its own name: `--token=…`, `API_KEY=…`, `Authorization: …`.
-  const [, inner, rest] = /^-*([\w-]+)(?:=|:(?!\/\/) *)(.*)$/s.exec(text) ?? [];
+  // After a shell's `-c`, the value ends where the command begins.
+  const form = /^l?c$/.test(name) ? /^(\w+)=["']?((?<=["'])[^"']*|[^\s;&|]*)/ : /^-*([\w-]+)(?:=|:(?!\/\/) *)(.*)$/s;
+  const [, inner, rest] = form.exec(text) ?? [];
   const [label, whole] = inner && rest && !namesSecret(name) ? [inner, rest] : [name, text];
   const value = whole.replace(/^(?:Bearer|Basic|Token|Bot) +/i, "");
   if (namesSecret(label) && isLiteral(value)) return [{ label, value }];

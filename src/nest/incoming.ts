@@ -4,7 +4,7 @@ import { CONFIG_NAME, parseConfig, readConfig } from "../core/config-file.ts";
 import type { Session } from "../core/session.ts";
 import { gitSync, nestGit } from "./git.ts";
 import { gitPath } from "./layout.ts";
-import { accepting, changedNames, type Ledger, readLedger, writeLedger } from "./trust-ledger.ts";
+import { accepting, changedNames, type Ledger, NOTHING_TRUSTED, updateLedger } from "./trust-ledger.ts";
 
 type Entries = Record<string, unknown>;
 
@@ -32,8 +32,7 @@ function entriesAt(session: Session, commit: string): Entries {
  * Sorts what changed in the nest's config into the person's own edits, which are trusted, and the rest. A change that
  * is already on the remote was not made here: a plain `git pull`, or nestwork's, brought it.
  */
-export function sortEdits(session: Session, entries: Entries): Ledger {
-  const ledger = readLedger(session, nestConfigFile(session)) ?? { trusted: {}, incoming: [] };
+export function sortEdits(session: Session, entries: Entries, ledger = NOTHING_TRUSTED): Ledger {
   const differing = changedNames(ledger.trusted, entries);
   if (ledger.incoming.includes(EVERY_ENTRY)) return { ...ledger, incoming: differing };
   const changed = differing.filter((name) => !ledger.incoming.includes(name));
@@ -53,13 +52,14 @@ export function sortEdits(session: Session, entries: Entries): Ledger {
   return accepting({ ...ledger, base, incoming: [...ledger.incoming, ...pulled] }, entries, changed.filter(isOwn));
 }
 
+function withOwnEdits(session: Session, ledger = NOTHING_TRUSTED): { ledger: Ledger; entries: Entries } {
+  const entries = entriesOr(() => readConfig(nestConfigFile(session)));
+  return entries ? { ledger: sortEdits(session, entries, ledger), entries } : { ledger, entries: ledger.trusted };
+}
+
 /** Call before committing, while the person's edits can still be told from what the remote has. */
 export function markOutgoing(session: Session): void {
-  const file = nestConfigFile(session);
-  const entries = entriesOr(() => readConfig(file));
-  if (!entries) return;
-  const before = readLedger(session, file);
-  if (changedNames(before?.trusted ?? {}, entries).length > 0) writeLedger(session, file, sortEdits(session, entries));
+  updateLedger(session, nestConfigFile(session), (ledger) => withOwnEdits(session, ledger).ledger);
 }
 
 /** Call before a merge writes `path`, so that what it brings waits for `roost trust`. */
@@ -67,11 +67,12 @@ export function markIncoming(session: Session, path: string, content: string | U
   const file = nestConfigFile(session);
   // A plugin's config is trusted by its content alone, wherever that came from.
   if (resolve(session.nest, path).toLowerCase() !== file.toLowerCase()) return;
-  const current = entriesOr(() => readConfig(file));
-  const ledger = (current ? sortEdits(session, current) : readLedger(session, file)) ?? { trusted: {}, incoming: [] };
   const text = new TextDecoder().decode(Buffer.from(content ?? ""));
   // What a broken file names is unknown, and mending its syntax must not accept it.
   const next = entriesOr(() => parseConfig(text, file));
-  const brought = next ? changedNames(current ?? ledger.trusted, next) : [EVERY_ENTRY];
-  writeLedger(session, file, { ...ledger, incoming: [...new Set([...ledger.incoming, ...brought])] });
+  updateLedger(session, file, (before) => {
+    const { ledger, entries } = withOwnEdits(session, before);
+    const brought = next ? changedNames(entries, next) : [EVERY_ENTRY];
+    return { ...ledger, incoming: [...new Set([...ledger.incoming, ...brought])] };
+  });
 }

@@ -1,6 +1,7 @@
+import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { readState } from "../core/files.ts";
+import { readState, stampOf } from "../core/files.ts";
 import { digest } from "../core/hash.ts";
 import type { Session } from "../core/session.ts";
 import { writeState } from "../core/write.ts";
@@ -17,6 +18,8 @@ export interface Ledger {
   always?: boolean;
 }
 
+export const NOTHING_TRUSTED: Ledger = { trusted: {}, incoming: [] };
+
 export function ledgerFolder(session: Session): string {
   return join(session.home, "trust");
 }
@@ -30,8 +33,25 @@ export function readLedger(session: Session, config: string): Ledger | undefined
   return ledger?.trusted && Array.isArray(ledger.incoming) ? ledger : undefined;
 }
 
-export function writeLedger(session: Session, config: string, ledger: Ledger): void {
-  writeState(ledgerFile(session, config), { ...ledger, config });
+/** Changes a ledger. `change` runs again if another process got there first. */
+export function updateLedger(
+  session: Session,
+  config: string,
+  change: (ledger: Ledger | undefined) => Ledger | undefined,
+): void {
+  const file = ledgerFile(session, config);
+  const staged = `${file}.${process.pid}`;
+  for (;;) {
+    const stamp = stampOf(file);
+    const before = readLedger(session, config);
+    const after = change(before);
+    if (!after || isDeepStrictEqual(after, before)) return;
+    // Running git and flushing take long, so the check comes after both. Readers are on hot paths, and take no lock.
+    writeState(staged, { ...after, config });
+    if (stampOf(file) === stamp) break;
+    rmSync(staged);
+  }
+  renameSync(staged, file);
 }
 
 /** The entries that were added, changed or removed. */

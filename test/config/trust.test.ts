@@ -3,6 +3,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hooks } from "../../src/gateway/config/hooks.ts";
 import { loadServers } from "../../src/gateway/config/load.ts";
+import { accept } from "../../src/gateway/config/trust.ts";
+import { accepting, readLedger, updateLedger } from "../../src/nest/trust-ledger.ts";
+import { filesUnder } from "../gateway/support.ts";
 import { machine, sessionOn } from "../support/fixtures.ts";
 import type { Machine } from "../support/machine.ts";
 
@@ -149,4 +152,30 @@ test("trust hides a token, and never code that looks like one", async () => {
   const { stderr } = await laptop.roost(["trust", "--dry-run"], { cwd });
   expect(stderr).toContain("./setup.sh");
   expect(stderr).not.toContain(TOKEN);
+});
+
+test("a yes that comes while another process changes the ledger is kept", () => {
+  const session = sessionOn(machine());
+  let interrupted = false;
+  updateLedger(session, "file", (ledger) => {
+    if (!interrupted) accept(session, "file", { theirs: {} }, ["theirs"]);
+    interrupted = true;
+    return accepting(ledger, { ours: {} }, ["ours"]);
+  });
+  expect(readLedger(session, "file")?.trusted).toEqual({ theirs: {}, ours: {} });
+});
+
+test("server add takes only the secret out of a shell line", async () => {
+  const laptop = machine();
+  await laptop.ok(["server", "add", "db", "--machine", "--", "sh", "-c", "API_KEY=abc12345 exec node db.js"]);
+  expect(laptop.read(".roost/mcp_config.json")).toContain("API_KEY=${DB_API_KEY} exec node db.js");
+});
+
+test("once a typed secret is moved, only the store holds it", async () => {
+  const laptop = machine();
+  laptop.write(NEST, { mcpServers: { gh: { command: "gh", env: { GITHUB_TOKEN: TOKEN } } } });
+  await laptop.ok(["server", "list"]);
+  await laptop.ok(["secret", "move"], { env: { ROOST_SYNC: "manual" } });
+  const holders = filesUnder(laptop.roostHome).filter((file) => laptop.read(file).includes(TOKEN));
+  expect(holders).toEqual([join(laptop.roostHome, "secrets.json")]);
 });

@@ -102,3 +102,18 @@ test("two sessions in projects whose mysql entries differ each see and call thei
     expect(pc.calls(name)).toEqual([`query_${name}`]);
   }
 });
+
+test("a changed secret restarts the server that uses it, and no other", async () => {
+  const on = gateway();
+  on.configure({
+    a: { ...on.fixture("a"), env: { K: "${A_KEY}" } },
+    b: { ...on.fixture("b"), env: { K: "${B_KEY}" } },
+  });
+  for (const name of ["A_KEY", "B_KEY"]) await on.ok(["secret", "set", name, "old-value"]);
+  const client = await on.mcp();
+  const counts = () => Promise.all(["a", "b"].map((server) => call(client, server, "count")));
+  await counts();
+  await on.ok(["secret", "set", "A_KEY", "new-value"]);
+  expect(await counts()).toEqual([expect.stringMatching(/^1\n.*one of its secrets changed/), "2"]);
+  expect(await on.ok(["secret", "list"])).toMatch(/A_KEY +file +a\n/);
+});

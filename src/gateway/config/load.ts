@@ -1,8 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { type ConfigFile, readConfig } from "../../core/config-file.ts";
 import { FileError, toDiagnostic } from "../../core/errors.ts";
-import { readState, stampOf } from "../../core/files.ts";
+import { ifPresent, readState, stampOf } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { writeState } from "../../core/write.ts";
 import { workspaceOf } from "../../nest/project.ts";
@@ -14,7 +13,6 @@ import type { Listing, Server, ServerSet } from "./server.ts";
 import { judge, needsTrust, type Verdict } from "./trust.ts";
 
 const LISTINGS: Listing[] = ["servers", "names", "summaries"];
-type Applied = Verdict & Pick<ConfigFile, "listing">;
 
 /** A broken file may have been meant to restrict or replace the servers that it names, so those must not run. */
 function switchOffNamed(set: ServerSet, file: string, error: unknown): void {
@@ -29,16 +27,16 @@ function switchOffNamed(set: ServerSet, file: string, error: unknown): void {
 }
 
 /** What a layer contributes. While its file is broken or half-written, that is its last good version. */
-function applied(session: Session, layer: Layer, set: ServerSet): Applied {
-  const lastGood = session.shared.once(applied, () => new Map<string, Applied>());
+function applied(session: Session, layer: Layer, set: ServerSet): Verdict {
+  const lastGood = session.shared.once(applied, () => new Map<string, Verdict>());
   const { file } = layer;
   try {
-    const config = readConfig(file);
-    if (!config && layer.tier === "file") {
+    const size = ifPresent(() => statSync(file, { throwIfNoEntry: false }))?.size;
+    if (size === undefined && layer.tier === "file") {
       throw new FileError("no-config", { file, message: "does not exist.", cure: "Check the path after --config." });
     }
     // An editor empties a file before it writes it.
-    if (config && lastGood.get(file) && statSync(file).size === 0) {
+    if (size === 0 && lastGood.get(file)?.config) {
       throw new FileError("bad-json", {
         file,
         line: 1,
@@ -46,11 +44,9 @@ function applied(session: Session, layer: Layer, set: ServerSet): Applied {
         cure: "To remove every server, write {}.",
       });
     }
-    const verdict = judge(session, layer, config?.entries ?? {});
-    const known = layer.tier !== "plugin" && (layer.tier !== "workspace" || readLedger(session, file));
-    const result = { ...verdict, listing: known ? config?.listing : undefined };
-    lastGood.set(file, result);
-    return result;
+    const verdict = judge(session, layer);
+    lastGood.set(file, verdict);
+    return verdict;
   } catch (error) {
     set.problems.push(toDiagnostic(file, error));
     const trusted = needsTrust(layer) ? readLedger(session, file)?.trusted : undefined;

@@ -6,7 +6,10 @@ import type { Session } from "../../core/session.ts";
 import { writeState } from "../../core/write.ts";
 import { readFromKeychain, removeFromKeychain, saveToKeychain } from "./keychain.ts";
 
-type Stored = { store: "file"; value: string } | { store: "keychain"; bus?: string };
+type Stored = ({ store: "file"; value: string } | { store: "keychain"; bus?: string }) & {
+  /** What it is, where no config names it. */
+  note?: string;
+};
 export type SecretStore = Stored["store"];
 
 export function secretsFile(session: Session): string {
@@ -29,8 +32,8 @@ async function changeSecrets<T>(session: Session, change: (secrets: Map<string, 
   });
 }
 
-export function listSecrets(session: Session): { name: string; store: SecretStore }[] {
-  return [...readSecrets(session)].map(([name, { store }]) => ({ name, store }));
+export function listSecrets(session: Session): { name: string; store: SecretStore; note?: string }[] {
+  return [...readSecrets(session)].map(([name, { store, note }]) => ({ name, store, note }));
 }
 
 export async function getSecret(session: Session, name: string): Promise<string | undefined> {
@@ -42,11 +45,11 @@ export async function getSecret(session: Session, name: string): Promise<string 
   });
 }
 
-export async function setSecret(session: Session, name: string, value: string): Promise<SecretStore> {
+export async function setSecret(session: Session, name: string, value: string, note?: string): Promise<SecretStore> {
   const stored: Stored = (await saveToKeychain(session, name, value))
     ? { store: "keychain", bus: session.env.DBUS_SESSION_BUS_ADDRESS }
     : { store: "file", value };
-  await changeSecrets(session, (secrets) => secrets.set(name, stored));
+  await changeSecrets(session, (secrets) => secrets.set(name, { ...stored, note }));
   return stored.store;
 }
 

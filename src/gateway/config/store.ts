@@ -31,7 +31,7 @@ export async function editServers(
   await withLock(file, async () => {
     const before = readText(file, MAX_CONFIG_BYTES) ?? "";
     const config = parseConfig(before, file);
-    const { waiting } = judge(session, layer, config.entries);
+    const { waiting } = judge(session, layer);
     const edits = await plan(config);
     if (edits.length === 0) return;
     const after = edits.reduce(

@@ -1,7 +1,7 @@
-import { isDeepStrictEqual } from "node:util";
+import { type ConfigFile, readConfig } from "../../core/config-file.ts";
 import type { Session } from "../../core/session.ts";
 import { sortEdits } from "../../nest/incoming.ts";
-import { accepting, changedNames, type Ledger, readLedger, writeLedger } from "../../nest/trust-ledger.ts";
+import { accepting, changedNames, type Ledger, updateLedger } from "../../nest/trust-ledger.ts";
 import { parseEntry } from "./entry.ts";
 import type { Layer } from "./layers.ts";
 import { loosens } from "./loosening.ts";
@@ -9,6 +9,9 @@ import { loosens } from "./loosening.ts";
 type Entries = Record<string, unknown>;
 
 export interface Verdict {
+  /** The file as it stands, if there is one. */
+  config?: ConfigFile;
+  listing?: unknown;
   /** What applies now: for an entry that waits, its last trusted version. */
   entries: Entries;
   waiting: string[];
@@ -23,40 +26,48 @@ function isHarmless(name: string, before: unknown, after: unknown, file: string)
   }
 }
 
-function save(session: Session, file: string, ledger: Ledger): void {
-  if (isDeepStrictEqual(ledger, readLedger(session, file) ?? { trusted: {}, incoming: [] })) return;
-  try {
-    writeLedger(session, file, ledger);
-  } catch {
-    // On a read-only disk the same verdict is reached again at the next load.
-  }
-}
-
 export function needsTrust({ tier }: Layer): boolean {
   return tier !== "machine" && tier !== "file";
 }
 
-/** Splits a file's entries into what applies and what waits for `roost trust`. */
-export function judge(session: Session, layer: Layer, entries: Entries): Verdict {
-  if (!needsTrust(layer)) return { entries, waiting: [] };
-  const ledger = layer.tier === "nest" ? sortEdits(session, entries) : readLedger(session, layer.file);
-  if (!ledger) return { entries: {}, waiting: Object.keys(entries) };
-
+/** Takes in the changes that need no trust, and names the rest. */
+function settle(ledger: Ledger, entries: Entries, file: string): { settled: Ledger; waiting: string[] } {
   const changed = changedNames(ledger.trusted, entries);
-  const waiting = changed.filter(
-    (name) => !ledger.always && !isHarmless(name, ledger.trusted[name], entries[name], layer.file),
-  );
-  const settled = accepting(
-    ledger,
-    entries,
-    changed.filter((name) => !waiting.includes(name)),
-  );
-  save(session, layer.file, settled);
-  return { entries: settled.trusted, waiting };
+  const free = changed.filter((name) => ledger.always || isHarmless(name, ledger.trusted[name], entries[name], file));
+  return { settled: accepting(ledger, entries, free), waiting: changed.filter((name) => !free.includes(name)) };
+}
+
+/** Reads a layer's file, and splits its entries into what applies and what waits for `roost trust`. */
+export function judge(session: Session, layer: Layer): Verdict {
+  const { file, tier } = layer;
+  if (!needsTrust(layer)) {
+    const config = readConfig(file);
+    return { config, entries: config?.entries ?? {}, waiting: [], listing: config?.listing };
+  }
+  let verdict: Verdict | undefined;
+  try {
+    updateLedger(session, file, (stored) => {
+      verdict = undefined;
+      // Read after the ledger, so that an older file never undoes what has just been accepted.
+      const config = readConfig(file);
+      const entries = config?.entries ?? {};
+      if (!stored && !(config && tier === "nest")) {
+        verdict = { config, entries: {}, waiting: Object.keys(entries) };
+        return undefined;
+      }
+      const ledger = tier === "nest" ? sortEdits(session, entries, stored) : (stored as Ledger);
+      const { settled, waiting } = settle(ledger, entries, file);
+      verdict = { config, entries: settled.trusted, waiting, listing: tier === "plugin" ? undefined : config?.listing };
+      return settled;
+    });
+  } catch (error) {
+    // On a read-only disk the same verdict is reached again at the next load.
+    if (!verdict) throw error;
+  }
+  return verdict as Verdict;
 }
 
 /** Records the person's yes to these entries, as they were shown. */
 export function accept(session: Session, file: string, entries: Entries, names: string[], always?: boolean): void {
-  const ledger = accepting(readLedger(session, file), entries, names);
-  writeLedger(session, file, always ? { ...ledger, always } : ledger);
+  updateLedger(session, file, (ledger) => ({ ...accepting(ledger, entries, names), ...(always && { always }) }));
 }

@@ -1,4 +1,3 @@
-import { readConfig } from "../../core/config-file.ts";
 import type { Session } from "../../core/session.ts";
 import { layersOf } from "./layers.ts";
 import { loadServers } from "./load.ts";
@@ -20,9 +19,8 @@ export function waitingForTrust(session: Session): Waiting[] {
   return layersOf(session)
     .filter(({ file }) => untrusted.some((waits) => waits.file === file) && !unreadable(file))
     .flatMap((layer) => {
-      const entries = readConfig(layer.file)?.entries ?? {};
-      const verdict = judge(session, layer, entries);
+      const { config, entries, waiting } = judge(session, layer);
       const { tier, file } = layer;
-      return verdict.waiting.map((name) => ({ name, tier, file, before: verdict.entries[name], after: entries[name] }));
+      return waiting.map((name) => ({ name, tier, file, before: entries[name], after: config?.entries[name] }));
     });
 }

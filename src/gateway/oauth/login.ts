@@ -13,7 +13,7 @@ import { errorCode, messageOf, RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import type { Server } from "../config/server.ts";
 import { fetchFor } from "../upstream/fetch.ts";
-import { type Login, loginName, type RemoteLaunch, saveLogin } from "./tokens.ts";
+import { type Login, type RemoteLaunch, saveLogin } from "./tokens.ts";
 
 const WAIT_MINUTES = 5;
 const REQUEST_TIMEOUT_MS = 30_000;
@@ -104,7 +104,7 @@ export async function logIn(session: Session, server: Server, launch: RemoteLaun
     if (!authorizationCode)
       throw new Error(answer.get("error_description") ?? answer.get("error") ?? "no code came back");
     await auth(provider, { ...request, authorizationCode, iss: answer.get("iss") ?? undefined });
-    await saveLogin(session, loginName(server, launch), {
+    await saveLogin(session, server, launch, {
       ...(login as Login),
       resourceMetadataUrl: resourceMetadataUrl?.href,
     });

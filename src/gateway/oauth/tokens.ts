@@ -24,7 +24,7 @@ export interface Login {
 }
 
 /** A login belongs to one definition and one URL, so that an edited entry never sends it elsewhere. */
-export function loginName(server: Server, launch: RemoteLaunch): string {
+function loginName(server: Server, launch: RemoteLaunch): string {
   return `ROOST_LOGIN_${digest(`${server.key} ${launch.url}`, 16).toUpperCase()}`;
 }
 
@@ -38,9 +38,10 @@ async function loadLogin(session: Session, name: string): Promise<Login | undefi
   }
 }
 
-export async function saveLogin(session: Session, name: string, login: Login): Promise<void> {
+export async function saveLogin(session: Session, server: Server, launch: RemoteLaunch, login: Login): Promise<void> {
   // The ID token is of no use here, and Windows' credential store holds only 2,560 bytes.
-  await setSecret(session, name, JSON.stringify({ ...login, tokens: { ...login.tokens, id_token: undefined } }));
+  const text = JSON.stringify({ ...login, tokens: { ...login.tokens, id_token: undefined } });
+  await setSecret(session, loginName(server, launch), text, `the login to ${server.name}`);
 }
 
 async function refresh(session: Session, launch: RemoteLaunch, login: Login): Promise<Login> {
@@ -94,7 +95,7 @@ export async function storedLogin(
         if (!login) throw new UnauthorizedError();
         if (login.tokens.access_token === refused) {
           login = await refresh(session, launch, login);
-          await saveLogin(session, name, login);
+          await saveLogin(session, server, launch, login);
         }
         adopt(login);
       });

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import {
   type CallToolRequestParams,
   type CallToolResult,
@@ -13,11 +14,14 @@ import {
 } from "@modelcontextprotocol/client";
 import { isObject } from "../../core/config-file.ts";
 import { explain, RoostError } from "../../core/errors.ts";
+import { stampOf } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import type { Offer } from "../catalog.ts";
 import { writeCatalog } from "../catalog-write.ts";
 import { resolveLaunch } from "../config/resolve.ts";
+import { secretsFile } from "../config/secrets.ts";
 import type { Launch, Server } from "../config/server.ts";
+import { variablesOf } from "../config/variables.ts";
 import type { Ask, Downstream } from "../downstream.ts";
 import type { ServerLog } from "../log.ts";
 import { redactData } from "../redact.ts";
@@ -84,6 +88,8 @@ export class Link {
   readonly #stale = new Set<keyof Lists>();
   readonly #followed = new Map<string, McpSubscription>();
   #launch: Launch;
+  /** Of the store when its variables were last read. Unset if it has none. */
+  #secretsStamp: string | undefined;
   #relisting: Promise<void> = Promise.resolve();
 
   constructor(session: Session, owner: Owner, after: Promise<unknown>) {
@@ -92,6 +98,16 @@ export class Link {
     this.#launch = owner.server.launch;
     this.witness = new Witness(owner.log);
     this.ready = after.then(() => this.#open());
+  }
+
+  /** Whether `roost secret set` has changed what it was started with. */
+  async hasOldSecret(): Promise<boolean> {
+    const stamp = this.#secretsStamp && stampOf(secretsFile(this.#session));
+    if (!stamp || stamp === this.#secretsStamp) return false;
+    const now = await this.#resolve().catch(() => undefined);
+    if (now && !isDeepStrictEqual(now.launch, this.#launch)) return true;
+    this.#secretsStamp = stamp;
+    return false;
   }
 
   diagnose(error: unknown, phase: "start" | "call"): RoostError {
@@ -134,11 +150,18 @@ export class Link {
     );
   }
 
+  async #resolve(): ReturnType<typeof resolveLaunch> {
+    const [session, { server }] = [this.#session, this.#owner];
+    const { launch, secrets } = await resolveLaunch(session, server);
+    if (launch.type === "stdio") launch.cwd = resolve(session.cwd, launch.cwd ?? "");
+    return { launch, secrets };
+  }
+
   async #open(): Promise<void> {
     const { server, log } = this.#owner;
     const { signal } = this.#opening;
-    const { launch, secrets } = await resolveLaunch(this.#session, server);
-    if (launch.type === "stdio") launch.cwd = resolve(this.#session.cwd, launch.cwd ?? "");
+    if (variablesOf(server.launch).size > 0) this.#secretsStamp = stampOf(secretsFile(this.#session)) ?? "none";
+    const { launch, secrets } = await this.#resolve();
     this.#launch = launch;
     this.witness.hide(secrets);
     log.write("start", this.witness.redact(summaryOf(server.launch)));

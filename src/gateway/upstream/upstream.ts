@@ -70,6 +70,10 @@ export class Upstream implements Owner {
     // It may have died so lately that its pipes are still open.
     if (this.#live && this.#link?.witness.exit) this.closed(this.#link);
     try {
+      if (exchange && this.#visits.length === 1 && (await this.running?.hasOldSecret())) {
+        // A call that came meanwhile must not be cut off.
+        if (this.#visits.length === 1) void this.stop("one of its secrets changed");
+      }
       const link = this.#live && this.#link && !this.#link.suspect ? this.#link : await this.#reach(session);
       if (exchange) this.#holdsState = true;
       try {

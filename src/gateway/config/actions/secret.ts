@@ -7,8 +7,10 @@ import type { Session } from "../../../core/session.ts";
 import { table } from "../../../core/text.ts";
 import { layersOf } from "../layers.ts";
 import { describeMoved, type Moved, moveLiterals } from "../literals.ts";
+import { loadServers } from "../load.ts";
 import { listSecrets, removeSecret, setSecret } from "../secrets.ts";
 import { editServers } from "../store.ts";
+import { variablesOf } from "../variables.ts";
 import { dryRun } from "./tier-flags.ts";
 
 const name = z
@@ -60,12 +62,20 @@ export const secretRemove = defineAction({
 
 export const secretList = defineAction({
   name: "secret list",
-  description: "List this machine's secrets by name. Values are never shown.",
+  description: "List this machine's secrets by name, with the servers that use them here. Values are never shown.",
   input: z.object({}),
   examples: ["roost secret list"],
   readOnly: true,
-  run: (_input, session) => listSecrets(session),
-  text: (secrets) => table(secrets.map(({ name, store }) => [name, store])) || "No secrets yet.",
+  run(_input, session) {
+    const { servers, disabled } = loadServers(session);
+    return listSecrets(session).map((secret) => {
+      const users = [...servers.values(), ...disabled].filter(({ launch }) => variablesOf(launch).has(secret.name));
+      return { ...secret, servers: users.map(({ name }) => name) };
+    });
+  },
+  text: (secrets) =>
+    table(secrets.map(({ name, store, note, servers }) => [name, store, note ?? servers.join(", ")])) ||
+    "No secrets yet.",
 });
 
 export const secretMove = defineAction({

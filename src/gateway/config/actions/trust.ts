@@ -3,7 +3,7 @@ import * as z from "zod";
 import { defineAction } from "../../../core/action.ts";
 import { formatDiagnostic, RoostError } from "../../../core/errors.ts";
 import { agree, type Session } from "../../../core/session.ts";
-import { writeLedger } from "../../../nest/trust-ledger.ts";
+import { NOTHING_TRUSTED, updateLedger } from "../../../nest/trust-ledger.ts";
 import { layerFor } from "../layers.ts";
 import { replaceLiterals } from "../literals.ts";
 import { loadServers } from "../load.ts";
@@ -42,7 +42,7 @@ export const trust = defineAction({
   async run({ servers, always, revoke, dryRun }, session) {
     const folder = always || revoke ? layerFor(session, "workspace") : undefined;
     if (revoke && folder) {
-      if (!dryRun) writeLedger(session, folder.file, { trusted: {}, incoming: [] });
+      if (!dryRun) updateLedger(session, folder.file, () => NOTHING_TRUSTED);
       return { servers: [], revoked: folder.root, dryRun };
     }
     for (const problem of loadServers(session).problems) session.say(formatDiagnostic(problem));
