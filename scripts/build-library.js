@@ -1,33 +1,28 @@
 // Bundles each skill's helper with its libraries, so that a plugin folder runs wherever it is copied.
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
+import { noticesOf, packagesIn } from "./notices.js";
 
-const sourcesIn = (folder) =>
-  readdirSync(folder, { recursive: true })
-    .filter((path) => path.endsWith(".ts") && !path.endsWith(".test.ts"))
-    .map((path) => join(folder, path));
-const changedAt = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-const bundleOf = (helper) => helper.replace(/\.ts$/, ".mjs");
+const helpers = readdirSync("library", { recursive: true })
+  .filter((path) => /[\\/]scripts[\\/][^\\/.]+\.ts$/.test(path))
+  .map((path) => join("library", path));
 
-const library = sourcesIn("library");
-const newest = Math.max(...[...library, ...sourcesIn("src/core"), "package-lock.json"].map(changedAt));
-
-await Promise.all(
-  library
-    .filter((file) => /[\\/]scripts[\\/][^\\/]+$/.test(file) && changedAt(bundleOf(file)) <= newest)
-    .map((helper) =>
-      build({
-        input: helper,
-        platform: "node",
-        resolve: { mainFields: ["module", "main"] },
-        transform: { target: "node20" },
-        output: {
-          file: bundleOf(helper),
-          format: "esm",
-          codeSplitting: false,
-          comments: { legal: true, annotation: false, jsdoc: false },
-        },
-      }),
-    ),
+export const bundles = await Promise.all(
+  helpers.map((helper) =>
+    build({
+      input: helper,
+      platform: "node",
+      resolve: { mainFields: ["module", "main"] },
+      transform: { target: "node20" },
+      output: {
+        file: helper.replace(/\.ts$/, ".mjs"),
+        format: "esm",
+        codeSplitting: false,
+        comments: { legal: true, annotation: false, jsdoc: false },
+        // A skill is copied without the package around it, so its helper carries its own notices.
+        postFooter: (chunk) => `/*!\n${noticesOf(packagesIn([chunk])).replaceAll("*/", "* /")}*/`,
+      },
+    }),
+  ),
 );

@@ -1,5 +1,6 @@
-import { chmodSync, readdirSync } from "node:fs";
+import { chmodSync, readdirSync, writeFileSync } from "node:fs";
 import { build } from "rolldown";
+import { noticesOf, packagesIn } from "./notices.js";
 
 // CommonJS, because Node's ES module loader alone costs almost half of a bare start, and hooks pay it on every call.
 const { output } = await build({
@@ -30,6 +31,10 @@ await build({
 });
 chmodSync("dist/roost.cjs", 0o755);
 
+// Each further step exports what it built as `bundles`.
+const chunks = [...output];
 for (const step of readdirSync(import.meta.dirname).filter((name) => name.startsWith("build-"))) {
-  await import(`./${step}`);
+  const { bundles = [] } = await import(`./${step}`);
+  chunks.push(...bundles.flatMap((bundle) => bundle.output));
 }
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf(packagesIn(chunks)));
