@@ -4,7 +4,7 @@ import type { Session } from "../core/session.ts";
 import { decrypted } from "./crypt.ts";
 import { git, nestGit } from "./git.ts";
 import { gitPath } from "./layout.ts";
-import { parseBatch } from "./objects.ts";
+import { batches, parseBatch } from "./objects.ts";
 
 export interface EarlierVersion {
   /** The commit that changed or deleted it, and that commit's time. Both are empty for an edit not yet committed. */
@@ -45,19 +45,23 @@ export async function earlierVersions(session: Session, paths: string[], limit: 
   const candidates = `\x01 \0${uncommitted}${log}`.split("\x01").flatMap((record) => {
     const [commit = "", at = ""] = record.slice(0, record.indexOf("\0")).split(" ");
     const grewOnly = new Set([...record.matchAll(/(?<=\0)\d+\t0\t([^\0]+)/g)].map(([, path]) => path));
-    return [...record.matchAll(/:\d+ \d+ (\w+) \w+ \w\0([^\0]+)/g)]
-      .map(([, oid = "", path = ""]) => ({ commit, at, path, oid }))
+    return [...record.matchAll(/:\d+ \d+ (\w+) (\w+) \w\0([^\0]+)/g)]
+      .map(([, oid = "", next = "", path = ""]) => ({ commit, at, path, oid, next }))
       .filter(({ path }) => !grewOnly.has(path));
   });
-  const chosen = candidates.slice(0, limit);
-  if (chosen.length === 0) return [];
-  const blobs = parseBatch(
-    await git(place, ["cat-file", "--batch"], { input: chosen.map(({ oid }) => `${oid}\n`).join("") }),
-  );
-  return chosen.map(({ commit, at, path }, index) => ({
-    commit,
-    at,
-    path,
-    before: new TextDecoder().decode(decrypted(session, blobs[index])),
-  }));
+  const versions: EarlierVersion[] = [];
+  let last: { oid: string; text: string } | undefined;
+  const textOf = (blob: Buffer | undefined) => new TextDecoder().decode(decrypted(session, blob));
+  for (const batch of batches(candidates, 50)) {
+    const input = batch.map(({ oid, next }) => `${oid}\n${next}\n`).join("");
+    const blobs = parseBatch(await git(place, ["cat-file", "--batch"], { input }));
+    for (const [index, { commit, at, path, oid, next }] of batch.entries()) {
+      if (versions.length >= limit) return versions;
+      const after = last?.oid === next ? last.text : textOf(blobs[2 * index + 1]);
+      last = { oid, text: textOf(blobs[2 * index]) };
+      // Git cannot count the lines of ciphertext, so there an append shows only now.
+      if (!after.startsWith(last.text)) versions.push({ commit, at, path, before: last.text });
+    }
+  }
+  return versions;
 }

@@ -50,7 +50,7 @@ function mergeSections(texts: Texts): MergedText {
     }
     return sections;
   });
-  const stampOf = (section = "") => Date.parse(/<!-- roost [^>]*\bat=(\S+)/.exec(section)?.[1] ?? "");
+  const stampOf = (section = "") => Date.parse(/^<!-- roost at=(\S+)/m.exec(section)?.[1] ?? "");
   let clash = false;
   const sections = [...new Set(["", ...(remote?.keys() ?? []), ...(local?.keys() ?? [])])].map((heading) => {
     const [old, ours, theirs] = [base, local, remote].map((side) => side?.get(heading));

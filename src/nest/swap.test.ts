@@ -1,4 +1,4 @@
-import { renameSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { machine, sessionOn } from "../../test/support/fixtures.ts";
@@ -6,7 +6,7 @@ import { appendOnce, replaceIf, rewrite } from "./swap.ts";
 
 vi.mock("node:fs", async (original) => {
   const real = await original<typeof import("node:fs")>();
-  return { ...real, renameSync: vi.fn(real.renameSync) };
+  return { ...real, renameSync: vi.fn(real.renameSync), writeFileSync: vi.fn(real.writeFileSync) };
 });
 
 function setUp(text: string) {
@@ -33,4 +33,14 @@ test("an append starts on a new line when the last one was cut off", () => {
   const { laptop, session, file } = setUp("- cut o");
   appendOnce(session, file, "- whole\n");
   expect(laptop.read(file)).toBe("- cut o\n- whole\n");
+});
+
+test("an append that the disk cuts short leaves nothing", () => {
+  const { laptop, session, file } = setUp("- old\n");
+  vi.mocked(writeFileSync).mockImplementationOnce((handle) => {
+    writeFileSync(handle, "- Never deploy");
+    throw new Error("ENOSPC");
+  });
+  expect(() => appendOnce(session, file, "- Never deploy, unless asked\n")).toThrow("ENOSPC");
+  expect(laptop.read(file)).toBe("- old\n");
 });

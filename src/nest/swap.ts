@@ -96,6 +96,17 @@ export function rewrite(
   });
 }
 
+/** On a full disk the part that fitted is taken back, since half a note may say the opposite of the whole. */
+function appendWhole(file: string, handle: number, size: number, bytes: Buffer): void {
+  try {
+    fs.writeFileSync(handle, bytes);
+  } catch (error) {
+    const added = readBytes(file)?.subarray(size);
+    if (added?.length && added.length < bytes.length && bytes.indexOf(added) === 0) fs.truncateSync(file, size);
+    throw error;
+  }
+}
+
 /** Adds whole lines to a file, durably. `mark` is a part of the text that shows that it is there, such as an id. */
 export function appendOnce(session: Session, file: string, text: string, mark = text): void {
   untilSwapped(file, () => {
@@ -105,7 +116,7 @@ export function appendOnce(session: Session, file: string, text: string, mark = 
       const { size, ino } = fs.fstatSync(handle, { bigint: true });
       const last = Buffer.from("\n");
       if (size > 0) fs.readSync(handle, last, 0, 1, size - 1n);
-      fs.writeFileSync(handle, String(last) === "\n" ? text : `\n${text}`);
+      appendWhole(file, handle, Number(size), Buffer.from(String(last) === "\n" ? text : `\n${text}`));
       cancelStaged(session, file);
       fs.fdatasyncSync(handle);
       if (fs.statSync(file, { bigint: true, throwIfNoEntry: false })?.ino === ino) return true;

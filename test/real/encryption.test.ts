@@ -1,6 +1,8 @@
 import { existsSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { earlierVersions } from "../../src/nest/history.ts";
+import { sessionOn } from "../support/fixtures.ts";
 import { everSent, get, init, manual, memoryOn, pair, plainClone, put, syncAll } from "../sync/support.ts";
 
 test("a nest encrypted from the start merges on two clones, opens with stock git-crypt, and sends no plain text", async () => {
@@ -83,6 +85,16 @@ test("nests under two keys are not merged, and the cure that is given keeps ever
   await syncAll(laptop);
   expect(memoryOn(laptop)).toContain("its own key");
   expect(everSent(laptop, remote)).not.toContain("walrus");
+});
+
+test("appends to an encrypted file do not crowd its overwritten version out of history", async () => {
+  const laptop = manual("laptop");
+  await init(laptop, "--encrypt");
+  for (const text of ["- lost\n", "- a\n", "- a\n- b\n", "- a\n- b\n- c\n"]) {
+    put(laptop, "agents/laptop/cli/memory.md", text);
+    await syncAll(laptop);
+  }
+  expect(await earlierVersions(sessionOn(laptop), ["agents"], 1)).toMatchObject([{ before: "- lost\n" }]);
 });
 
 test("a key is never written over a file or into the nest, and joining without one is refused", async () => {
