@@ -8,9 +8,10 @@ import { type Change, emptyChange } from "./change.ts";
 export async function removeFromNest(
   session: Session,
   path: string,
-  message: string,
+  { message, dryRun }: { message: string; dryRun: boolean },
   also?: (change: Change) => void,
-): Promise<string> {
+): Promise<string | undefined> {
+  if (dryRun) return undefined;
   let copy = "";
   await changeFiles(session, message, () => {
     const parent = join(session.home, "backups", "removed");
@@ -26,9 +27,10 @@ export async function removeFromNest(
 
 export interface Removed {
   name: string;
-  copy: string;
+  /** Undefined in a dry run. */
+  copy?: string;
 }
 
 export function describeRemoved({ name, copy }: Removed): string {
-  return `Removed ${name}. A copy is in ${copy}`;
+  return copy ? `Removed ${name}. A copy is in ${copy}` : `Would remove ${name}.`;
 }

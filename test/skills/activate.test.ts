@@ -122,6 +122,8 @@ test("Knowledge Items are added, searched and read by section, and removed", asy
   await laptop.ok(["knowledge", "add", "hand book/ops.md"]);
   laptop.write("ops.md", "Another text.");
   expect((await laptop.roost(["knowledge", "add", "ops.md"])).stderr).toContain("--replace");
+  expect((await laptop.roost(["knowledge", "add", "ops.md", "--name", "OPS"])).stderr).toContain("--replace");
+  expect(await laptop.ok(["knowledge", "remove", "ops", "--dry-run"])).toContain("Would remove");
   await laptop.ok(["knowledge", "remove", "zoo/hand-book"]);
   expect((await laptop.json(["knowledge", "list"])).filter(({ shipped }) => !shipped)).toMatchObject([
     { ref: "knowledge:ops", title: "Ops" },

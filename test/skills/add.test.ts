@@ -329,3 +329,30 @@ test("an update does not empty a plugin because its folder was cleared out", asy
   await laptop.ok(["skill", "update", "--theirs"]);
   expect(await ownRefs(laptop)).toEqual(["skill:e"]);
 });
+
+test("what a checkout keeps out of git is copied, is named, and stays out of the nest's git", async () => {
+  const laptop = machine();
+  const source = writeAll(laptop, "repo", {
+    ".gitignore": "data/\n*.local\n.claude/\n",
+    ...skillsNamed("skills", "mail"),
+    ...skillsNamed(".claude/skills", "private"),
+    "skills/mail/data/cookies.json": "{}",
+    "skills/mail/my [1].local": "x",
+  });
+  commitAll(laptop, source);
+  expect(await laptop.ok(["skill", "add", join(source, "skills")])).toContain(
+    "not synced: skills/mail/data/cookies.json",
+  );
+  await laptop.ok(["skill", "add", join(source, ".claude/skills/private")]);
+  await laptop.ok(["skill", "move", "mail", "office"]);
+  expect(laptop.read(".roost/nest/plugins/office/skills/mail/data/cookies.json")).toBe("{}");
+  const committed = laptop.git(laptop.nest, "log", "--name-only");
+  expect(committed).toContain("skills/private/SKILL.md");
+  expect(committed).not.toMatch(/cookies|\.local/);
+});
+
+test("a plugin of a source cannot take a name that refs keep for themselves", async () => {
+  const laptop = machine();
+  const source = writeAll(laptop, "x", { "plugin.json": { name: "hub" }, ...skillsNamed("skills", "a") });
+  expect((await laptop.json(["plugin", "add", source])).plugins).toMatchObject([{ name: "hub-2" }]);
+});

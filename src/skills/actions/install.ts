@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
 import { dryRun } from "../../core/dry-run.ts";
+import { RoostError } from "../../core/errors.ts";
 import { count, indent, table } from "../../core/text.ts";
 import { type Added, add } from "../install/add.ts";
 import { type Update, update as updateFromSource } from "../install/update.ts";
@@ -49,7 +50,11 @@ export const addSkills = defineAction({
     "roost skill add https://github.com/anthropics/skills --only pdf --hub",
     "roost skill add git@github.com:acme/skills.git#v2 --plugin acme",
   ],
-  run: ({ hub, ...request }, session) => add(session, { ...request, to: hub ? "hub" : "auto" }),
+  run({ hub, ...request }, session) {
+    if (hub && request.plugin)
+      throw new RoostError("usage", "--hub and --plugin name two places.", "Give one of them.");
+    return add(session, { ...request, to: hub ? "hub" : "auto" });
+  },
   text: describeAdded,
 });
 

@@ -2,6 +2,7 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, extname, join, resolve } from "node:path";
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
+import { dryRun } from "../../core/dry-run.ts";
 import { explain, RoostError } from "../../core/errors.ts";
 import { isInside, readText } from "../../core/files.ts";
 import { expandTilde, type Session } from "../../core/session.ts";
@@ -26,7 +27,8 @@ function textsAt(session: Session, given: string, name: string | undefined, note
   if (existsSync(session.nest) && isInside(realpathSync(session.nest), realpathSync(path))) {
     throw new RoostError("same-folder", `${path} is already in the nest.`, "Name a file outside it.");
   }
-  const portable = (step: string) => (isPortable(step) && !step.startsWith(".") ? step : legalName(step));
+  const portable = (step: string) =>
+    step && isPortable(step) && !step.startsWith(".") ? step : legalName(step) || "item";
   if (!statSync(path).isDirectory()) {
     const extension = extname(path);
     if (extension && !KNOWLEDGE_FILE.test(path)) {
@@ -74,9 +76,16 @@ export const add = defineAction({
   async run({ paths, plugin, name, replace }, session) {
     const notes: string[] = [];
     const home = plugin === undefined ? session.nest : pluginFolder(session, plugin);
+    // Names that differ only in letter case are one file on macOS and Windows.
+    const spellings = new Map(listKnowledge(session).map(({ file }) => [file.toLowerCase(), file]));
     const texts = paths
       .flatMap((path) => textsAt(session, path, name, notes))
-      .map(([path, text]) => [join(home, "knowledge", path), text] as const);
+      .map(([path, text]) => {
+        const wanted = join(home, "knowledge", path);
+        const file = spellings.get(wanted.toLowerCase()) ?? wanted;
+        spellings.set(file.toLowerCase(), file);
+        return [file, text] as const;
+      });
     if (texts.length === 0)
       throw new RoostError("not-text", "There is no markdown or text file there.", notes.join("\n"));
     await changeFiles(session, `Add ${count(texts.length, "Knowledge Item")}`, () => {
@@ -145,10 +154,10 @@ export const list = defineAction({
 export const remove = defineAction({
   name: "knowledge remove",
   description: "Remove a Knowledge Item, or a folder of them, from the nest.",
-  input: z.object({ ref: z.string().describe("as `knowledge list` shows it, or a folder's part of that") }),
+  input: z.object({ ref: z.string().describe("as `knowledge list` shows it, or a folder's part of that"), dryRun }),
   positionals: ["ref"],
   examples: ["roost knowledge remove knowledge:runbook", "roost knowledge remove devops/handbook"],
-  async run({ ref }, session) {
+  async run({ ref, dryRun }, session) {
     const id = ref
       .replace(/^knowledge:/, "")
       .replace(KNOWLEDGE_FILE, "")
@@ -176,11 +185,8 @@ export const remove = defineAction({
         `To hide it, run \`roost plugin off ${item.plugin} --global\`.`,
       );
     const levels = item.id.split("/").length - id.split("/").length;
-    const copy = await removeFromNest(
-      session,
-      resolve(item.file, ...Array(levels).fill("..")),
-      `Remove the knowledge ${id}`,
-    );
+    const path = resolve(item.file, ...Array(levels).fill(".."));
+    const copy = await removeFromNest(session, path, { message: `Remove the knowledge ${id}`, dryRun });
     return { name: `knowledge:${id}`, copy };
   },
   text: describeRemoved,

@@ -67,7 +67,7 @@ export function switchTo(state: PluginState) {
 export const remove = defineAction({
   name: "plugin remove",
   description: "Remove a plugin from the nest, with its skills, knowledge and servers.",
-  input: z.object({ plugin: z.string().describe("the plugin's name") }),
+  input: z.object({ plugin: z.string().describe("the plugin's name"), dryRun }),
   positionals: ["plugin"],
   examples: ["roost plugin remove superpowers"],
   async run(input, session) {
@@ -79,7 +79,8 @@ export const remove = defineAction({
         `To hide it, run \`roost plugin off ${name} --global\`.`,
       );
     }
-    const copy = await removeFromNest(session, folder, `Remove the plugin ${name}`, (change) => {
+    const removal = { message: `Remove the plugin ${name}`, dryRun: input.dryRun };
+    const copy = await removeFromNest(session, folder, removal, (change) => {
       const file = join(session.nest, "plugins.json");
       const text = readText(file);
       if (text && !shipped && text.toLowerCase().includes(JSON.stringify(name.toLowerCase())))

@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { isatty } from "node:tty";
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
+import { dryRun } from "../../core/dry-run.ts";
 import { RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import { changeFiles } from "../../nest/change-files.ts";
@@ -105,7 +106,7 @@ export const edit = defineAction({
 export const remove = defineAction({
   name: "skill remove",
   description: "Remove a skill from the nest.",
-  input: z.object({ name }),
+  input: z.object({ name, dryRun }),
   positionals: ["name"],
   examples: ["roost skill remove release-notes"],
   async run(input, session) {
@@ -117,7 +118,8 @@ export const remove = defineAction({
       const cure = `To hide it, run ${first}\`roost plugin off ${skill.plugin ?? "unused"} --global\`.`;
       throw new RoostError("shipped", `${skill.id} ships with Roost, and is not in the nest.`, cure);
     }
-    const copy = await removeFromNest(session, skill.folder, `Remove the skill ${skill.id}`, (change) => {
+    const removal = { message: `Remove the skill ${skill.id}`, dryRun: input.dryRun };
+    const copy = await removeFromNest(session, skill.folder, removal, (change) => {
       const commands = (before: string[]) => before.filter((other) => other !== skill.name);
       if (skill.plugin) ensureManifest(session, change, homeFor(session, skill.plugin), commands);
     });

@@ -10,9 +10,10 @@ import { listPlugins, type Plugin } from "../../nest/plugins.ts";
 import { type Change, emptyChange, putJson } from "../change.ts";
 import { listSkills, type Skill } from "../library.ts";
 import { freeName, legalName } from "../names.ts";
-import { ensureManifest, pluginFolder } from "../plugin-folder.ts";
+import { ensureManifest, pluginFolder, RESERVED_PLUGINS } from "../plugin-folder.ts";
 import { serversOf, unusedParts } from "./convert.ts";
 import { type Fetched, withSource } from "./fetch.ts";
+import { unsyncedNotes } from "./ignored.ts";
 import { hashOf, readRecord, rememberFolder, type SourceRecord } from "./record.ts";
 import { installedFolders, type Parcel, skillFolders, stage, stagingFor } from "./stage.ts";
 import { type Pack, survey } from "./survey.ts";
@@ -118,12 +119,10 @@ function layOut(session: Session, packs: Pack[], request: AddRequest, fetched: F
     else if (!named && (request.to === "hub" || (request.to === "auto" && isFew))) singly(pack, hub);
     else {
       const wanted = named ? basename(named) : pack.name;
-      const folder = claim(
-        join(session.nest, "plugins"),
-        wanted,
-        { pack: pack.name },
-        plugins.map(({ name }) => name),
-      );
+      const folder = claim(join(session.nest, "plugins"), wanted, { pack: pack.name }, [
+        ...RESERVED_PLUGINS,
+        ...plugins.map(({ name }) => name),
+      ]);
       if (folder) layout.parcels.push({ pack, folder });
     }
   }
@@ -195,12 +194,12 @@ async function addFetched(session: Session, fetched: Fetched, request: AddReques
     dryRun: !!request.dryRun,
   };
 
+  const change = emptyChange();
   const plan = async (): Promise<Change> => {
     const plugins = listPlugins(session);
     const known = listSkills(session, plugins);
     const layout = layOut(session, packs, request, fetched, plugins);
     const staging = stagingFor(session, tree, all, layout.parcels, installedFolders(known));
-    const change = emptyChange();
     for (const parcel of layout.parcels) {
       const { pack, folder, skill } = parcel;
       const staged = await stage(staging, parcel);
@@ -232,6 +231,7 @@ async function addFetched(session: Session, fetched: Fetched, request: AddReques
   else {
     await changeFiles(session, `Add ${request.plugin ?? fetched.name} from ${source}`, plan);
     rememberFolder(session, source, fetched.local ?? "");
+    added.notes.push(...unsyncedNotes(session, [...change.writes.keys()]));
   }
   return added;
 }

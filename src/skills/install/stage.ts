@@ -13,6 +13,7 @@ import { nestSpelling, type Relocation, rewriteFile, type Shift } from "../paths
 import { pathFinder } from "../paths/spellings.ts";
 import { slashed } from "../walk.ts";
 import { manifestFor, SERVER_FILES, serversOf, UNUSED_PATHS } from "./convert.ts";
+import { ignoredIn, ignoreLines } from "./ignored.ts";
 import { MANIFESTS, type Pack, type SourceSkill } from "./survey.ts";
 import { below, type Content, lineage, readContent, type Tree } from "./tree.ts";
 
@@ -39,6 +40,7 @@ export interface Staging {
   /** The folder that a skill of this name has, or is about to have. */
   named(name: string): string | undefined;
   find: Relocation["find"];
+  ignored: string[];
 }
 
 const NOT_THE_PLUGINS = new Set([
@@ -76,7 +78,7 @@ export function stagingFor(
   // A path is known to lead to a skill by its `skills` step, so that must not be part of its root.
   const root = basename(tree.root) === "skills" ? dirname(tree.root) : tree.root;
   const find = pathFinder(session.userHome, [root], [...folders.keys()]);
-  return { session, tree, skills, named: (name) => folders.get(name), find };
+  return { session, tree, skills, named: (name) => folders.get(name), find, ignored: ignoredIn(session, tree) };
 }
 
 function withName(text: string, name: string): string {
@@ -85,7 +87,7 @@ function withName(text: string, name: string): string {
 }
 
 /** Reads a parcel's files and mends their paths for where they will be. It writes nothing and runs nothing. */
-export async function stage({ session, tree, skills, named, find }: Staging, parcel: Parcel): Promise<Staged> {
+export async function stage({ session, tree, skills, named, find, ignored }: Staging, parcel: Parcel): Promise<Staged> {
   const { pack, folder } = parcel;
   const own = new Map(skillFolders(parcel).map(([skill, to]) => [skill.path, to]));
   const ownNames = new Map([...own].map(([path, to]) => [posix.basename(path), to]));
@@ -182,6 +184,11 @@ export async function stage({ session, tree, skills, named, find }: Staging, par
     if (text !== undefined) content.bytes = Buffer.from(renamed.has(to) ? withName(text, basename(dirname(to))) : text);
     notes.push(...stuck.map((line) => `Mend by hand: ${to}:${line} has a path to a skill's old place.`));
     files.set(target, content);
+  }
+  for (const [skill, to] of skillFolders(parcel)) {
+    const [lines, path] = [ignoreLines(ignored, skill.path), slashed(folder, join(to, ".gitignore"))];
+    const before = files.get(path)?.bytes.toString().replace(/\n?$/, "\n") ?? "";
+    if (lines) files.set(path, { bytes: Buffer.from(before + lines), executable: false });
   }
   return { files, notes };
 }
