@@ -197,6 +197,7 @@ const RUNNERS = {
     files: {
       ".openclaw/openclaw.json": `{
   update: { checkOnStart: false },
+  plugins: { slots: { memory: "none" } },
   agents: { defaults: { model: { primary: "mock/m" } } },
   models: {
     providers: {

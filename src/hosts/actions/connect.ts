@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
+import { dryRun } from "../../core/dry-run.ts";
 import { connect, disconnect } from "../connect.ts";
 import { HOSTS } from "../list.ts";
 import { PARTS, parseParts } from "../parts.ts";
@@ -10,7 +11,6 @@ export const hostsField = (unnamed: string) =>
     .array(z.string())
     .default([])
     .describe(`${HOSTS.map(({ name }) => name).join(", ")} (default: ${unnamed})`);
-export const dryRunField = z.boolean().optional().describe("show what would change, and change nothing");
 export const onlyField = z
   .string()
   .optional()
@@ -27,7 +27,7 @@ export const connectAction = defineAction({
   input: z.object({
     host: hostsField("all that are installed"),
     only: onlyField,
-    dryRun: dryRunField,
+    dryRun,
   }),
   positionals: ["host"],
   examples: ["roost connect", "roost connect codex --dry-run", "roost connect claude-code --only gateway,skills"],
@@ -40,7 +40,7 @@ export const connectAction = defineAction({
 export const disconnectAction = defineAction({
   name: "disconnect",
   description: "Take Roost out of hosts, and put back what import moved",
-  input: z.object({ host: hostsField("all that are connected"), dryRun: dryRunField }),
+  input: z.object({ host: hostsField("all that are connected"), dryRun }),
   positionals: ["host"],
   examples: ["roost disconnect", "roost disconnect cursor --dry-run"],
   run: ({ host, dryRun }, session) => disconnect(session, { hosts: host, dryRun }),

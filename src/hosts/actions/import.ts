@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
+import { dryRun } from "../../core/dry-run.ts";
 import { describeImport, importFrom } from "../import/run.ts";
 import { parseParts } from "../parts.ts";
-import { dryRunField, failed, hostsField, onlyField } from "./connect.ts";
+import { failed, hostsField, onlyField } from "./connect.ts";
 
 export const importAction = defineAction({
   name: "import",
@@ -11,7 +12,7 @@ export const importAction = defineAction({
     host: hostsField("all that are installed"),
     workspace: z.boolean().optional().describe("also this project's servers, from .mcp.json and its kin"),
     only: onlyField,
-    dryRun: dryRunField,
+    dryRun,
   }),
   positionals: ["host"],
   examples: ["roost import --dry-run", "roost import claude-code --only gateway", "roost import --workspace"],

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 
+import { antigravityRulePlaces } from "../../workflow/rules/places.ts";
 import type { Host } from "../host.ts";
 import { CONTEXT_LIMIT, commandFile, hookGroup, objectOf, replyWith, textsOf, withoutPlaceholder } from "./common.ts";
 
@@ -25,8 +26,7 @@ export const antigravity: Host = {
       servers: [serversIn(root), ...others.map(serversIn)],
       hooks: root === current ? join(root, "hooks.json") : undefined,
       instructions: join(gemini, "GEMINI.md"),
-      // `/learn` writes its rules into these.
-      ownInstructions: [join(gemini, "GEMINI.md"), join(current, "AGENTS.md"), join(current, "rules")],
+      ownInstructions: antigravityRulePlaces(userHome),
       skills: [root, ...others].map((folder) => join(folder, "skills")),
       commands: join(root, "global_workflows"),
       callers: [join(current, "agents")],

@@ -17,6 +17,8 @@ export interface Ledger {
   files: Record<string, { original?: string; written?: string }>;
   /** Folders that Roost made. */
   folders: string[];
+  /** Files being replaced. Found here later, they mean that Roost was killed. */
+  writing?: string[];
 }
 
 export function ledgerFile(session: Session): string {

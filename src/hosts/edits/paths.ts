@@ -86,7 +86,7 @@ export function stepsAt(
   if (ours && (returning || link?.target !== target)) {
     steps.push({ edit: ours, undoing: true, run: () => unlinkSync(path) });
     free = true;
-  } else if (newMove && !oldMove && !free && !ours) {
+  } else if (newMove && newMove.kept !== oldMove?.kept && !free && !ours) {
     steps.push({ edit: newMove, undoing: false, run: () => move(path, newMove.kept) });
     free = true;
   }

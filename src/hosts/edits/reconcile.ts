@@ -167,6 +167,13 @@ function sweep(folders: string[]): string[] {
   });
 }
 
+/** What `writeAtomic` leaves beside a file when it is killed. */
+function removeHalfWritten(file: string): void {
+  for (const { name } of listFolder(dirname(file))) {
+    if (name.replace(/\.tmp-[0-9a-f]{16}$/, "\0") === `${basename(file)}\0`) rmSync(join(dirname(file), name));
+  }
+}
+
 function located(session: Session, edits: Edit[]): Recorded[] {
   const home = realPath(session.home);
   const all = edits.map((edit) => ({ ...edit, real: (isPathEdit(edit) ? realLocation : realPath)(edit.file) }));
@@ -238,8 +245,11 @@ export function reconcile(
     for (const plan of plans) attempt(plan.real, () => plan.prepare?.());
     ledger.folders.push(...plans.flatMap(({ real }) => missingFolders(real)));
     record((edit, isOld) => isOld || !failed.has(edit.real));
-    if (plans.length > 0) writeState(ledgerFile(session), ledger);
+    for (const real of ledger.writing ?? []) attempt(real, () => removeHalfWritten(real));
+    if (plans.length > 0)
+      writeState(ledgerFile(session), { ...ledger, writing: plans.flatMap((plan) => (plan.prepare ? plan.real : [])) });
     for (const plan of plans) attempt(plan.real, plan.apply);
+    ledger.writing = undefined;
 
     record((edit, isOld) => isOld === failed.has(edit.real));
     const inUse = byFile(ledger.edits);

@@ -1,36 +1,16 @@
-import { isObject } from "../../core/config-file.ts";
 import type { Session } from "../../core/session.ts";
 import { type Entry, parseEntry } from "../../gateway/config/entry.ts";
 import { getSecret } from "../../gateway/config/secrets.ts";
 import type { Launch } from "../../gateway/config/server.ts";
 import { braced, mapLaunch, substitute, variablesOf } from "../../gateway/config/variables.ts";
-import { objectOf } from "../adapters/common.ts";
 import type { Json } from "../host.ts";
 
-/** Keys that make the host itself fetch a credential or a setting. */
-const HOSTS_OWN = ["headersHelper", "envFile", "authProviderType", "targetServiceAccount"];
-const HOST_PLACEHOLDER = /\$\{(?:input|command|config):[^}]*\}|\{file:[^}]*\}/;
 const LOCAL_PATH = /(^|[\s=,;])(~|[A-Za-z]:)[\\/]|(^|[\s=,;])\/[^/\s]|^(file|sqlite):/;
 const LOCAL_URL = /^https?:\/\/(localhost|127\.\d+\.\d+\.\d+|\[::1\])([:/]|$)/i;
 
-/** Why only its host can start this server, if that is so. */
-export function hostBound(raw: unknown): string | undefined {
-  const found = HOSTS_OWN.find((key) => key in objectOf(raw)) ?? HOST_PLACEHOLDER.exec(JSON.stringify(raw))?.[0];
-  return found && `it uses ${found}, which only its host understands`;
-}
-
-/** A host's entry in Roost's terms. Most of the hosts' keys are read by `parseEntry`; these are the rest. */
+/** A host's entry, with its variables spelled one way so that two hosts' entries can be compared. */
 export function readEntry(name: string, raw: unknown, file: string): Entry {
-  if (!isObject(raw)) return parseEntry(name, raw, file);
-  const { tools, toolFilter, toolTimeoutMs, requestTimeoutMs, ...rest } = raw;
-  const { include, exclude } = objectOf(toolFilter ?? tools);
-  const listed = (list: unknown) => (Array.isArray(list) ? list : undefined);
-  const lists = {
-    allow: listed(tools) ?? listed(include),
-    deny: listed(exclude),
-    timeout: toolTimeoutMs ?? requestTimeoutMs,
-  };
-  const entry = parseEntry(name, { ...JSON.parse(JSON.stringify(lists)), ...rest }, file);
+  const entry = parseEntry(name, raw, file);
   const spelled = (text: string) => braced(text).replace(/\$?\{env:(\w+)\}/g, "${$1}");
   return { ...entry, launch: entry.launch && mapLaunch(entry.launch, spelled) };
 }

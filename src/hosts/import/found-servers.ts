@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { messageOf } from "../../core/errors.ts";
-import { type Entry, startsRoost } from "../../gateway/config/entry.ts";
+import { type Entry, hostBound, startsRoost } from "../../gateway/config/entry.ts";
 import type { Launch } from "../../gateway/config/server.ts";
 import { objectOf } from "../adapters/common.ts";
 import type { Slot } from "../edits/edit.ts";
 import type { ToolRule } from "../host.ts";
 import { callerFinder } from "./callers.ts";
-import { hostBound, readEntry } from "./entry.ts";
+import { readEntry } from "./entry.ts";
 import { type Job, type Origin, orReport } from "./job.ts";
 
 /** A server as one host has it, with that host's rules for its tools. */
