@@ -96,13 +96,15 @@ async function vetLive(server: Server, call: Call, link: Link): Promise<Tool> {
 async function confirm(session: Session, server: Server, { tool, args }: Call): Promise<void> {
   const name = `${server.name}/${tool}`;
   const answer = await session.person.confirm(`Call ${name}?`, `Arguments: ${JSON.stringify(args, null, 2)}`);
-  if (answer === false) throw new RoostError("declined", `The user declined the call to ${name}.`);
   if (answer) return;
-  throw new RoostError(
-    "needs-confirmation",
-    `${name} needs the user to confirm each call, and they cannot be asked from here.`,
-    `They can run it in a terminal with \`roost call ${server.name} ${tool} '<arguments>'\`, or take it off "confirm" in ${server.file}.`,
-  );
+  const wayOut = `can run it in a terminal with \`roost call ${server.name} ${tool} '<arguments>'\`, or take it off "confirm" in ${server.file}.`;
+  if (answer === undefined) {
+    const message = `${name} needs the user to confirm each call, and they cannot be asked from here.`;
+    throw new RoostError("needs-confirmation", message, `They ${wayOut}`);
+  }
+  // Headless Codex and Copilot CLI decline every form by themselves.
+  const unseen = session.door === "mcp" ? `If their host declined it without asking them, they ${wayOut}` : undefined;
+  throw new RoostError("declined", `The user declined the call to ${name}.`, unseen);
 }
 
 /** Every door calls upstream tools through here, so policy and checks hold in all of them. */

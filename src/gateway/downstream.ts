@@ -1,4 +1,11 @@
-import type { ClientCapabilities, Notification, Progress, Result, Root } from "@modelcontextprotocol/client";
+import type {
+  ClientCapabilities,
+  ElicitRequestParams,
+  Notification,
+  Progress,
+  Result,
+  Root,
+} from "@modelcontextprotocol/client";
 import type { Session } from "../core/session.ts";
 import type { Server } from "./config/server.ts";
 
@@ -32,10 +39,7 @@ function headless(session: Session): Downstream {
   return {
     capabilities: () => ({ roots: {}, elicitation: { form: {}, url: {} } }),
     roots: () => [],
-    async ask({ params }) {
-      session.say(`The server asked: ${params?.message}\nOnly an MCP host can show its form, so it was cancelled.`);
-      return { action: "cancel" };
-    },
+    ask: async ({ params }) => (await import("./form.ts")).askForm(session, params as ElicitRequestParams),
     notify: () => {},
     listsChanged: () => {},
   };

@@ -46,6 +46,12 @@ function isIndexed(session: Session, server: Server): boolean {
   return catalog.tools.every(({ file }) => present.has(file));
 }
 
+/** These bridges open a login page by themselves, unless they are given a key. */
+function opensLogin({ launch }: Server): boolean {
+  const line = launch.type === "stdio" ? [launch.command, ...launch.args].join(" ") : "";
+  return /(^|[\s\\/])mcp-remote([\s@.\\/]|$)/.test(line) && !/--header \S*(authorization|key|token)/i.test(line);
+}
+
 /** Lists the servers that the index has not seen. One process does it for all, a few servers at a time. */
 class Filler {
   readonly #session: Session;
@@ -71,6 +77,9 @@ class Filler {
       this.#checked = { set, at: performance.now() };
       this.#missing = [...set.servers.values()];
       this.#passing.clear();
+      for (const server of this.#missing.filter(opensLogin)) {
+        this.#passing.set(idOf(server), `Server ${server.name} may open a login page, so it is not started unasked.`);
+      }
     }
     if (this.#stillMissing().length === 0) return;
     this.#working ??= this.#work()

@@ -98,3 +98,12 @@ test("a message past the limit fails its call, and the next call works", async (
   expect(await call(client, "s", "huge", { megabytes: 65 })).toContain("a message of over 64 MiB");
   expect(await call(client, "s", "count")).toMatch(/^1\n.*state/);
 });
+
+test("server add says whether the server works, lacks a variable or is overridden", async () => {
+  const pc = gateway();
+  const add = (...args: string[]) => pc.ok(["server", "add", ...args]);
+  expect(await add("s", JSON.stringify(pc.fixture("s")), "--machine", "--check")).toContain("indexed with 12 tools");
+  expect(await add("gone", "no-such-program", "--machine", "--check")).toContain("not found on PATH");
+  expect(await add("keyed", "--machine", "--env", "K=${K}", "x")).toContain("roost secret set K");
+  expect(await add("s", "x")).toContain("is used in its place");
+});

@@ -132,3 +132,13 @@ test("calls work where the index and the log cannot be written", async () => {
   expect(await callText(client, "read", { ref, offset: 149_995 })).toBe("word end");
   expect((await pc.roost(["server", "refresh"])).stdout).toContain("could not be indexed");
 });
+
+test("a bridge that may open a login page is indexed only when asked", async () => {
+  const pc = gateway();
+  pc.configure({ bridge: pc.fixture("bridge", "mcp-remote@latest"), plain: pc.fixture("plain") });
+  const client = await pc.mcp();
+  await expect.poll(() => callText(client, "read", { ref: "tool:plain" })).toContain("whoami");
+  expect(await callText(client, "search", { query: "whoami" })).toMatch(/may open a login.*server refresh bridge/);
+  expect(pc.starts("bridge")).toEqual([]);
+  expect(await pc.ok(["server", "refresh", "bridge"])).toContain("12 tools");
+});

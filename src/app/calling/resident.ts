@@ -30,7 +30,7 @@ export async function residentInstructions(session: Session, set: ServerSet): Pr
 
 /** Some hosts never show a server's instructions. They are named here because loading the adapters would slow a start. */
 export function unshownInstructions({ host }: Session, instructions: string): string {
-  return host === "copilot" || host === "hermes" ? instructions : "";
+  return host === "copilot" || host === "hermes" || host === "kimi" ? instructions : "";
 }
 
 /** `addendum` is for what the instructions cannot carry: a host reads them once, or never. */

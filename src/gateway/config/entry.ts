@@ -140,7 +140,7 @@ export function parseEntry(name: string, raw: unknown, file: string): Entry {
   entrySchema ??= schema();
   const spelling = spellingOf(raw, entrySchema.shape, refuse);
   const given = [...spelling].map(([ours, key]) => [ours, raw[key] ?? undefined]);
-  const parsed = entrySchema.safeParse(Object.fromEntries(given));
+  const parsed = entrySchema.safeParse(Object.fromEntries(given), { jitless: true });
   if (!parsed.success) {
     const [{ path = [], message = "" } = {}] = parsed.error.issues;
     throw refuse(`is not valid: "${[spelling.get(String(path[0])), ...path.slice(1)].join(".")}" ${message}.`);

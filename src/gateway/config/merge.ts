@@ -26,7 +26,9 @@ function placed(launch: Launch, layer: Layer, session: Session): Launch {
 
 /** Safe on every file system, and different for names that differ only in case. */
 function fileNameOf(name: string): string {
-  const plain = /^[\p{Ll}\p{Lo}\p{N}][\p{Ll}\p{Lo}\p{N}_-]{0,63}$/u.test(name) && !isDeviceName(name);
+  // The first test spares most starts the millisecond that the second takes to compile.
+  const lower = /^[a-z\d][a-z\d_-]{0,63}$/.test(name) || /^[\p{Ll}\p{Lo}\p{N}][\p{Ll}\p{Lo}\p{N}_-]{0,63}$/u.test(name);
+  const plain = lower && !isDeviceName(name);
   return plain ? name : `${name.replace(/[^\p{L}\p{N}_-]+/gu, "_").slice(0, 40)}~${digest(name, 6)}`;
 }
 

@@ -2,6 +2,7 @@ import { text as readAll } from "node:stream/consumers";
 import * as z from "zod";
 import { defineAction } from "../../../core/action.ts";
 import { readConfig } from "../../../core/config-file.ts";
+import { dryRun } from "../../../core/dry-run.ts";
 import { RoostError } from "../../../core/errors.ts";
 import type { Session } from "../../../core/session.ts";
 import { table } from "../../../core/text.ts";
@@ -11,7 +12,6 @@ import { loadServers } from "../load.ts";
 import { listSecrets, removeSecret, setSecret } from "../secrets.ts";
 import { editServers } from "../store.ts";
 import { variablesOf } from "../variables.ts";
-import { dryRun } from "./tier-flags.ts";
 
 const name = z
   .string()

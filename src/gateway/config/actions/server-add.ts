@@ -1,11 +1,15 @@
 import * as z from "zod";
 import { defineAction } from "../../../core/action.ts";
 import { readConfig } from "../../../core/config-file.ts";
-import { RoostError } from "../../../core/errors.ts";
+import { explain, RoostError } from "../../../core/errors.ts";
 import { parseJsonc } from "../../../core/jsonc.ts";
+import type { Session } from "../../../core/session.ts";
+import { requireServer } from "../../lookup.ts";
 import { parseEntry, startsRoost } from "../entry.ts";
 import { layerFor } from "../layers.ts";
 import { describeMoved, moveLiterals } from "../literals.ts";
+import { loadServers } from "../load.ts";
+import { resolveLaunch } from "../resolve.ts";
 import { saveServer } from "../store.ts";
 import { chosenTier, tierFlags } from "./tier-flags.ts";
 
@@ -23,6 +27,10 @@ const input = z.object({
   confirm: list("ask before each call of these tools"),
   keywords: list("a word that should find this server's tools"),
   replace: z.boolean().default(false).describe("replace an entry of that name"),
+  check: z
+    .boolean()
+    .optional()
+    .describe("start it once, to see that it works and to index it (default: in a terminal)"),
   ...tierFlags,
 });
 
@@ -55,6 +63,23 @@ function entryFrom(given: z.output<typeof input>): unknown {
   return { ...launch, ...Object.fromEntries(flags) };
 }
 
+/** Whether the new entry is in force here and works. The entry stays either way, since it may be for another machine. */
+async function stateOf(session: Session, name: string, file: string, check: boolean): Promise<string> {
+  try {
+    const server = requireServer(loadServers(session), name);
+    if (server.file !== file) return `Here the entry in ${server.file} is used in its place.`;
+    if (!check) {
+      await resolveLaunch(session, server);
+      return `It has not been started. To check and index it now: roost server refresh ${name}`;
+    }
+    session.say(`Saved. Starting ${name} to check it; Ctrl-C skips this.`);
+    const { works, message, cure } = await (await import("../../probe.ts")).probeServer(session, server);
+    return [works ? `It works, and is indexed with ${message}` : message, cure].filter(Boolean).join("\n");
+  } catch (error) {
+    return explain(error);
+  }
+}
+
 export const serverAdd = defineAction({
   name: "server add",
   description: "Add an MCP server to the nest. A literal secret goes to the secret store.",
@@ -79,8 +104,11 @@ export const serverAdd = defineAction({
     const { moved } = await (dryRun
       ? moveLiterals(session, name, entry, true)
       : saveServer(session, tier, name, entry));
-    return { name, tier, file, moved, dryRun };
+    const check = given.check ?? (session.door === "cli" && process.stdin.isTTY === true);
+    return { name, tier, file, moved, dryRun, state: dryRun ? undefined : await stateOf(session, name, file, check) };
   },
-  text: ({ name, file, moved, dryRun }) =>
-    [`${dryRun ? "Would add" : "Added"} ${name} to ${file}.`, ...describeMoved(moved)].join("\n"),
+  text: ({ name, file, moved, dryRun, state }) =>
+    [`${dryRun ? "Would add" : "Added"} ${name} to ${file}.`, ...describeMoved(moved), state]
+      .filter(Boolean)
+      .join("\n"),
 });

@@ -1,8 +1,7 @@
 import * as z from "zod";
+import { dryRun } from "../../../core/dry-run.ts";
 import { RoostError } from "../../../core/errors.ts";
 import type { OwnTier } from "../layers.ts";
-
-export const dryRun = z.boolean().default(false).describe("show what would change, and change nothing");
 
 export const tierFlags = {
   machine: z.boolean().default(false).describe("this machine's tier, which is not synced"),

@@ -1,6 +1,7 @@
 import { diffLines } from "diff";
 import * as z from "zod";
 import { defineAction } from "../../../core/action.ts";
+import { dryRun } from "../../../core/dry-run.ts";
 import { formatDiagnostic, RoostError } from "../../../core/errors.ts";
 import { agree, type Session } from "../../../core/session.ts";
 import { NOTHING_TRUSTED, updateLedger } from "../../../nest/trust-ledger.ts";
@@ -9,7 +10,6 @@ import { replaceLiterals } from "../literals.ts";
 import { loadServers } from "../load.ts";
 import { accept } from "../trust.ts";
 import { type Waiting, waitingForTrust } from "../waiting.ts";
-import { dryRun } from "./tier-flags.ts";
 
 /** What looks like a secret may be code, as in `sh -c "TOKEN=x; curl …"`, so only a plain token is hidden. */
 const hideToken = (value: string) => (/^[\w.+/=~-]+$/.test(value) ? "***" : value);
