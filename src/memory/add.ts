@@ -3,23 +3,31 @@ import type { Session } from "../core/session.ts";
 import { requestSync } from "../nest/schedule.ts";
 import type { MemoryFile } from "./layout.ts";
 import { lineCount, lineLimit } from "./limits.ts";
-import { readMemory } from "./note.ts";
-import { append } from "./writing.ts";
+import { notesIn, readMemory } from "./note.ts";
+import { append, rewriteMemory } from "./writing.ts";
 
-/** Splits a scope's `memory.md` if it has passed its limit. The notes are safe either way, so a failure is only said. */
-export async function keepWithinLimit(session: Session, target: MemoryFile): Promise<void> {
+/** nestwork's distiller passes over a file that still has this line. */
+const PLACEHOLDER = /^_No memory yet\._\r?\n/m;
+
+/** Keeps a scope's `memory.md` in the format. The notes are safe either way, so a failure is only said. */
+export async function tidy(session: Session, target: MemoryFile): Promise<void> {
   try {
     const limit = lineLimit(session, target.layer === "shared" ? "shared" : "private");
-    if (lineCount(readMemory(target.file) ?? "") <= limit) return;
-    (await import("./topics.ts")).splitIntoTopics(session, target, limit);
+    const text = readMemory(target.file) ?? "";
+    if (PLACEHOLDER.test(text) && notesIn(target, text).length > 0) {
+      rewriteMemory(session, target.file, (now) => now.replace(PLACEHOLDER, ""));
+    }
+    if (lineCount(text) > limit) (await import("./topics.ts")).splitIntoTopics(session, target, limit);
   } catch (error) {
-    session.say(`${target.path} was not split into topics: ${explain(error)}`);
+    session.say(`${target.path} was saved, but not tidied: ${explain(error)}`);
   }
 }
 
 /** Adds notes to a scope's `memory.md`, and has them synced. */
 export async function addNotes(session: Session, target: MemoryFile, lines: string): Promise<void> {
-  append(session, target, lines, target.author ? `MEMORY -- ${target.author}` : "Shared memory");
-  await keepWithinLimit(session, target);
+  // nestwork's compiler drops the first three lines of an agent's file.
+  const title = target.author ? `MEMORY -- ${target.author}\n\n> Written by this agent, read by all.` : "SHARED MEMORY";
+  append(session, target, lines, title);
+  await tidy(session, target);
   if (!target.local) requestSync(session);
 }

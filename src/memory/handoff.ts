@@ -35,7 +35,7 @@ export function sectionsIn(text: string): Section[] {
     if (!part) return [];
     const end = headings[position + 1]?.index ?? text.length;
     const body = text.slice(start + line.length, end);
-    const [, at = "", by] = /^\s*<!-- roost at=(\S+) by=(\S+)/.exec(body) ?? [];
+    const [, at = "", by] = /^<!-- roost at=(\S+) by=(\S+)/m.exec(body) ?? [];
     const words = body.replace(/^[ \t]*<!--[\s\S]*?(-->|$(?![\s\S]))/gm, "").replace(/^\\/gm, "");
     return { part, text: words.trim(), at, by, start, end };
   });

@@ -52,7 +52,7 @@ function topicOf({ project, heading }: Note): Topic {
     return { name: `project-${slug(projectName(project))}`, description: `Notes about ${projectName(project)}` };
   if (!heading) return { name: "general", description: "Notes that hold in every project" };
   if (dateIn(heading)) return { name: "journal", description: "Notes by date" };
-  return { name: `about-${slug(heading)}`, description: `Notes on ${heading}` };
+  return { name: `about-${slug(heading)}`, description: `Notes on ${heading}.` };
 }
 
 /** Cuts a file into what stays (its title, its index and whatever follows the last note) and the pieces that move. */
@@ -121,7 +121,9 @@ function withIndex(folder: string, text: string): string {
       const content = (readMemory(join(folder, path)) ?? "").replace(/\r\n/g, "\n");
       const { fields } = frontMatterOf(content);
       const facts = [fields.get("updated"), `${kilobytes(Buffer.byteLength(content))} KB`].filter(Boolean).join(", ");
-      return fields.get("description") ? `- [\`${path}\`](${path}) — ${fields.get("description")} (${facts})` : [];
+      // nestwork drops a quote at either end, paired or not.
+      const description = fields.get("description")?.replace(/^"*'*|'*"*$/g, "");
+      return description ? `- [\`${path}\`](${path}) — ${description} (${facts})` : [];
     });
   const span = indexSpan(text);
   const comment =
@@ -159,7 +161,7 @@ function split(session: Session, source: MemoryFile, limit: number, lease: Lease
       lease.check();
       addToTopic(session, folder, topic, pieces);
     }
-    [moved, stays] = [text, withIndex(folder, parts.stays.replace(/^_No memory yet\._\r?\n/m, ""))];
+    [moved, stays] = [text, withIndex(folder, parts.stays)];
     return stays;
   });
 }

@@ -4,7 +4,7 @@ import type { Session } from "../core/session.ts";
 import { identityOf } from "../nest/identity.ts";
 import { requestSync } from "../nest/schedule.ts";
 import { checkWritable } from "../nest/writable.ts";
-import { keepWithinLimit } from "./add.ts";
+import { tidy } from "./add.ts";
 import { addressesIn } from "./layout.ts";
 import { ownFile } from "./places.ts";
 import { refreshIndex } from "./topics.ts";
@@ -14,7 +14,7 @@ export async function afterOwnEdit(session: Session, writes: string[]): Promise<
   if (!writes.some((path) => isInside(identityOf(session).folder, path))) return false;
   checkWritable(session);
   const own = ownFile(session, false);
-  await keepWithinLimit(session, own);
+  await tidy(session, own);
   refreshIndex(session, own.file);
   requestSync(session);
   return true;

@@ -112,3 +112,22 @@ test("a project file past 150 lines keeps its handoff, and links to its other se
   );
   expect(await agent("gemini").context()).toMatch(/sell.*ship/s);
 });
+
+test("what nestwork's scripts read by position or by a fixed line is where they look", async () => {
+  const { agent, read, write } = laptop();
+  await agent("codex").remember("first note");
+  expect(read(`${FOLDER}/memory.md`).split("\n").slice(3).join()).toContain("first note");
+
+  write("agents/laptop/kimi/memory.md", "# MEMORY -- laptop/kimi\r\n\r\n> a\r\n\r\n---\r\n\r\n_No memory yet._\r\n");
+  await agent("kimi").remember("second note");
+  expect(read("agents/laptop/kimi/memory.md")).not.toContain("No memory yet");
+  expect(await agent("kimi").notes()).toEqual(["second note", "first note"]);
+
+  await agent("codex").run("handoff", { goal: "Ship it" });
+  expect(read("projects/shop.md")).toContain("## Current Goal\nShip it\n");
+
+  write(`${FOLDER}/memory.md`, "<!-- nestwork:topic-index:begin -->\n<!-- nestwork:topic-index:end -->\n");
+  const writes = [write(`${FOLDER}/git.md`, '---\ndescription: When to say "no"\n---\n')];
+  await agent("codex").hook("post-tool", { tool: { name: "Write", input: {}, writes } });
+  expect(read(`${FOLDER}/memory.md`)).toContain('— When to say "no (');
+});

@@ -37,7 +37,8 @@ function bodyOf(session: Session, part: HandoffPart, words: string): string {
 function withSection(text: string, part: HandoffPart, body: string, by: string): string {
   const old = sectionsIn(text).find((section) => section.part === part);
   const stamp = `<!-- roost at=${timeAfter(old?.at)} by=${by} -->`;
-  const section = `## ${HANDOFF_HEADINGS[part]}\n${stamp}\n${body && `${body}\n`}`;
+  // The stamp goes last, since nestwork's digest shows a section's first line.
+  const section = `## ${HANDOFF_HEADINGS[part]}\n${body && `${body}\n`}${stamp}\n`;
   const rest = old ? text.slice(old.end) : "";
   return `${text.slice(0, old?.start).trimEnd()}\n\n${section}${rest && `\n${rest}`}`.trimStart();
 }
