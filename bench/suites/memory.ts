@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { slowDown } from "../../test/memory/slow-remote.ts";
 import type { Machine } from "../../test/support/machine.ts";
 import { type Bench, percentile, type Suite } from "../harness.ts";
 import { fillNest, type NestSize } from "../large-nest.ts";
@@ -41,6 +42,32 @@ async function inTurns(
     }
   }
   return times.map((all) => percentile(all, 0.5));
+}
+
+/** The two-machine story, where every connection to the remote takes 5 s. */
+async function slowRemote(bench: Bench): Promise<void> {
+  const [laptop, desktop] = [bench.machine("laptop"), bench.machine("desktop")];
+  const remote = laptop.remote();
+  for (const on of [laptop, desktop]) {
+    await on.ok(["init", remote, "--no-connect", "--yes"], { env: { ROOST_SYNC: "manual" } });
+    slowDown(on, 5);
+  }
+  const origin = "git@github.com:acme/shop.git";
+  await laptop.ok(["remember", "We chose flamingo.", "--wait"], { cwd: laptop.project("shop", origin) });
+  const input = JSON.stringify({ session_id: "bench", cwd: desktop.project("shop", origin) });
+  const start = performance.now();
+  let told = await desktop.ok(["hook", "codex", "session-start"], { input });
+  bench.report({
+    name: "session start, 5 s remote",
+    value: performance.now() - start,
+    unit: "ms",
+    target: { atMost: 1500 },
+  });
+  while (!told.includes("flamingo") && performance.now() - start < 60_000) {
+    await pause(200);
+    told = await desktop.ok(["hook", "codex", "prompt"], { input });
+  }
+  bench.report({ name: "until its note reaches a prompt", value: performance.now() - start, unit: "ms" });
 }
 
 export const suite: Suite = async (bench) => {
@@ -96,11 +123,9 @@ export const suite: Suite = async (bench) => {
   report("roost remember", await inTurns(11, [...commands, bare], quiet), 3);
 
   await quiet();
-  const bareNode = await bench.bareNode();
   const clients = [];
   for (const { on, cwd } of places) {
-    for (const side of ["upload", "receive"])
-      on.git(on.nest, "config", `remote.origin.${side}pack`, `sleep 2; git ${side}-pack`);
+    slowDown(on, 2);
     clients.push(await on.mcp(["--host", "claude-code"], { cwd }));
   }
   for (const [name, more] of Object.entries({ "": {}, " with a key": { key: "bench" } })) {
@@ -111,9 +136,10 @@ export const suite: Suite = async (bench) => {
       });
       if (result.isError) throw new Error(JSON.stringify(result.content));
     });
-    report(`remember${name} over MCP, 2 s remote`, [...(await inTurns(300, calls)), bareNode.value], 0.2);
+    report(`remember${name} over MCP, 2 s remote`, await inTurns(300, [...calls, bare]), 0.2);
   }
 
   const { text } = await large.on.json(["context"], { cwd: large.cwd });
   bench.report({ name: "context, 50,000 notes", value: countTokens(text), unit: "tokens", target: { atMost: 1000 } });
+  await slowRemote(bench);
 };

@@ -11,10 +11,17 @@ export function safeName(text: string): string {
   return `_${text.replace(/[^\p{L}\p{N}-]+/gu, "_").slice(-60)}`;
 }
 
-/** Saves what can be worked out again, so it neither waits for the disk nor fails when that is full or read-only. */
+/** For bookkeeping, whose failure on a full or read-only disk must not cost the agent its answer. */
+export function ifWritable(write: () => void): void {
+  try {
+    write();
+  } catch {}
+}
+
+/** Saves what can be worked out again, so it does not wait for the disk. */
 export function writeCache(file: string, state: unknown): void {
   const draft = `${file}.${process.pid}`;
-  try {
+  ifWritable(() => {
     mkdirSync(dirname(file), { recursive: true });
     try {
       writeFileSync(draft, JSON.stringify(state), { mode: 0o600 });
@@ -22,5 +29,5 @@ export function writeCache(file: string, state: unknown): void {
     } finally {
       rmSync(draft, { force: true });
     }
-  } catch {}
+  });
 }

@@ -43,7 +43,9 @@ export const memory: Feature = {
     mail_thread: thread,
     mail_archive: archive,
   },
-  afterSync: async (session) => (await import("./upkeep.ts")).mendIndexes(session),
+  async afterSync(session) {
+    await (await import("./upkeep.ts")).mendOwnFolders(session);
+  },
   status: async (session) => (await import("./health.ts")).memoryFindings(session),
   news: async (session) => (await import("./context/news.ts")).news(session),
 };

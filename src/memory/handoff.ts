@@ -28,10 +28,14 @@ export interface Section {
   end: number;
 }
 
+export function partHeaded(title = ""): HandoffPart | undefined {
+  return HANDOFF_PARTS.find((part) => HANDOFF_HEADINGS[part].toLowerCase() === title.trim().toLowerCase());
+}
+
 export function sectionsIn(text: string): Section[] {
   const headings = [...text.matchAll(/^\ufeff?##? +(.*)\r?\n?/gm)];
-  return headings.flatMap(({ 0: line, 1: title = "", index: start }, position) => {
-    const part = HANDOFF_PARTS.find((one) => HANDOFF_HEADINGS[one].toLowerCase() === title.trim().toLowerCase());
+  return headings.flatMap(({ 0: line, 1: title, index: start }, position) => {
+    const part = partHeaded(title);
     if (!part) return [];
     const end = headings[position + 1]?.index ?? text.length;
     const body = text.slice(start + line.length, end);

@@ -47,9 +47,27 @@ export function readMemory(file: string, bytes = readBytes(file)): string | unde
   return text;
 }
 
-export function dateIn(heading: string | undefined): string | undefined {
-  const [, year, month, day] = /(?<!\d)(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)/.exec(heading ?? "") ?? [];
-  return year && `${year}-${month?.padStart(2, "0")}-${day?.padStart(2, "0")}`;
+const MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}";
+const DATE_IN_WORDS = new RegExp(`\\b(?:\\d\\d? ${MONTH}|${MONTH}\\.? \\d\\d?),? \\d{4}\\b`, "i");
+
+export function dateIn(heading = ""): string | undefined {
+  const [, year, month, day] = /(?<!\d)(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)/.exec(heading) ?? [];
+  if (year) return `${year}-${month?.padStart(2, "0")}-${day?.padStart(2, "0")}`;
+  const words = DATE_IN_WORDS.exec(heading)?.[0];
+  return words && new Date(`${words} UTC`).toJSON()?.slice(0, 10);
+}
+
+const MERE_TITLE = /^MEMORY --|(\bmemory|\bmemories|^notes|^strategy|记忆)$/i;
+
+/** The heading that a hand-written note needs beside it: under "Never", "force-push" means its opposite. */
+export function subjectOf({ heading }: Pick<Note, "heading">): string | undefined {
+  return MERE_TITLE.test(heading ?? "") || dateIn(heading) ? undefined : heading;
+}
+
+/** A note's words for a place where it has no heading. */
+export function withSubject(note: Pick<Note, "heading">, words: string): string {
+  const subject = subjectOf(note);
+  return subject ? `${subject}: ${words}` : words;
 }
 
 /** A file under `projects/` says which project it is about; one that nestwork made has only its name. */
@@ -130,6 +148,11 @@ export function gistOf(text: string): string {
     .replace(/`|\*\*/g, "")
     .replace(/\s+/g, " ")
     .replace(/^ |[ .。]{1,9}$/g, "");
+}
+
+/** Equal for notes that say the same. One value under two keys is two facts. */
+export function factOf(key: string | undefined, text: string): string {
+  return key ? `${key}\n${gistOf(text)}` : gistOf(text);
 }
 
 export function newestFirst(a: Note, b: Note): number {

@@ -5,9 +5,11 @@ import type { Session } from "../core/session.ts";
 import { identityOf } from "../nest/identity.ts";
 import { localTree, type MemoryFile } from "./layout.ts";
 
+export const localMarks = (session: Session) => join(session.nest, "local-projects");
+
 /** The mark syncs, so that every machine keeps the project's notes to itself. Its name does not give the project's. */
 export function localMark(session: Session, project: string): string {
-  return join(session.nest, "local-projects", digest(project, 24));
+  return join(localMarks(session), digest(project, 24));
 }
 
 export function isLocal(session: Session, project: string | undefined): boolean {

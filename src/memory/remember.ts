@@ -6,7 +6,7 @@ import { mayEchoContext } from "./context/frame.ts";
 import { arrivalsOf } from "./context/visit.ts";
 import type { MemoryFile } from "./layout.ts";
 import { claimsOf, Ledger } from "./ledger.ts";
-import { gistOf, type Note, notesIn, readMemory } from "./note.ts";
+import { type Note, notesIn, readMemory } from "./note.ts";
 import { isLocal, ownFile } from "./places.ts";
 import { standingText } from "./standing.ts";
 import { lastView, type View, viewOf } from "./view.ts";
@@ -36,14 +36,15 @@ type Wanted = Pick<Note, "text" | "project" | "key" | "pin" | "author">;
 
 /** The same words from another agent are its own finding, which distillation counts, so they are no twin. */
 function twinIn(view: View | undefined, wanted: Wanted): Note | undefined {
-  const gist = gistOf(wanted.text);
+  // Letter case counts here: the note may be correcting a name.
+  const words = (text: string) => text.replace(/\s+/g, " ").replace(/[.。]$/, "");
   const covers = (note: Note) =>
     (note.layer !== "private" || note.author === wanted.author) &&
     (!note.project || note.project === wanted.project) &&
     (!wanted.key || (note.key === wanted.key && note.project === wanted.project)) &&
     (!wanted.pin || note.pin) &&
     Math.abs(note.text.length - wanted.text.length) < 16 &&
-    gistOf(note.text) === gist;
+    words(note.text) === words(wanted.text);
   return view && Object.values(view.groups).flat().find(covers);
 }
 

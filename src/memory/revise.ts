@@ -9,8 +9,8 @@ import { catalogOf, copiesOf, counts, idOf, noSuchNote } from "./catalog.ts";
 import { undecorated } from "./context/lines.ts";
 import { MARKS_FILE, type MemoryFile, memoryFile } from "./layout.ts";
 import type { Ledger } from "./ledger.ts";
-import { gistOf, type Note, notesIn } from "./note.ts";
-import { ownFile } from "./places.ts";
+import { gistOf, type Note, notesIn, subjectOf } from "./note.ts";
+import { isLocal, ownFile } from "./places.ts";
 import { inline } from "./quoting.ts";
 import { refreshIndex } from "./topics.ts";
 import { ledgerOf, viewOf } from "./view.ts";
@@ -48,8 +48,10 @@ export interface Forgotten {
   text: string;
   /** It stays in its author's file, and a marker hides it. */
   hidden: boolean;
-  /** How many other notes of the same project, with the same words, went with it. */
+  /** How many notes went with it: those of its project with the same words, and those that it was distilled from. */
   twins: number;
+  /** A shared note that was distilled from it, and stays. */
+  stillShared?: string;
 }
 
 export async function forget(session: Session, ref: string): Promise<Forgotten> {
@@ -65,8 +67,12 @@ export async function forget(session: Session, ref: string): Promise<Forgotten> 
   const isTwin = (other: Note) =>
     other.layer === note.layer &&
     other.project === note.project &&
-    (other.id === id || gistOf(undecorated(other.text)) === gist);
-  const going = notes.filter((other) => other === note || (counts(note) && isTwin(other)));
+    (!other.key || other.key === note.key) &&
+    (other.id === id || (gistOf(undecorated(other.text)) === gist && subjectOf(other) === subjectOf(note)));
+  // A shared note stands for its sources, which would otherwise take its place.
+  const sources = new Set(copies.flatMap((copy) => (copy.layer === "shared" && copy.sources) || []));
+  const isSource = (other: Note) => other.layer === "private" && sources.has(other.id) && !other.revised;
+  const going = notes.filter((other) => other === note || (counts(note) && (isTwin(other) || isSource(other))));
   // The marker comes first, and is left even for one's own note: another clone of this agent may still have that.
   for (const one of new Map(going.map((one) => [one.id, one])).values()) {
     if (one.layer !== "private" || ledger.stateOf({ ...one, revised: undefined }) === "forgotten") continue;
@@ -78,7 +84,10 @@ export async function forget(session: Session, ref: string): Promise<Forgotten> 
   for (const one of going) if (one.layer !== "private" || isOwn(session, one)) replaceIn(session, one, "");
   requestSync(session);
   const hidden = note.layer === "private" && !isOwn(session, note);
-  return { ref: `memory:${id}`, text: note.text, hidden, twins: new Set(going.map((one) => one.id)).size - 1 };
+  const gone = new Set(going.map((one) => one.id));
+  const shared = notes.find((one) => counts(one) && !gone.has(one.id) && one.sources?.some((from) => gone.has(from)));
+  const stillShared = shared && `memory:${shared.id}`;
+  return { ref: `memory:${id}`, text: note.text, hidden, twins: gone.size - 1, stillShared };
 }
 
 /**
@@ -92,10 +101,13 @@ async function putVersion(session: Session, note: Note, copies: Note[], ledger: 
   const holder = ledger.holderOf(note);
   const at = holder && holder.id !== note.id ? timeAfter(holder.at) : note.at;
   const lines = linesOf({ ...note, at, revised, by });
-  const writable = copies.filter((copy) => (isPrivate ? isOwn(session, copy) : copy.layer === note.layer));
+  const local = note.local || isLocal(session, note.project);
+  const writable = copies.filter((copy) =>
+    isPrivate ? isOwn(session, copy) && (copy.local || !local) : copy.layer === note.layer,
+  );
   for (const copy of writable) replaceIn(session, copy, lines);
   if (writable.length === 0) {
-    if (isPrivate) await addNotes(session, ownFile(session, note.local), lines);
+    if (isPrivate) await addNotes(session, ownFile(session, local), lines);
     else append(session, fileOf(session, note), lines, "Notes");
   }
   requestSync(session);

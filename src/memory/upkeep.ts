@@ -8,6 +8,7 @@ import { tidy } from "./add.ts";
 import { addressesIn } from "./layout.ts";
 import { ownFile } from "./places.ts";
 import { refreshIndex } from "./topics.ts";
+import { withdraw } from "./withdraw.ts";
 
 /** Keeps an agent's folder in the format after its file tools have written. False if they wrote elsewhere. */
 export async function afterOwnEdit(session: Session, writes: string[]): Promise<boolean> {
@@ -20,18 +21,28 @@ export async function afterOwnEdit(session: Session, writes: string[]): Promise<
   return true;
 }
 
-/** A merge of two clones of one agent can leave its index out of date. */
-export function mendIndexes(session: Session): void {
+/**
+ * A sync can bring a project's local mark, or leave an index out of date by merging two clones of one agent. Returns how
+ * many notes left the nest.
+ */
+export async function mendOwnFolders(session: Session): Promise<number> {
+  try {
+    checkWritable(session);
+  } catch {
+    // The sync has said why.
+    return 0;
+  }
+  const moved = await withdraw(session);
   const { machine } = identityOf(session);
   for (const address of addressesIn(session.nest).filter((one) => one.startsWith(`${machine}/`))) {
     const file = join(session.nest, "agents", address, "memory.md");
     const before = stampOf(file);
     try {
-      checkWritable(session);
       refreshIndex(session, file);
     } catch {
       // `roost doctor` names a file that cannot be read.
     }
     if (stampOf(file) !== before) requestSync(session);
   }
+  return moved;
 }

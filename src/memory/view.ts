@@ -3,16 +3,17 @@ import { readState, stampOf } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { cacheFile, safeName, writeCache } from "./cache.ts";
 import { isContextScrap } from "./context/frame.ts";
+import { partHeaded } from "./handoff.ts";
 import { type MemoryFile, memoryFiles } from "./layout.ts";
 import { type Claim, claimsOf, Ledger } from "./ledger.ts";
-import { gistOf, isAbout, type Note, newestFirst, readNotes } from "./note.ts";
+import { factOf, isAbout, isIndexLink, type Note, newestFirst, readNotes } from "./note.ts";
 
-export const GROUPS = ["pinned", "strategy", "shared", "global", "project", "workflow"] as const;
+export const GROUPS = ["pinned", "strategy", "shared", "global", "project", "projectFile", "workflow"] as const;
 export type Group = (typeof GROUPS)[number];
 
 /** More notes of a group than a context can hold. */
 export const KEPT = 60;
-const FORMAT = 2;
+const FORMAT = 3;
 /** Saving the view of this many files costs about as much as reading one note. */
 const FILES_PER_NOTE = 4;
 
@@ -38,7 +39,8 @@ export interface View {
 function groupOf(note: Note, project: string | undefined): Group | undefined {
   if (note.forgets || (note.project && !isAbout(note, project))) return undefined;
   // The rules, the summaries and the handoff reach the context by other ways, and carryover is never loaded.
-  if (note.layer === "rules" || note.layer === "project") return undefined;
+  if (note.layer === "rules") return undefined;
+  if (note.layer === "project") return partHeaded(note.heading) || isIndexLink(note.text) ? undefined : "projectFile";
   if (/^(shared|agents\/[^/]+\/[^/]+)\/resident\.md$|\/(carryover|archive)\//.test(note.path)) return undefined;
   if (note.pin) return "pinned";
   return note.layer !== "private" ? note.layer : note.project ? "project" : "global";
@@ -64,9 +66,9 @@ function newestLive(notes: Kept[], ledger: Ledger): Kept[] {
   for (const note of notes.sort(newestFirst)) {
     if (kept.size === KEPT) break;
     if (ledger.stateOf(note) !== "live" || isContextScrap(note.text)) continue;
-    const gist = gistOf(note.text);
-    const twin = kept.get(gist);
-    kept.set(gist, twin ? { ...twin, twinned: true } : note);
+    const fact = factOf(note.key, note.text);
+    const twin = kept.get(fact);
+    kept.set(fact, twin ? { ...twin, twinned: true } : note);
   }
   return [...kept.values()];
 }
@@ -116,7 +118,7 @@ function updated(old: View, files: MemoryFile[], stamps: View["stamps"]): View |
     // A note that went away may have stood for a twin in a file that did not change.
     return before.some((note) => {
       if (!note.twinned) return false;
-      const heir = now.find((other) => other.text === note.text);
+      const heir = now.find((other) => other.text === note.text && other.key === note.key);
       if (heir) heir.twinned = true;
       return !heir && !(lastNow && lastNow.at > note.at);
     });

@@ -6,6 +6,7 @@ import { findSecrets } from "../core/secret-scan.ts";
 import type { Session } from "../core/session.ts";
 import { formatNote } from "../nest/notes.ts";
 import { appendOnce, readBytes, replaceIf, untilSwapped } from "../nest/swap.ts";
+import { ifWritable } from "./cache.ts";
 import type { MemoryFile } from "./layout.ts";
 import { type Note, readMemory } from "./note.ts";
 
@@ -70,11 +71,7 @@ export function journal(session: Session, { path, local }: Pick<MemoryFile, "pat
   // Forgetting a secret that was typed into a file must not copy it to another.
   if (!lines || findSecrets(lines).length > 0) return;
   const entry: JournalEntry = { path, local, lines };
-  try {
-    appendFileSync(journalFile(session), `\n${JSON.stringify(entry)}`, { mode: 0o600 });
-  } catch {
-    // The note itself is safe, and must not be reported as failed.
-  }
+  ifWritable(() => appendFileSync(journalFile(session), `\n${JSON.stringify(entry)}`, { mode: 0o600 }));
 }
 
 /** Adds lines to a file, which starts with `title` if it is new. They are on disk when this returns. */

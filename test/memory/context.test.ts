@@ -226,3 +226,30 @@ test("after any changes, the cached context is the one that all the files give",
     rmSync(fresh.session.home, { recursive: true });
   }
 });
+
+test("a hand-written note keeps the heading that gives it its meaning, and its date in words", async () => {
+  const { agent, write } = laptop();
+  write(
+    "agents/pc/kimi/memory.md",
+    "# MEMORY -- pc/kimi\n- plain\n## 禁止\n- 直接推送\n## 1:56 pm on 8 May, 2023\n- met\n",
+  );
+  write("queen/strategy.md", "# Strategy\n## Not this year\n- a mobile app\n");
+  const codex = agent("codex");
+  const text = await codex.context();
+  expect(text).toContain('- [under "Not this year"] a mobile app');
+  expect(text).toMatch(/2023-05-08, global\] met\n.*global, under "禁止"\] 直接推送\n.*global\] plain/);
+  expect(await codex.run("remember", { text })).toMatchObject({ saved: false });
+});
+
+test("a project file's other sections follow its handoff, or are named as left out", async () => {
+  const { agent, write } = laptop();
+  write("projects/blog.md", "- foreign\n");
+  write("projects/Shop.md", "# Shop\n\n## Stack\n- Postgres 16\n\n## Next Action\nmigrate\n");
+  const text = await agent("codex").context();
+  expect(text).toMatch(/\[Next Action\] migrate\n- \[under "Stack"\] Postgres 16$/);
+  write(
+    "projects/Shop.md",
+    many(300, (number) => `- a fact about module ${number}`),
+  );
+  expect(await agent("codex").context()).toMatch(/Left out: \d+\+ project file notes/);
+});

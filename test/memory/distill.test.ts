@@ -148,3 +148,23 @@ test("a reviewer's answer is read through fences and remarks, and nonsense is na
   expect(findingsIn(`Here [as asked]:\n\`\`\`json\n${JSON.stringify([finding])}\n\`\`\``)).toEqual([finding]);
   expect(() => findingsIn("All fine!")).toThrow("not the list asked for");
 });
+
+test("an item takes its heading along, is reviewed whole, and is forgotten with its sources", async () => {
+  const { agent, write, read } = laptop();
+  write("agents/pc/kimi/memory.md", "## Never\n- rebase main\n");
+  const codex = agent("codex");
+  const own = await codex.remember(`${"word ".repeat(400)}ending`);
+  expect((await codex.run("distill_propose")).task).toContain("ending");
+  const person = agent(
+    "cli",
+    personWho(() => true),
+  );
+  await person.run("distill_apply");
+  expect(read("shared/memory.md")).toContain("Never: rebase main");
+  expect(occurrences(await codex.context(), "rebase main")).toBe(1);
+  expect(await codex.text("forget", { ref: own })).toContain("Shared memory still says it");
+
+  const { notes } = await person.run("memory list", { layer: "shared", project: "global" });
+  await person.run("forget", { ref: notes.find(({ text }) => text.includes("rebase")).ref });
+  expect(await codex.context()).not.toContain("rebase main");
+});

@@ -26,19 +26,26 @@ async function fleet() {
 test("forgetting, handoffs and the local mark hold on the other machine", async () => {
   const { remote, a, b } = await fleet();
   const ref = await a.remember("a wrong belief");
+  await a.remember("an early secret plan");
   await a.run("handoff", "--goal", "first goal", "--next", "stale step");
   await b.run("handoff", "--next", "fresh step");
   await b.run("sync");
   await b.run("forget", ref);
-  await b.run("memory", "local");
-  for (const one of [a, b, a]) await one.run("sync");
-  await a.remember("client name");
-  await a.run("sync");
+  for (const one of [b, a, b]) await one.run("sync");
   for (const one of [a, b]) {
     const context = await one.run("context");
     expect(context).toMatch(/first goal.*fresh step/s);
     expect(context).not.toMatch(/stale step|wrong belief/);
   }
+
+  await b.run("memory", "local");
+  for (const one of [b, a]) await one.run("sync");
+  await a.remember("client name");
+  await a.run("sync");
+  expect(await a.run("context")).toMatch(/client name.*early secret plan/s);
+  expect(() => a.on.git(remote, "grep", "-E", "secret plan|first goal", "main")).toThrow(
+    expect.objectContaining({ status: 1 }),
+  );
   expect(a.on.git(remote, "log", "-p", "--all")).not.toContain("client name");
 
   renameSync(remote, `${remote}.away`);

@@ -2,6 +2,7 @@ import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { startVisit } from "../../src/memory/context/deliver.ts";
+import { readVisit, visitFile } from "../../src/memory/context/visit.ts";
 import { memory } from "../../src/memory/feature.ts";
 import { arrivalsFile } from "../../src/nest/layout.ts";
 import { laptop } from "./support.ts";
@@ -116,6 +117,20 @@ describe("what arrives later", () => {
     expect([await prompt("one"), await prompt("two")]).toEqual([
       expect.stringContaining("third"),
       expect.stringContaining("third"),
+    ]);
+  });
+
+  test("goes to the session whose host started the server, though another acted last", async () => {
+    const { codex, arrive, prompt, call } = arriving();
+    await codex.hook("session-start");
+    await codex.hook("session-start", { sessionId: "two" });
+    const two = visitFile(codex.session, "two");
+    writeFileSync(two, JSON.stringify({ ...readVisit(two), parents: [-1] }));
+    await arrive("fresh");
+    expect([await call(), await prompt("one"), await prompt("two")]).toEqual([
+      expect.stringContaining("fresh"),
+      undefined,
+      expect.stringContaining("fresh"),
     ]);
   });
 

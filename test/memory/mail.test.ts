@@ -73,3 +73,11 @@ test("mail works as lazy tools, and is found by search", async () => {
     /^mail:\S+ \[laptop\/codex to laptop\/gemini/,
   );
 });
+
+test("mail is read where it cannot be marked, and beside a corrupt record of what was read", async () => {
+  const { agent, write } = laptop();
+  const { ref } = await agent("codex").run("mail broadcast", { text: "main is frozen" });
+  write("agents/laptop/gemini/local", "a file where the folder should be");
+  write("agents/laptop/gemini/comms/seen.txt", Uint8Array.of(0xff, 0xfe, 0x80));
+  expect(await agent("gemini").text("mail thread", { ref })).toContain("main is frozen");
+});

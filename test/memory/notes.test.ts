@@ -87,13 +87,29 @@ describe("remember", () => {
     const codex = laptop().agent("codex");
     const ref = await codex.remember("Use pnpm.");
     await codex.context();
-    expect(await codex.run("remember", { text: "use  pnpm" })).toMatchObject({ saved: false, ref });
+    expect(await codex.run("remember", { text: "Use  pnpm" })).toMatchObject({ saved: false, ref });
     await codex.run("forget", { ref });
     expect(await codex.run("remember", { text: "Use pnpm." })).toMatchObject({ saved: true });
   });
 });
 
 describe("keys", () => {
+  test("one value under two keys is two notes, in the context and when forgotten", async () => {
+    const codex = laptop().agent("codex");
+    const ref = await codex.remember("eu-west-1", { key: "staging-region" });
+    await codex.remember("eu-west-1", { key: "backup-region" });
+    expect(await codex.context()).toMatch(/backup-region.*staging-region/s);
+    await codex.run("forget", { ref });
+    expect(await codex.context()).toMatch(/^(?!.*staging).*backup-region/s);
+  });
+
+  test("a value that differs only in letter case replaces the old one", async () => {
+    const codex = laptop().agent("codex");
+    await codex.remember("The table is orders", { key: "table" });
+    await codex.remember("The table is Orders", { key: "table" });
+    expect(await codex.notes()).toEqual(["The table is Orders"]);
+  });
+
   test("each project keeps its own, and the newest wins whoever wrote it", async () => {
     const { on, agent } = laptop();
     const blog = agent("codex", { cwd: on.project("blog") });
@@ -193,6 +209,24 @@ test("nothing of a local project is in the nest, yet every agent here gets it", 
   await expect(codex.run("memory local", { off: true })).rejects.toThrow("still local");
 });
 
+test("marking a project local takes its earlier notes and handoff out of the nest, and their edits stay out", async () => {
+  const { agent, files, write } = laptop();
+  const codex = agent("codex");
+  for (let number = 0; number < 205; number++) await codex.remember(`client fact ${number}`);
+  await agent("gemini").remember("client is Initech\nsince May", { key: "who", pin: true });
+  await codex.remember("likes tea", { global: true });
+  await codex.run("handoff", { goal: "client demo" });
+  write("projects/shop/log.md", "- client log\n");
+  write("agents/pc/kimi/memory.md", "- far away <!-- roost id=far project=github.com/acme/shop -->\n");
+  const before = await codex.context();
+
+  expect(await codex.run("memory local")).toMatchObject({ moved: 206, onOtherMachines: 1 });
+  expect(await codex.context()).toBe(before);
+  await codex.run("memory edit", { ref: "memory:far", text: "client edit" });
+  expect(JSON.stringify(files())).toMatch(/^(?!.*client).*likes tea/);
+  expect((await codex.run("memory history")).notes).toMatchObject([{ text: "far away", state: "edited" }]);
+});
+
 describe("handoff", () => {
   test("any agent replaces single sections, and the rest of a nestwork file stays", async () => {
     const { agent, read, write } = laptop();
@@ -227,6 +261,12 @@ test("a rule is added once, and only while the rules have room", () => {
   expect(read("queen/agent-rules.md")).toMatch(/-->\n\n- Be brief\.\n$/);
   write("queen/limits.md", "| File | Max lines | Split target |\n|---|---|---|\n| `queen/agent-rules.md` | 5 | x |\n");
   expect(() => addRule(session, "Another.", { dryRun: true })).toThrow("6 lines, over its limit of 5");
+});
+
+test("outside text keeps the heading that gives it its meaning", async () => {
+  const codex = laptop().agent("codex");
+  await takeIn(codex.session, { text: "# Project memory\n- tabs\n## Avoid\n- lodash\n", source: "a.md" });
+  expect((await codex.notes()).sort()).toEqual(["Avoid: lodash", "tabs"]);
 });
 
 test("outside text is taken in once, without its secrets or what was forgotten", async () => {

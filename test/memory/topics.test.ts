@@ -108,7 +108,7 @@ test("a project file past 150 lines keeps its handoff, and links to its other se
   await agent("codex").run("handoff", { next: "ship" });
   expect(read("projects/shop/about-log.md")).toBe(`<!-- roost project=github.com/acme/shop -->\n\n${log}`);
   expect(read("projects/shop.md")).toMatch(
-    /^# Shop\n[^L]*sell\n.*ship\n\n## Topics\n- \[Old\]\S+\n- \[Log\]\(shop\/about-log.md\)\n$/s,
+    /^# Shop\n[^L]*sell\n.*ship\n<!--.*-->\n\n## Topics\n- \[Old\]\S+\n- \[Log\]\(shop\/about-log.md\)\n$/s,
   );
   expect(await agent("gemini").context()).toMatch(/sell.*ship/s);
 });

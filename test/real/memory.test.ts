@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { slowDown } from "../memory/slow-remote.ts";
 import { laptop, occurrences, TOKEN } from "../memory/support.ts";
+import { machine } from "../support/fixtures.ts";
 import { hostEnv, installHost, runHost } from "../support/hosts.ts";
 import { MockModel } from "../support/mock-model.ts";
 import { tool } from "../support/tools.ts";
@@ -48,3 +50,33 @@ test.each(["claude-code", "codex"] as const)(
     expect(occurrences(requests.at(-1).text, "saved nothing to memory")).toBe(1);
   },
 );
+
+test("over a remote that takes 5 s, a decision from Claude Code reaches a running Codex once", async () => {
+  const [a, b] = [machine("laptop"), machine("desktop")];
+  const remote = a.remote();
+  for (const [on, host] of [
+    [a, "claude-code"],
+    [b, "codex"],
+  ] as const) {
+    installHost(on, host);
+    await on.ok(["init", remote, "--yes"], { env: { ROOST_SYNC: "manual" } });
+    slowDown(on, 5);
+  }
+  await runHost(a, "claude-code", {
+    cwd: a.project("shop", "git@github.com:acme/shop.git"),
+    allowAll: true,
+    script: [{ call: "remember", args: { text: "We chose flamingo." } }],
+  });
+  await expect.poll(() => a.git(remote, "log", "-p", "main"), { interval: 500, timeout: 60_000 }).toContain("flamingo");
+
+  const search = { call: "search", args: { query: "nothing" } };
+  const arrived = `until grep -rq flaming '${join(b.nest, "agents")}'; do sleep 0.2; done; sleep 1`;
+  const { requests } = await runHost(b, "codex", {
+    cwd: b.project("shop", "https://github.com/acme/shop"),
+    allowAll: true,
+    args: ["--dangerously-bypass-hook-trust"],
+    script: [{ shell: arrived }, search, search],
+  });
+  expect(requests[0].text).toContain("Roost context");
+  expect(occurrences(requests.at(-1).text, "We chose flamingo.")).toBe(1);
+});

@@ -11,6 +11,8 @@ import { ensureWritable } from "../../nest/writable.ts";
 import { catalogOf, counts } from "../catalog.ts";
 import { noProject } from "../handoff.ts";
 import { isLocal, localMark } from "../places.ts";
+import { mendOwnFolders } from "../upkeep.ts";
+import { withdrawHandoff } from "../withdraw.ts";
 
 export const memoryLocal = defineAction({
   name: "memory local",
@@ -21,20 +23,30 @@ export const memoryLocal = defineAction({
     const project = projectOf(session)?.id;
     if (!project) throw noProject();
     ensureWritable(session);
-    if (!off) writeAtomic(localMark(session, project), "");
-    else if (isLocal(session, project)) {
+    if (!off) {
+      writeAtomic(localMark(session, project), "");
+      withdrawHandoff(session, project);
+    } else if (isLocal(session, project)) {
       if (!(await agree(session, `Sync the new notes of ${project}, from every machine?`))) {
         throw new RoostError("declined", `${project} is still local.`, "Add --yes to change that.");
       }
       rmSync(localMark(session, project));
     }
+    const moved = await mendOwnFolders(session);
     requestSync(session);
     const earlier = catalogOf(session).notes.filter((note) => note.project === project && counts(note) && !note.local);
-    return { project, local: !off, inNest: earlier.length };
+    const shared = earlier.filter(({ layer }) => layer !== "private").length;
+    return { project, local: !off, moved, onOtherMachines: earlier.length - shared, shared };
   },
-  text({ project, local, inNest }) {
-    if (!local) return `New notes of ${project} sync. Those saved while it was local stay where they are.`;
-    const earlier = inNest > 0 ? ` The nest and its history still hold ${count(inNest, "earlier note")} of it.` : "";
-    return `${project} is local: from now on its notes stay on the machine where they are saved.${earlier}`;
+  text({ project, local, moved, onOtherMachines, shared }) {
+    if (!local) return `New notes of ${project} sync. Those that are local stay where they are.`;
+    return [
+      `${project} is local: its notes and handoff stay on the machine where they are saved.`,
+      moved > 0 && `Moved ${count(moved, "earlier note")} out of the nest. Git's history keeps what was committed.`,
+      onOtherMachines > 0 && `Other machines move their ${count(onOtherMachines, "note")} when they next sync.`,
+      shared > 0 && `Shared memory keeps ${count(shared, "note")} of it, until you forget them.`,
+    ]
+      .filter(Boolean)
+      .join("\n");
   },
 });

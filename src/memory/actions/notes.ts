@@ -12,7 +12,7 @@ import { described, listLine } from "../showing.ts";
 
 const ref = z.string().describe("a note's ref, memory:<id>");
 const limit = z.number().int().min(1).default(50).describe("at most this many");
-const depth = z.number().int().min(1).default(DEFAULT_DEPTH).describe("how many commits to look back through");
+const depth = z.number().int().min(1).default(DEFAULT_DEPTH).describe("how many file changes to look back through");
 
 function listing(lines: string[], total: number, none: string): string {
   const more = total > lines.length ? [`${lines.length} of ${total}; --limit shows more.`] : [];
@@ -26,9 +26,10 @@ export const forget = defineAction({
   positionals: ["ref"],
   examples: ["roost forget memory:k3v9x0q2ma"],
   run: (input, session) => forgetNote(session, input.ref),
-  text({ ref, text, twins }) {
+  text({ ref, text, twins, stillShared }) {
     const others = twins > 0 ? ` and ${count(twins, "copy", "copies")}` : "";
-    return `Forgot ${ref}${others}: ${inline(text, 100)}\nUndo it with \`roost memory restore ${ref}\`.`;
+    const stays = stillShared ? `Shared memory still says it, until the person forgets ${stillShared}.\n` : "";
+    return `Forgot ${ref}${others}: ${inline(text, 100)}\n${stays}Undo it with \`roost memory restore ${ref}\`.`;
   },
 });
 

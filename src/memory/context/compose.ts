@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { count } from "../../core/text.ts";
 import { LAYERS, type Layer, layerOf } from "../layout.ts";
 import type { Ledger } from "../ledger.ts";
-import { gistOf, type Note } from "../note.ts";
+import { factOf, gistOf, type Note } from "../note.ts";
 import { inline } from "../quoting.ts";
 import { GROUPS, type Group, KEPT, ledgerOf, type View } from "../view.ts";
 import { costOf } from "./cost.ts";
@@ -49,6 +49,7 @@ const NAMES: Record<Group, string> = {
   shared: "shared",
   global: "global",
   project: "older project",
+  projectFile: "project file",
   workflow: "workflow",
 };
 
@@ -63,11 +64,14 @@ function distinct({ view, standing, handoff }: Material): Record<Group, Note[]> 
   const isCopy = (note: Note) => Number(note.text.startsWith("["));
   const notes = GROUPS.flatMap((group) => view.groups[group]);
   notes.sort((a, b) => LAYERS.indexOf(a.layer) - LAYERS.indexOf(b.layer) || isCopy(a) - isCopy(b));
+  const distilled = new Set(notes.flatMap(({ sources }) => sources ?? []));
   const kept = new Set(
     notes.filter((note) => {
-      const gist = gistOf(undecorated(note.text));
+      const words = undecorated(note.text);
+      const fact = factOf(note.key, words);
+      const isNew = !said.has(fact) && !(distilled.has(note.id) && !note.revised);
       // A pin is a promise, so a pinned note does not give way to a twin that may not fit.
-      return (!said.has(gist) || (note.pin && !isCopy(note))) && said.add(gist);
+      return (isNew || (note.pin && !isCopy(note))) && said.add(fact).add(gistOf(words));
     }),
   );
   const groups = GROUPS.map((group) => [group, view.groups[group].filter((note) => kept.has(note))]);
@@ -155,7 +159,7 @@ export function compose(material: Material, standing: "here" | "in-file" | "by-r
   const sections = LAYERS.flatMap((layer) => {
     const notes = shown.filter((note) => note.layer === layer).map((note) => chosen.get(note));
     const flags = challenges.flatMap((one) => (one.layer === layer ? one.line : []));
-    const lines = [whole[layer], ...flags, ...(layer === "project" ? handoff : notes)].filter(Boolean);
+    const lines = [whole[layer], ...flags, ...(layer === "project" ? handoff : []), ...notes].filter(Boolean);
     return lines.length > 0 ? [HEADINGS[layer], ...lines].join("\n") : [];
   });
   const leftOut = leftOutOf(chosen);

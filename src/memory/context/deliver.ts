@@ -14,7 +14,7 @@ import { costOf } from "./cost.ts";
 import { HEADINGS, NEWS_TITLE, remark } from "./frame.ts";
 import { gather, type Material } from "./gather.ts";
 import { handoffLine, noteLine } from "./lines.ts";
-import { activeVisit, arrivalsOf, readVisit, sweepVisits, type Visit, visitFile } from "./visit.ts";
+import { activeVisit, arrivalsOf, parentsOfHook, readVisit, sweepVisits, type Visit, visitFile } from "./visit.ts";
 
 const NEWS_TOKENS = 600;
 const LINE_TOKENS = 120;
@@ -33,7 +33,7 @@ function visitFrom(session: Session, material: Material, arrivals: string | unde
     ...unread.map(({ id }) => id),
     standingMark(standingText(session, standing)),
   ];
-  return { agent, project, started: before?.started ?? Date.now(), arrivals, known };
+  return { agent, project, started: Date.now(), ...before, arrivals, known };
 }
 
 /** The stamp is taken before the files are read, so that what arrives meanwhile is looked at again. */
@@ -86,7 +86,7 @@ export async function startVisit(session: Session, input: HookInput, fetched: Pr
   // The host may have read its instruction file before this fetch changed the rules, which are then news.
   if (inFile && !visit.known.includes(inFile))
     Object.assign(visit, { known: visit.known.with(-1, inFile), arrivals: "" });
-  writeCache(file, { ...visit, started: readVisit(file)?.started ?? visit.started });
+  writeCache(file, { ...visit, parents: parentsOfHook(), started: readVisit(file)?.started ?? visit.started });
   // Most starts skip it, since it looks at a week of sessions.
   if (Math.random() < 0.05) sweepVisits(session);
   const { text } = compose(material, input.rulesInFile ? "in-file" : "here");

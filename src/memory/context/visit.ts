@@ -1,16 +1,18 @@
 // A visit is one session of an agent, as the hooks and the MCP server both see it. They are separate processes, so what
 // the agent has been told is kept in a file.
-import { appendFileSync, mkdirSync, rmSync, statSync, utimesSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent, listFolder, readState, stampOf } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { arrivalsFile } from "../../nest/layout.ts";
-import { cacheFile, safeName } from "../cache.ts";
+import { cacheFile, ifWritable, safeName } from "../cache.ts";
 
 export interface Visit {
   agent: string;
   project?: string;
   started: number;
+  /** The processes above its hook, one of which is the host. */
+  parents?: number[];
   /** The stamp of the arrivals file when the agent was last brought up to date. */
   arrivals?: string;
   /** What was in the nest for it then. */
@@ -37,29 +39,38 @@ export function arrivalsOf(session: Session): string | undefined {
   return stampOf(arrivalsFile(session));
 }
 
-/** Marks the visit as the one that is acting now. */
-export function touchVisit(file: string): void {
-  ifPresent(() => utimesSync(file, new Date(), new Date()));
+/** Hosts run a hook through a shell. macOS's makes way for the command; Linux's may stay, and /proc names its parent. */
+export function parentsOfHook(): number[] {
+  try {
+    return [process.ppid, Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${process.ppid}/status`, "utf8"))?.[1])];
+  } catch {
+    return [process.ppid];
+  }
 }
 
-/** An MCP server is not told its session's id, so it takes the one of its agent and project that acted last. */
+/** Marks the visit as the one that is acting now. */
+export function touchVisit(file: string): void {
+  ifWritable(() => utimesSync(file, new Date(), new Date()));
+}
+
+/**
+ * An MCP server is not told its session's id. Of its agent's visits to the project, it takes the one that acted last,
+ * among those of its own host process if there are any.
+ */
 export function activeVisit(session: Session, agent: string, project: string | undefined): string | undefined {
-  const files = listFolder(folderOf(session)).flatMap(({ name }) => {
+  const visits = listFolder(folderOf(session)).flatMap(({ name }) => {
     const file = join(folderOf(session), name);
-    return name.endsWith(".json") ? { file, at: modified(file) } : [];
+    const visit = name.endsWith(".json") ? readVisit(file) : undefined;
+    if (visit?.agent !== agent || visit.project !== project) return [];
+    return { file, at: modified(file), sibling: Number(visit.parents?.includes(process.ppid) ?? false) };
   });
-  return files
-    .sort((a, b) => b.at - a.at)
-    .find(({ file }) => {
-      const visit = readVisit(file);
-      return visit?.agent === agent && visit.project === project;
-    })?.file;
+  return visits.sort((a, b) => b.sibling - a.sibling || b.at - a.at)[0]?.file;
 }
 
 export function sweepVisits(session: Session): void {
   for (const { name } of listFolder(folderOf(session))) {
     const file = join(folderOf(session), name);
-    if (Date.now() - modified(file) > KEPT_MS) rmSync(file, { force: true });
+    if (Date.now() - modified(file) > KEPT_MS) ifWritable(() => rmSync(file));
   }
 }
 

@@ -24,7 +24,10 @@ export function showItem({ id, text, project, key, pin, sources, flags }: Item):
 }
 
 export function showSummary(draft: string): string {
-  return draft.replace(/^<!-- roost .*-->\n| <!-- roost .*-->/gm, "").trim();
+  return draft
+    .replace(/^<!-- roost .*-->\n| <!-- roost .*-->/gm, "")
+    .replace(/\n{3,}/g, "\n\n")
+    .trim();
 }
 
 const [REJECT, EDIT, LATER] = ["Reject it", "Edit it", "Decide later"];

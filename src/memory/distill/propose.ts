@@ -3,7 +3,7 @@ import type { Session } from "../../core/session.ts";
 import { catalogOf, counts, type StatedNote } from "../catalog.ts";
 import { isContextScrap } from "../context/frame.ts";
 import { undecorated } from "../context/lines.ts";
-import { isIndexLink, type Note, newestFirst } from "../note.ts";
+import { isIndexLink, type Note, newestFirst, withSubject } from "../note.ts";
 import { isLocal } from "../places.ts";
 import { inline } from "../quoting.ts";
 import {
@@ -109,12 +109,13 @@ export function propose(session: Session, { limit = DEFAULT_ITEMS, again = false
   const facts = new Map<string, Note[]>();
   for (const note of synced) {
     if (note.layer !== "private" || !counts(note) || isContextScrap(note.text) || isIndexLink(note.text)) continue;
-    const text = note.text.startsWith("[") ? undecorated(note.text) : note.text;
-    const id = itemId(note.project, text);
+    const words = note.text.startsWith("[") ? undecorated(note.text) : note.text;
+    const text = withSubject(note, words);
+    const id = itemId(note.project, words);
     const answer = answers.get(id);
     // A key that goes back to a value that was once accepted has to be proposed again.
     const settled = answer === "rejected" ? !again : answer !== undefined && note.state !== "outranked";
-    if (settled || inShared.has(id) || (note.project && inShared.has(itemId(undefined, text)))) continue;
+    if (settled || inShared.has(id) || (note.project && inShared.has(itemId(undefined, words)))) continue;
     const same = facts.get(id) ?? [];
     facts.set(id, same);
     same.push(text === note.text ? note : { ...note, text });

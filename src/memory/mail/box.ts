@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { listFolder, readState, readText, stampOf } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { identityOf } from "../../nest/identity.ts";
+import { readBytes } from "../../nest/swap.ts";
 import { cacheFile, writeCache } from "../cache.ts";
 import { addressesIn } from "../layout.ts";
 import { type Message, parseMessage } from "./message.ts";
@@ -54,7 +55,7 @@ export function seenFile(session: Session): string {
 
 export function seenIds(session: Session): Set<string> {
   const files = [seenFile(session), join(identityOf(session).folder, "comms", "seen.txt")];
-  return new Set(files.flatMap((file) => readText(file)?.split(/\s+/) ?? []));
+  return new Set(files.flatMap((file) => String(readBytes(file) ?? "").split(/\s+/)));
 }
 
 /** By sender: the outbox's stamp, and the recipient of each message. */

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { RoostError } from "../../core/errors.ts";
+import { explain, RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import { identityOf } from "../../nest/identity.ts";
 import { inline, quoted } from "../quoting.ts";
@@ -38,8 +38,12 @@ export function markRead(session: Session, messages: Message[]): void {
   const seen = seenIds(session);
   const ids = messages.filter((message) => isFor(address, message) && !seen.has(message.id)).map(({ id }) => id);
   if (ids.length === 0) return;
-  mkdirSync(dirname(seenFile(session)), { recursive: true });
-  appendFileSync(seenFile(session), `${ids.join("\n")}\n`);
+  try {
+    mkdirSync(dirname(seenFile(session)), { recursive: true });
+    appendFileSync(seenFile(session), `${ids.join("\n")}\n`);
+  } catch (error) {
+    session.say(`The mail stays unread: ${explain(error)}`);
+  }
 }
 
 /** Every thread in the nest, the latest first, each with its messages in order. */
