@@ -49,6 +49,12 @@ test.each([[["frobnicate"]], [["server"]], [["search"]], [["status", "--nope"]],
   },
 );
 
+test("text may start with a dash", async () => {
+  const laptop = machine();
+  await laptop.ok(["remember", "--force is never allowed", "--global"]);
+  expect(await laptop.ok(["search", "--force is"])).toContain("--force is never allowed");
+});
+
 test("completion offers commands, then a command's flags", async () => {
   const laptop = machine();
   expect((await laptop.ok(["__complete"])).split("\n")).toEqual(expect.arrayContaining(["init", "server"]));

@@ -46,6 +46,18 @@ function argumentFor(field: Field): Argument {
   return new Argument(field.required ? `<${name}>` : `[${name}]`, field.help).argParser(parserFor(field));
 }
 
+/** "- use pnpm" and "--force is banned" are text: no flag has a space in its name. */
+function takeDashedText(command: Command): void {
+  const parse = command.parseOptions.bind(command);
+  command.parseOptions = (args) => {
+    const { operands, unknown } = parse(args);
+    const [first = "", ...rest] = unknown;
+    if (!/^-[^=\s]*\s/.test(first)) return { operands, unknown };
+    const later = command.parseOptions(rest);
+    return { operands: [...operands, first, ...later.operands], unknown: later.unknown };
+  };
+}
+
 /** Gives an action its arguments, flags and help, all from its input schema. */
 export function addAction(program: Command, action: Action, run: (input: object) => Promise<void>): void {
   const command = action.name
@@ -55,6 +67,7 @@ export function addAction(program: Command, action: Action, run: (input: object)
   const fields = Object.entries(action.input.shape).map(([key, schema]) => fieldOf(key, schema));
 
   command.description(action.description);
+  takeDashedText(command);
   for (const key of positionals) {
     for (const field of fields) if (field.key === key) command.addArgument(argumentFor(field));
   }
