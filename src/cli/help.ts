@@ -16,7 +16,7 @@ Examples:
   roost remember "Deploys go through staging first."
   roost search "open a pull request"
 
-Hosts also run `roost hook <host> <event>`, which reads and writes their own JSON.
+Hosts also run "roost hook <host> <event>", which reads and writes their own JSON.
 Add --help to any command for its flags and examples.`;
 
 /** Sorts the commands under headings, each with one short line. */
