@@ -22,6 +22,9 @@ export function plainKey(key: string): string {
   return key.toLowerCase().replace(/[_-]/g, "");
 }
 
+/** Messages reach the agent, and the file may be a stranger's, so only the start of a key is shown. */
+const quoted = (key: string) => JSON.stringify(key.slice(0, 40));
+
 export function parseConfig(text: string, file: string): ConfigFile {
   const root = parseJsonc(text, file) ?? {};
   const cure = 'Write it as {"mcpServers": {"<name>": {"command": "…"}}}.';
@@ -31,13 +34,18 @@ export function parseConfig(text: string, file: string): ConfigFile {
   const repeated = repeatedKey(text);
   if (repeated) {
     const { key, line } = repeated;
-    throw new FileError("bad-config", { file, line, message: `"${key}" is given twice.`, cure: "Keep one of them." });
+    throw new FileError("bad-config", {
+      file,
+      line,
+      message: `${quoted(key)} is given twice.`,
+      cure: "Keep one of them.",
+    });
   }
 
   const keyFor = (name: string) => Object.keys(root).find((key) => plainKey(key) === name);
   const serversKey = keyFor("mcpservers") ?? keyFor("servers") ?? keyFor("mcp");
   const stray = Object.entries(root).find(([, value]) => isObject(value) && (value.command || value.url));
-  if (!serversKey && stray) throw wrongShape(`"${stray[0]}" is not inside "mcpServers".`);
+  if (!serversKey && stray) throw wrongShape(`${quoted(stray[0])} is not inside "mcpServers".`);
   const entries = (serversKey && root[serversKey]) ?? {};
   if (!isObject(entries)) throw wrongShape(`"${serversKey}" is not an object.`);
   return { listing: root[keyFor("listing") ?? "listing"], serversKey: serversKey ?? "mcpServers", entries };

@@ -45,7 +45,7 @@ export function catalogFile(session: Session, server: Server): string {
 export function readCatalog(session: Session, server: Server): Catalog | undefined {
   const catalog = readState<Catalog>(catalogFile(session, server));
   const lists = catalog && [catalog.tools, catalog.prompts, catalog.resources, catalog.templates, catalog.listedFor];
-  return lists?.every(Array.isArray) ? catalog : undefined;
+  return lists?.every((list) => Array.isArray(list) && list.every(Boolean)) ? catalog : undefined;
 }
 
 export function readTool(session: Session, server: Server, entry: CatalogEntry): Tool | undefined {

@@ -222,3 +222,19 @@ test("a password inside a variable or a proxy's URL is blanked, and a folder is 
   const redact = redactor((await resolveLaunch(session, servers.get("db")!)).secrets);
   expect(redact(`p@ss-word by-proxy ${tmpdir()}`)).toBe(`[secret] [secret] ${tmpdir()}`);
 });
+
+test("an entry that starts Roost through a shell is skipped", () => {
+  expect(tiers({ hub: { command: "bash", args: ["-lc", "exec 'roost' mcp --host x"] } }).servers.size).toBe(0);
+});
+
+test("a damaged secrets file is named, and never written over", async () => {
+  const { laptop } = tiers({});
+  laptop.write(".roost/secrets.json", '{"KEY": "typed by hand"}');
+  expect((await laptop.roost(["secret", "set", "OTHER", "value"])).stderr).toContain("secrets.json: is not as Roost");
+  expect(laptop.read(".roost/secrets.json")).not.toContain("OTHER");
+});
+
+test("a time-out in quotes is a number", () => {
+  expect(parseEntry("s", { command: "x", timeout: "30" }, "file").timeoutMs).toBe(30_000);
+  expect(() => parseEntry("s", { command: "x", timeout: "soon" }, "file")).toThrow("must be a number");
+});

@@ -46,7 +46,8 @@ function schema() {
   const list = z.union([z.array(z.string()), z.string().transform((one) => [one])], "must be a list of texts");
   const names = z.union([list, z.boolean().transform((all) => (all ? ["*"] : []))], "must be true, or a list of names");
   const flag = z.boolean("must be true or false, without quotes").optional();
-  const amount = z.number("must be a number").nonnegative("must not be negative").optional();
+  const number = z.number("must be a number").nonnegative("must not be negative");
+  const amount = z.preprocess((given) => (/^\d+$/.test(String(given)) ? Number(given) : given), number.optional());
   const word = z.string("must be text").optional();
   return z.object({
     type: word,
@@ -178,7 +179,8 @@ export function hostBound(raw: unknown): string | undefined {
 /** Hosts' files hold Roost's own entry, and following it would start Roost without end. */
 export function startsRoost(launch: Launch | undefined): boolean {
   if (launch?.type !== "stdio") return false;
-  const words = [launch.command, ...launch.args];
+  // A shell's `-c` holds a whole command line in one argument.
+  const words = [launch.command, ...launch.args].flatMap((word) => word.split(/[\s"']+/));
   const roost = words.findIndex((word) => /(^|[\\/])(agent-)?roost(@[^\\/]*|\.[a-z]+)?$/i.test(word));
   return roost >= 0 && words.includes("mcp", roost + 1);
 }

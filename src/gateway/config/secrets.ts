@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { messageOf, RoostError } from "../../core/errors.ts";
+import { isObject } from "../../core/config-file.ts";
+import { FileError, messageOf, RoostError } from "../../core/errors.ts";
 import { readText } from "../../core/files.ts";
 import { parseJsonc } from "../../core/jsonc.ts";
 import type { Session } from "../../core/session.ts";
@@ -19,7 +20,12 @@ export function secretsFile(session: Session): string {
 /** Unlike other state, this cannot be rebuilt: a damaged file is an error, and is never written over. */
 function readSecrets(session: Session): Map<string, Stored> {
   const file = secretsFile(session);
-  return new Map(Object.entries(parseJsonc(readText(file) ?? "", file) ?? {}));
+  const stored = parseJsonc(readText(file) ?? "", file) ?? {};
+  if (!isObject(stored) || !Object.values(stored).every((secret) => isObject(secret) && secret.store)) {
+    const cure = "Mend it, or move it away and run `roost secret set` for each secret.";
+    throw new FileError("bad-secrets", { file, message: "is not as Roost wrote it.", cure });
+  }
+  return new Map(Object.entries(stored as Record<string, Stored>));
 }
 
 async function changeSecrets<T>(session: Session, change: (secrets: Map<string, Stored>) => T): Promise<T> {
