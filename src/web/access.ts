@@ -1,0 +1,53 @@
+import { createHmac, randomBytes } from "node:crypto";
+import { join } from "node:path";
+import type { MiddlewareHandler } from "hono";
+import { timingSafeEqual } from "hono/utils/buffer";
+import { readState } from "../core/files.ts";
+import { withLock } from "../core/lock.ts";
+import type { Session } from "../core/session.ts";
+import { writeState } from "../core/write.ts";
+
+export interface Tokens {
+  /** The person's: it opens everything. */
+  token: string;
+  /** For hosts' config files, which agents can read. It opens `/mcp` alone, and so approves nothing. */
+  mcpToken: string;
+}
+
+export const newSecret = () => randomBytes(24).toString("hex");
+
+/** They last from one run to the next, so that hosts' config and open tabs go on working. */
+export async function loadTokens(session: Session, renew: boolean): Promise<Tokens> {
+  const file = join(session.home, "serve.json");
+  const token = await withLock(file, () => {
+    const stored = readState<Tokens>(file)?.token;
+    if (!renew && typeof stored === "string" && /^[0-9a-f]{48}$/.test(stored)) return stored;
+    const fresh = newSecret();
+    writeState(file, { token: fresh });
+    return fresh;
+  });
+  return { token, mcpToken: createHmac("sha256", token).update("mcp").digest("hex").slice(0, 48) };
+}
+
+const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
+
+/** Any port passes as Host, for `ssh -L`. An Origin must be this very page: other local ports are other sites. */
+export const fromHereOnly: MiddlewareHandler = async (c, next) => {
+  const { host = "", origin } = c.req.header();
+  if (!LOOPBACK.test(host)) return c.json({ error: "Roost answers only at localhost or 127.0.0.1." }, 403);
+  if (origin !== undefined && origin !== `http://${host.toLowerCase()}`) {
+    return c.json({ error: "Roost does not answer pages of other sites." }, 403);
+  }
+  await next();
+};
+
+export function needsToken(...accepted: string[]): MiddlewareHandler {
+  return async (c, next) => {
+    const given = /^Bearer +(\S+)$/i.exec(c.req.header("authorization") ?? "")?.[1] ?? "";
+    const matches = await Promise.all(accepted.map((token) => timingSafeEqual(token, given)));
+    if (matches.includes(true)) return next();
+    const error =
+      "The token is missing or wrong. Send the one that `roost serve` prints as Authorization: Bearer <token>.";
+    return c.json({ error }, 401, { "www-authenticate": "Bearer" });
+  };
+}

@@ -1,0 +1,79 @@
+import { randomUUID } from "node:crypto";
+import { Hono } from "hono";
+import { stream } from "hono/streaming";
+import { explain, RoostError } from "../core/errors.ts";
+import { nobody, type Person } from "../core/person.ts";
+import type { Session } from "../core/session.ts";
+import { concealer } from "./conceal.ts";
+import { followChanges, type Topic } from "./live.ts";
+import { type OperationName, operations } from "./operations.ts";
+
+export interface Asked {
+  id: string;
+  question: string;
+  detail?: string;
+}
+
+/** An answer is lines of JSON: any number of remarks and questions, and then a result or an error. */
+export type Line = { say: string } | { ask: Asked } | { result: unknown } | { error: string } | { changed: Topic[] };
+
+const LINES = { "content-type": "application/x-ndjson", "cache-control": "no-store" };
+
+export function createApi(session: Session): Hono {
+  const api = new Hono();
+  const questions = new Map<string, (yes: boolean | undefined) => void>();
+
+  /** A question lasts as long as the request that raised it, so a yes is always to the very text that was shown. */
+  const personInPage = (send: (line: Line) => unknown, signal: AbortSignal): Person => ({
+    ...nobody,
+    confirm(question, detail) {
+      const id = randomUUID();
+      return new Promise<boolean | undefined>((answer) => {
+        if (signal.aborted) return answer(undefined);
+        questions.set(id, answer);
+        signal.addEventListener("abort", () => answer(undefined));
+        send({ ask: { id, question, detail } });
+      }).finally(() => questions.delete(id));
+    },
+  });
+
+  api.use(async (c, next) => {
+    for (const [name, value] of Object.entries(LINES)) c.header(name, value);
+    await next();
+  });
+
+  api.post("/answer/:id/:word{yes|no}", (c) => {
+    const answer = questions.get(c.req.param("id"));
+    answer?.(c.req.param("word") === "yes");
+    return c.body(null, answer ? 204 : 404);
+  });
+
+  api.get("/changes", (c) =>
+    stream(c, async (out) => {
+      const send = (changed: Topic[]) => out.writeln(JSON.stringify({ changed } satisfies Line));
+      const stop = followChanges(session, send);
+      await new Promise<void>((left) => out.onAbort(left));
+      stop();
+    }),
+  );
+
+  api.post("/:name", async (c) => {
+    const name = c.req.param("name") as OperationName;
+    if (!Object.hasOwn(operations, name)) return c.json({ error: `The dashboard has no ${name}.` }, 404);
+    const input: unknown = await c.req.json().catch(() => undefined);
+    if (typeof input !== "object" || !input) throw new RoostError("usage", "Send the input as a JSON object.");
+    const conceal = await concealer(session);
+    return stream(c, async (out) => {
+      const { signal } = c.req.raw;
+      const send = (line: Line) => out.writeln(conceal(line));
+      const say = (message: string) => void send({ say: message });
+      try {
+        const result = await operations[name](input, { ...session, signal, say, person: personInPage(send, signal) });
+        await send({ result: result ?? null });
+      } catch (error) {
+        await send({ error: explain(error) });
+      }
+    });
+  });
+  return api;
+}

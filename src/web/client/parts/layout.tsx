@@ -1,0 +1,112 @@
+import type { ComponentChildren } from "preact";
+import { useEffect } from "preact/hooks";
+import type { Loaded } from "../api.ts";
+import { withTilde } from "../format.ts";
+import { href, route } from "../route.ts";
+import { Icon, type IconName } from "./icon.tsx";
+import { Prose } from "./text.tsx";
+
+interface Titled {
+  title: string;
+  about?: string;
+  actions?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+export function Page({ title, about, actions, children }: Titled) {
+  useEffect(() => {
+    document.title = `${title} · Roost`;
+  }, [title]);
+  return (
+    <>
+      <header class="page-head">
+        <div>
+          <h1>{title}</h1>
+          {about && <p class="quiet">{about}</p>}
+        </div>
+        {actions && <div class="actions">{actions}</div>}
+      </header>
+      {children}
+    </>
+  );
+}
+
+export function Card({ title, about, actions, children }: Titled) {
+  return (
+    <section class="card" aria-label={title}>
+      <header>
+        <div>
+          <h2>{title}</h2>
+          {about && <p class="quiet small">{about}</p>}
+        </div>
+        {actions && <div class="actions">{actions}</div>}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export function Empty({ icon, title, hint }: { icon: IconName; title: string; hint?: string }) {
+  return (
+    <div class="empty">
+      <Icon name={icon} />
+      <strong>{title}</strong>
+      {hint && <Prose class="quiet" text={hint} />}
+    </div>
+  );
+}
+
+export function Notice({ text, tone = "bad" }: { text: string; tone?: "bad" | "warn" }) {
+  return (
+    <div class={`notice ${tone}`} role={tone === "bad" ? "alert" : undefined}>
+      <Prose text={withTilde(text)} />
+    </div>
+  );
+}
+
+export function Show<T>({ of, children }: { of: Loaded<T>; children(data: T): ComponentChildren }) {
+  if (of.error) return <Notice text={of.error} />;
+  return of.data === undefined ? <div class="loading" role="status" aria-label="Loading" /> : children(of.data);
+}
+
+export type Tone = "good" | "warn" | "bad" | "plain";
+
+export function Tag({ tone = "plain", children }: { tone?: Tone; children: ComponentChildren }) {
+  return <span class={`tag ${tone}`}>{children}</span>;
+}
+
+/** The open tab is in the address. */
+export function Tabbed({ page, tabs }: { page: string; tabs: Record<string, ComponentChildren> }) {
+  const labels = Object.keys(tabs);
+  const { tab, name } = route.value.query;
+  const open = labels.find((label) => label.toLowerCase() === tab) ?? labels[0] ?? "";
+  return (
+    <>
+      <nav class="tabs" aria-label="Sections">
+        {labels.map((label) => (
+          <a
+            key={label}
+            href={href(page, { name, tab: label.toLowerCase() })}
+            aria-current={label === open ? "page" : undefined}
+          >
+            {label}
+          </a>
+        ))}
+      </nav>
+      {tabs[open]}
+    </>
+  );
+}
+
+export function Figures({ figures }: { figures: [label: string, value: ComponentChildren][] }) {
+  return (
+    <dl class="figures">
+      {figures.map(([label, value]) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

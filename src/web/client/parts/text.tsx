@@ -1,0 +1,37 @@
+import { ago, languageOf } from "../format.ts";
+
+/** Other people's text, as text nodes. Backticks are the only markup, and nothing becomes a link or an image. */
+export function Prose({ text, class: kind = "" }: { text: string; class?: string }) {
+  const parts = text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part));
+  return (
+    <p class={`prose ${kind}`} lang={languageOf(text)}>
+      {parts}
+    </p>
+  );
+}
+
+/** Control and direction marks could make a command look like another. */
+const UNSEEN = /[^\P{Cc}\n\t\r]|\r(?!\n)|[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]/gu;
+const DIFF_KINDS: Record<string, string> = { "+": "added", "-": "removed" };
+
+/** Text exactly as it is. */
+export function Exact({ text, label, diff }: { text: string; label: string; diff?: boolean }) {
+  const shown = text.replace(UNSEEN, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`).trimEnd();
+  const marked = (line: string, at: number) => (
+    <span key={at} class={`line ${DIFF_KINDS[line.charAt(0)] ?? ""}`}>{`${line}\n`}</span>
+  );
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
+    <section class="exact" aria-label={label} tabIndex={0}>
+      <pre lang={languageOf(text)}>{diff ? shown.split("\n").map(marked) : shown}</pre>
+    </section>
+  );
+}
+
+export function When({ time }: { time?: string }) {
+  return time ? (
+    <time dateTime={time} title={new Date(time).toLocaleString()}>
+      {ago(time)}
+    </time>
+  ) : null;
+}

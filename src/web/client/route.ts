@@ -1,0 +1,27 @@
+import { Store } from "./store.ts";
+
+type Query = Record<string, string | undefined>;
+
+function current(): { page: string; query: Query } {
+  const [, page = "", search] = /^#\/([^?]*)\??(.*)$/.exec(location.hash) ?? [];
+  return { page, query: Object.fromEntries(new URLSearchParams(search)) };
+}
+
+export const route = new Store(current());
+
+export function followAddress(): void {
+  route.value = current();
+}
+
+export function href(page: string, query: Query = {}): string {
+  const search = String(
+    new URLSearchParams(Object.entries(query).flatMap(([key, value]) => (value ? [[key, value]] : []))),
+  );
+  return `#/${page}${search && `?${search}`}`;
+}
+
+/** Changes this page's filters. They are in the address, so that a reload keeps them, but make no step to go back to. */
+export function setQuery(change: Query): void {
+  history.replaceState(null, "", href(route.value.page, { ...route.value.query, ...change }));
+  followAddress();
+}

@@ -1,0 +1,54 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { openBrowser } from "../core/browser.ts";
+import { errorCode, RoostError } from "../core/errors.ts";
+import { Scope } from "../core/scope.ts";
+import type { Session } from "../core/session.ts";
+import { keepInSync } from "../nest/schedule.ts";
+import { loadTokens, newSecret } from "./access.ts";
+import { createApp } from "./app.ts";
+
+const DEFAULT_PORT = 7667;
+/** Past this the process ends anyway, and each server's watchdog finishes the job. */
+const SHUTDOWN_MS = 4000;
+
+async function bind(session: Session, server: Server, port: number | undefined): Promise<number> {
+  try {
+    await once(server.listen(port ?? DEFAULT_PORT, "127.0.0.1"), "listening");
+    return (server.address() as AddressInfo).port;
+  } catch (error) {
+    const why = { EADDRINUSE: "is in use", EACCES: "is not open to this user" }[errorCode(error) ?? ""];
+    if (!why) throw error;
+    if (port !== undefined) throw new RoostError("port", `Port ${port} ${why}.`, "Choose another with --port.");
+    session.say(`Port ${DEFAULT_PORT} ${why}, so another is taken.`);
+    return bind(session, server, 0);
+  }
+}
+
+/** Returns once the port is open. The process then lives until a signal comes. */
+export async function listen(given: Session, options: { port?: number; open: boolean; newToken: boolean }) {
+  // The command's own scope closes when this returns.
+  const shared = new Scope();
+  const session: Session = { ...given, door: "web", yes: false, scope: shared, shared };
+  const tokens = await loadTokens(session, options.newToken);
+  // A browser's arguments are visible to other users, so it is given a ticket that works once, and not the token.
+  const ticket = options.open && process.stdout.isTTY ? newSecret() : undefined;
+  const server = createServer(getRequestListener(createApp(session, tokens, ticket).fetch));
+  const origin = `http://127.0.0.1:${await bind(session, server, options.port)}`;
+
+  // A fault in background work must not take every client's servers with it.
+  process.on("unhandledRejection", (error) => session.say(String((error as Error)?.stack ?? error)));
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.on(signal, async () => {
+      setTimeout(() => process.exit(0), SHUTDOWN_MS);
+      server.close();
+      await shared.close();
+      process.exit(0);
+    });
+  }
+  keepInSync(session);
+  if (ticket) openBrowser(session, new URL(`${origin}/#ticket=${ticket}`));
+  return { url: `${origin}/#token=${tokens.token}`, mcp: `${origin}/mcp`, ...tokens };
+}

@@ -1,0 +1,98 @@
+// From 2026-07-28 there are no sessions, and each request has an SDK server of its own. What must outlast a request
+// (the servers held, the news told) is kept for all who give the same name, workspace and capabilities.
+import { pathToFileURL } from "node:url";
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  createMcpHandler,
+  type InputRequiredResult,
+  type JSONRPCMessage,
+  type Notification,
+  type Server,
+  type ServerNotifier,
+} from "@modelcontextprotocol/server";
+import * as z from "zod";
+import type { Session } from "../../core/session.ts";
+import { hostNamed } from "../../mcp/client-name.ts";
+import { Guest } from "../../mcp/guest.ts";
+import { createServer, overhear } from "../../mcp/server.ts";
+import { workingFolder } from "../../mcp/workspace.ts";
+import { type Caller, callerOf, sessionFor } from "./caller.ts";
+import type { Lobby, Seat } from "./lobby.ts";
+
+/** Only what tells clients apart. The SDK judges the request itself. */
+const Envelope = z.object({
+  params: z.object({
+    _meta: z.object({
+      [CLIENT_INFO_META_KEY]: z.object({ name: z.string() }).optional(),
+      [CLIENT_CAPABILITIES_META_KEY]: z.record(z.string(), z.unknown()),
+    }),
+  }),
+});
+const RootsAnswer = z.object({
+  params: z.object({
+    inputResponses: z.object({ workspace: z.object({ roots: z.array(z.object({ uri: z.string() })) }) }),
+  }),
+});
+
+const ASK_ROOTS = { resultType: "input_required", inputRequests: { workspace: { method: "roots/list" } } };
+
+class Regular extends Guest {
+  override rootsKnown = true;
+  subscribers?: ServerNotifier;
+
+  override attach(sdk: Server): void {
+    super.attach(sdk);
+    sdk.onclose = undefined;
+  }
+
+  protected override send({ method, params }: Notification): void {
+    if (method === "notifications/tools/list_changed") this.subscribers?.toolsChanged();
+    if (method === "notifications/prompts/list_changed") this.subscribers?.promptsChanged();
+    if (method === "notifications/resources/list_changed") this.subscribers?.resourcesChanged();
+    if (method === "notifications/resources/updated") this.subscribers?.resourceUpdated(String(params?.uri));
+  }
+}
+
+/** With `asksRoots` it runs no tool: it asks where the client works, and the answer leads to that folder's seat. */
+function seatFor(session: Session, caller: Caller, asksRoots: boolean): Seat {
+  const guest = new Regular(sessionFor(session, caller), "modern");
+  const placed = caller.workspace && guest.takeRoots([{ uri: pathToFileURL(caller.workspace).href }]);
+  const handler = createMcpHandler(
+    async () => {
+      await placed;
+      const server = await createServer(guest);
+      if (asksRoots) server.setRequestHandler("tools/call", () => ASK_ROOTS as InputRequiredResult);
+      return server;
+    },
+    { legacy: "reject" },
+  );
+  guest.subscribers = handler.notify;
+  return {
+    async answer(request, parsedBody) {
+      const response = await handler.fetch(request, { parsedBody });
+      if (response.ok) await overhear(guest, parsedBody as JSONRPCMessage);
+      return response;
+    },
+    async close() {
+      await handler.close();
+      guest.leave();
+    },
+  };
+}
+
+/** Returns the key of the seat that answers this request. */
+export function seatModern(session: Session, lobby: Lobby, request: Request, body: unknown): string {
+  const meta = Envelope.safeParse(body).data?.params._meta;
+  const capabilities = meta?.[CLIENT_CAPABILITIES_META_KEY];
+  const roots = RootsAnswer.safeParse(body).data?.params.inputResponses.workspace.roots;
+  const caller = callerOf(session, request);
+  caller.host ??= hostNamed(meta?.[CLIENT_INFO_META_KEY]?.name ?? "");
+  caller.workspace ??= roots && workingFolder(roots, session.userHome);
+  // A call that was paused for a question goes on as it began, whichever seat takes the answer.
+  const resumes = (body as { params?: { requestState?: unknown } } | null)?.params?.requestState !== undefined;
+  const asksRoots = Boolean(capabilities?.roots) && !caller.workspace && !resumes;
+  const key = JSON.stringify([caller, capabilities, asksRoots]);
+  if (!lobby.has(key)) lobby.add(key, seatFor(session, caller, asksRoots));
+  return key;
+}

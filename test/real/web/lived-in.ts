@@ -1,0 +1,108 @@
+import { fillNest } from "../../../bench/large-nest.ts";
+import { createSession } from "../../../src/core/session.ts";
+import { readProposal } from "../../../src/memory/distill/proposal.ts";
+import { propose } from "../../../src/memory/distill/propose.ts";
+import { recordReview } from "../../../src/memory/distill/review.ts";
+import { type Machine, REPO } from "../../support/machine.ts";
+import { tenServers } from "../../support/real-servers.ts";
+
+export const PLAN = `# Rate limit
+
+## Scope
+- \`src/api/\`
+
+## Decisions
+- Count requests for each API key, in Redis, over a sliding minute.
+- Answer 429 with a Retry-After header.
+
+## Open questions
+
+## Acceptance
+- \`npm test -- rate-limit\`
+- \`npm run lint\`
+`;
+
+const skill = (name: string, description: string, body = "Follow the steps of the project's own guide.") =>
+  `---\nname: ${name}\ndescription: ${description}\n---\n\n${body}\n`;
+
+/** A nest after some months of use, with real servers and something of each kind waiting. Returns the workspace. */
+export async function liveIn(on: Machine, servers = ["everything", "filesystem"]): Promise<string> {
+  const cwd = on.project("shop", "git@github.com:acme/shop.git");
+  const env = { ROOST_SYNC: "manual" };
+  const roost = (args: string[], as = "laptop/cli") => {
+    const [ROOST_HOST = "", ROOST_AGENT = ""] = as.split("/");
+    return on.ok(args, { cwd, env: { ...env, ROOST_HOST, ROOST_AGENT } });
+  };
+
+  await roost(["init", on.remote("nest.git"), "--no-connect"]);
+  fillNest(on.nest, { notes: 1200, messages: 6 });
+
+  const real = tenServers(cwd);
+  const broken = { command: "mcp-server-mysql", args: ["--read-only"] };
+  on.write(".roost/mcp_config.json", {
+    mcpServers: { ...Object.fromEntries(servers.map((name) => [name, real[name]])), mysql: broken },
+  });
+  on.write("shop/.roost/mcp_config.json", {
+    mcpServers: { "shop-db": { command: "uvx", args: ["mcp-server-sqlite", "--db-path", "dev.db"] } },
+  });
+  on.write("shop/.roost/plans/rate-limit.md", PLAN);
+  on.write(
+    ".roost/nest/skills/changelog/SKILL.md",
+    skill("changelog", "Write the changelog and release notes from merged pull requests."),
+  );
+  on.write(
+    ".roost/nest/skills/release-notes/SKILL.md",
+    skill(
+      "release-notes",
+      "Write release notes and a changelog from the merged pull requests.",
+      "Start from [the template](template.md).",
+    ),
+  );
+  on.write(
+    ".roost/nest/skills/migrations/SKILL.md",
+    skill("Migrations", "Plan and run a database schema migration safely."),
+  );
+
+  const fact = "Prices are stored as integer cents in `orders.total`, never as floats.";
+  await Promise.all([
+    roost(["remember", fact], "laptop/claude-code"),
+    roost(["remember", fact], "desktop/codex"),
+    roost(["remember", "支付回调必须幂等：用 `payment_id` 去重，重复通知直接返回 200。"], "desktop/gemini"),
+    roost(["plan", "check", "rate-limit"]),
+    roost(
+      [
+        "rule",
+        "suggest",
+        "Run migrations on a copy of the database first.",
+        "--why",
+        "One dropped a column that was still read.",
+      ],
+      "laptop/codex",
+    ),
+    roost(["connect", "claude-code", "codex", "gemini"]),
+    on.roost(["server", "refresh"], { cwd, env }),
+  ]);
+  const sent = await roost(
+    ["--json", "mail", "send", "desktop/codex", "The orders schema changed. Please run the migration."],
+    "laptop/claude-code",
+  );
+  await roost(["mail", "reply", JSON.parse(sent).ref, "Done. All 214 tests pass."], "desktop/codex");
+
+  const session = createSession({ door: "cli", env: on.env, cwd, packageRoot: REPO });
+  propose(session, { limit: 6 });
+  const { items } = readProposal(session);
+  const id = items.find(({ text }) => text === fact)?.id ?? "";
+  const flag = {
+    id,
+    kind: "contradiction" as const,
+    reason: "A note of the billing project says that totals are decimals.",
+  };
+  recordReview(
+    session,
+    "codex",
+    items.map((item) => item.id),
+    [flag],
+  );
+  await roost(["sync"]);
+  return cwd;
+}
