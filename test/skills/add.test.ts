@@ -356,3 +356,10 @@ test("a plugin of a source cannot take a name that refs keep for themselves", as
   const source = writeAll(laptop, "x", { "plugin.json": { name: "hub" }, ...skillsNamed("skills", "a") });
   expect((await laptop.json(["plugin", "add", source])).plugins).toMatchObject([{ name: "hub-2" }]);
 });
+
+test("a path of thousands of steps is mended like any other", async () => {
+  const laptop = machine();
+  const tail = "/b".repeat(20_000);
+  await laptop.ok(["skill", "add", writeAll(laptop, "a", { "SKILL.md": skillText("a", undefined, `~/a/out${tail}`) })]);
+  expect(laptop.read(".roost/nest/skills/a/SKILL.md").endsWith(`\nout${tail}`)).toBe(true);
+});

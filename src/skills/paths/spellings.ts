@@ -29,6 +29,8 @@ const variable = (names: string) => String.raw`\$(?:${names})\b|\$\{(?:${names})
 const HOST = `${variable("CODEX_HOME|CLAUDE_CONFIG_DIR|ROOST_HOME")}|%ROOST_HOME%`;
 const PLUGIN = variable("CLAUDE_PLUGIN_ROOT|PLUGIN_ROOT|extensionPath");
 const STEP = String.raw`[\p{L}\p{N}_.@+%-]*[\p{L}\p{N}_@+]`;
+/** What follows is left as it is written. */
+const MAX_STEPS = 40;
 const STEPS = new RegExp(`(${SEP})(${STEP})`, "uy");
 const OPEN_END = new RegExp(`${SEP}(?=[$%{<*])`, "y");
 
@@ -54,7 +56,7 @@ function stepsAt(text: string, offset: number, root: string, pattern = STEPS): P
   const steps: string[] = [];
   let backslashes = /\\+/.exec(root)?.[0];
   let end = offset;
-  for (;;) {
+  while (steps.length < MAX_STEPS) {
     pattern.lastIndex = end;
     const [whole, separator = "", step = ""] = pattern.exec(text) ?? [];
     if (separator !== "/" && steps.length === 0 && step.length > 1) backslashes ??= separator;
@@ -80,7 +82,7 @@ export function pathFinder(userHome: string, folders: string[], names: string[])
   const step = stepAmong(names);
   const steps = new RegExp(`(${SEP})(${step})`, "uy");
   const relative = new RegExp(
-    String.raw`(?:(?<![\w.])(?<!\.\.[/\\]{1,2})(?:\.\.(/|\\{1,2}))+${step}|(?:(?<![\w.~/\\-])(?:\./)?|(?<=[)}"]/))(?:skills|plugins)(?=/))(?:(?:/|\1)(?<=[/\\])${step})*`,
+    String.raw`(?:(?<![\w.])(?<!\.\.[/\\]{1,2})(?:\.\.(/|\\{1,2}))+${step}|(?:(?<![\w.~/\\-])(?:\./)?|(?<=[)}"]/))(?:skills|plugins)(?=/))(?:(?:/|\1)(?<=[/\\])${step}){0,${MAX_STEPS}}`,
     "gu",
   );
   const home = `(?:${spellingsOf(userHome)}|${ANY_HOME})`;
