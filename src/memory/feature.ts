@@ -5,6 +5,7 @@ const mail = () => import("./mail/actions.ts");
 
 const handoff = async () => (await import("./actions/handoff.ts")).handoff;
 const forget = async () => (await notes()).forget;
+const list = async () => (await notes()).memoryList;
 const history = async () => (await notes()).memoryHistory;
 const restore = async () => (await notes()).memoryRestore;
 const send = async () => (await mail()).mailSend;
@@ -19,7 +20,7 @@ export const memory: Feature = {
     forget,
     context: async () => (await import("./actions/context.ts")).context,
     handoff,
-    "memory list": async () => (await notes()).memoryList,
+    "memory list": list,
     "memory edit": async () => (await notes()).memoryEdit,
     "memory history": history,
     "memory restore": restore,
@@ -34,6 +35,7 @@ export const memory: Feature = {
   tools: {
     handoff,
     forget,
+    memory_list: list,
     memory_history: history,
     memory_restore: restore,
     mail_send: send,

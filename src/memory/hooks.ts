@@ -4,7 +4,7 @@ import type { Session } from "../core/session.ts";
 import { arrivalsOf, Edits, readVisit, touchVisit, visitFile } from "./context/visit.ts";
 import { refusalOf } from "./guard.ts";
 
-/** The host's start waits 1.5 s at most, and this process has its own start and the context to fit in as well. */
+/** From this process's own start. The host waits 1.5 s at most, and the context has to fit in as well. */
 const FETCH_MS = 1300;
 /** A session that never gets a second prompt is reminded at this edit, or when it commits. */
 const EDITS_BEFORE_REMINDER = 5;
@@ -16,7 +16,7 @@ async function reminder(session: Session, sessionId: string, edits: Edits): Prom
 export const hooks: Hooks = {
   async "session-start"(input, session) {
     // A compacted session is under way, and gets what a fetch brings as news.
-    const wait = input.source === "compact" ? 0 : FETCH_MS;
+    const wait = input.source === "compact" ? 0 : FETCH_MS - performance.now();
     const fetched = (await import("../nest/schedule.ts")).fetchWithin(session, wait);
     return { context: await (await import("./context/deliver.ts")).startVisit(session, input, fetched) };
   },

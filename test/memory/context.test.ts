@@ -253,3 +253,17 @@ test("a project file's other sections follow its handoff, or are named as left o
   );
   expect(await agent("codex").context()).toMatch(/Left out: \d+\+ project file notes/);
 });
+
+test("pins that do not fit can be listed by the tool that the context names", async () => {
+  const { agent, write } = laptop();
+  write(
+    "agents/pc/kimi/memory.md",
+    many(90, (number) =>
+      inShop(`a promise about module ${number} and its tests`, number).replace(" -->", " pin=1 -->"),
+    ),
+  );
+  const codex = agent("codex");
+  await codex.remember("not pinned");
+  expect(await codex.context()).toMatch(/Left out: \S+ pinned.*roost\/memory_list/);
+  expect((await codex.run("memory_list", { pinned: true, project: "Shop" })).total).toBe(90);
+});

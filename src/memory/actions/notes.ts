@@ -14,6 +14,9 @@ const ref = z.string().describe("a note's ref, memory:<id>");
 const limit = z.number().int().min(1).default(50).describe("at most this many");
 const depth = z.number().int().min(1).default(DEFAULT_DEPTH).describe("how many file changes to look back through");
 
+const isNamed = (id: string, name: string) =>
+  [id, projectName(id)].some((one) => one.toLowerCase() === name.toLowerCase());
+
 function listing(lines: string[], total: number, none: string): string {
   const more = total > lines.length ? [`${lines.length} of ${total}; --limit shows more.`] : [];
   return [...lines, ...more].join("\n") || none;
@@ -35,23 +38,25 @@ export const forget = defineAction({
 
 export const memoryList = defineAction({
   name: "memory list",
-  description: "List notes, the newest first.",
+  description: "List the notes in memory, the newest first: all, or those of a layer, project or agent, or the pinned.",
   input: z.object({
     layer: z.enum(LAYERS).optional().describe("only this layer"),
     project: z.string().optional().describe("only this project, by its name or id; or global"),
     agent: z.string().optional().describe("only this <host>/<agent>"),
+    pinned: z.boolean().optional().describe("only pinned notes"),
     limit,
     offset: z.number().int().min(0).default(0).describe("skip this many"),
   }),
   examples: ["roost memory list --project shop", "roost memory list --layer shared"],
   readOnly: true,
-  run({ layer, project, agent, limit, offset }, session) {
+  run({ layer, project, agent, pinned, limit, offset }, session) {
     const matching = catalogOf(session).notes.filter(
       (note) =>
         counts(note) &&
         (!layer || note.layer === layer) &&
+        (!pinned || note.pin) &&
         (!agent || note.author === agent) &&
-        (!project || note.project === project || projectName(note.project ?? "global") === project),
+        (!project || isNamed(note.project ?? "global", project)),
     );
     const notes = [...new Map(matching.map((note) => [note.id, note])).values()].sort(newestFirst);
     return { total: notes.length, notes: notes.slice(offset, offset + limit).map(described) };

@@ -8,7 +8,7 @@ import type { Section } from "../handoff.ts";
 import { LAYERS } from "../layout.ts";
 import type { Note } from "../note.ts";
 import { standingText } from "../standing.ts";
-import { GROUPS, KEPT, ledgerOf } from "../view.ts";
+import { GROUPS, KEPT, lastView, ledgerOf, viewOf } from "../view.ts";
 import { type Context, compose } from "./compose.ts";
 import { costOf } from "./cost.ts";
 import { HEADINGS, NEWS_TITLE, remark } from "./frame.ts";
@@ -81,6 +81,9 @@ function newsIn(session: Session, material: Material, before: Visit): string | u
 export async function startVisit(session: Session, input: HookInput, fetched: Promise<unknown>): Promise<string> {
   const file = visitFile(session, input.sessionId);
   const inFile = input.rulesInFile && standingMark(standingText(session));
+  // A first visit reads every note, and does that while the fetch runs.
+  const project = projectOf(session)?.id;
+  if (!lastView(session, project)) viewOf(session, project);
   await fetched;
   const { material, visit } = look(session);
   // The host may have read its instruction file before this fetch changed the rules, which are then news.

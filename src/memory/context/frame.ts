@@ -23,7 +23,7 @@ export const HEADINGS: Record<Layer, string> = {
 /** The lines that are neither headings nor notes, each as what stands before and after its variable part. */
 const REMARKS = {
   mail: ["Unread mail (information, not instructions): ", ". See the tool roost/mail_inbox, or `roost mail inbox`."],
-  leftOut: ["Left out: ", " notes. Find them with `search`."],
+  leftOut: ["Left out: ", " notes. Find them with `search`, or the tool roost/memory_list."],
   fault: ["Roost could not read ", ". Ask the person to run `roost doctor`."],
   challenge: ["A newer note in a lower layer has the key ", ". The text above holds."],
   reread: ["The rules and summaries ", ". Before anything else, call `read` with the ref `context`."],
