@@ -147,6 +147,8 @@ test("a session whose id changes without a word puts the goal in doubt at its fi
   const { start, hook, run, shell } = job();
   await start("a");
   skipAhead(1);
+  await hook("session-start", "b", { source: "startup" });
+  expect((await run("goal report")).summary).toContain("and holds a session");
   await hook("stop", "a2");
   expect((await run("goal report")).summary).toMatch(/may have stopped.*roost goal start sum/);
   skipAhead(2);

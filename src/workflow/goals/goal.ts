@@ -68,7 +68,7 @@ export interface Goal {
   endedAt?: string;
   /** `goal start` has run, and no post-tool hook has seen it yet. */
   unclaimed: boolean;
-  /** `otherAt`: when another session of that host last started or stopped in the workspace. */
+  /** `otherAt`: when another session of that host last stopped in the workspace. */
   holder?: { sessionId: string; host?: string; otherAt?: string };
   /** Other sessions that have been told that it does not hold them. */
   told: string[];

@@ -21,20 +21,14 @@ const REMEMBERED_SESSIONS = 50;
 const heldBy = (session: Session, { sessionId }: HookInput) =>
   liveGoals(session).filter(({ holder }) => holder?.sessionId === sessionId);
 
-/** The live goal of the session's workspace, which takes note of the visit. One whose time is up is ended on the way. */
-async function goalHere(session: Session, sessionId: string): Promise<Goal | undefined> {
+/** The live goal of the workspace that the session is in. One whose time is up is ended on the way. */
+async function goalHere(session: Session): Promise<Goal | undefined> {
   for (const goal of liveGoals(session)) {
     // A holder that is still at work should learn from its own stop hook that the time is up.
     if (isOverdue(goal, goal.state === "running" ? 24 * 60 : 0)) await updateGoal(session, goal, lapse);
   }
   const workspace = findWorkspace(session);
-  let stored = workspace ? readGoal(session, workspace) : undefined;
-  const holder = stored?.state === "running" ? stored.holder : undefined;
-  if (stored && holder && holder.host === session.host && holder.sessionId !== sessionId) {
-    stored = await updateGoal(session, stored, (current) => {
-      if (current.holder) current.holder.otherAt = timestamp();
-    });
-  }
+  const stored = workspace ? readGoal(session, workspace) : undefined;
   const goal = stored && asOfNow(session, stored);
   return goal && isLive(goal) ? goal : undefined;
 }
@@ -76,11 +70,14 @@ export async function claim(input: HookInput, session: Session): Promise<HookOut
 
 /** The person may think that this session is held, as when a host changes its id without a word. */
 async function tellOnce({ sessionId, cannotSendBack }: HookInput, session: Session): Promise<HookOutcome | undefined> {
-  const goal = await goalHere(session, sessionId);
-  if (!goal || cannotSendBack || goal.told.includes(sessionId)) return undefined;
+  const goal = await goalHere(session);
+  if (!goal || cannotSendBack) return undefined;
+  const told = goal.told.includes(sessionId);
   await updateGoal(session, goal, (current) => {
-    current.told = [...current.told.slice(-REMEMBERED_SESSIONS), sessionId];
+    if (current.holder && current.holder.host === session.host) current.holder.otherAt = timestamp();
+    if (!told) current.told = [...current.told.slice(-REMEMBERED_SESSIONS), sessionId];
   });
+  if (told) return undefined;
   const { name } = goal.plan;
   return { notice: `Goal ${name} does not hold this session. To go on with it here, have the agent start it again.` };
 }
@@ -124,7 +121,7 @@ export async function onSessionStart(input: HookInput, session: Session): Promis
       context: `Goal ${own.plan.name} holds this session. Its plan is ${own.plan.file}; \`roost goal report\` shows where it stands.`,
     };
   }
-  let goal = await goalHere(session, input.sessionId);
+  let goal = await goalHere(session);
   // This may be the holder under a new id, or another session. If the holder is heard from again, it is held again.
   const continues = input.source !== undefined && input.source !== "startup" && goal?.holder?.host === session.host;
   if (goal?.state === "running" && goal.holder && continues) {
