@@ -106,11 +106,16 @@ test("a wiki is built, pushed and kept in step, and people's own pages survive",
   );
   on.write("docs/guide/安装.md", "# 安装指南\n\n## 代理\n\n[Back][up]\n\n[up]: ../usage.md\n");
   on.write("docs/img/my flow.png", "");
+  on.write("docs/plans.md", "---\ndraft: true\n---\n# Plans\n");
+  await sh(on, "git add docs");
+  on.write("docs/passwords.md", "# Passwords\n");
 
   await clone();
   expect((await wiki.run(on, /--write/, { code: 1 })).stdout).toContain("Home.md was written or edited on the wiki");
   expect(readdirSync(join(on.env.OUT!, "wiki")).sort()).toEqual([".git", "Home.md", "Meetings.md"]);
-  await wiki.run(on, /--write/, { more: "--replace Home.md" });
+  expect((await wiki.run(on, /--write/, { more: "--replace Home.md" })).stdout).toContain(
+    "Left out: docs/passwords.md is not in git.\nLeft out: docs/plans.md is a draft.",
+  );
   await publish();
   const page = (name: string) => on.git(pages, "show", `HEAD:${name}.md`);
   expect(page("Home")).toContain("Read [usage](Daily-use), then [install](安装指南#代理).");

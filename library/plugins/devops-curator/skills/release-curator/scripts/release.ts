@@ -6,17 +6,11 @@ import { readInput } from "../../../../../lib/input.ts";
 import { save, WRITE, type Writing } from "../../../../../lib/save.ts";
 import { attempt } from "../../../../../lib/tools.ts";
 import { addRelease, hasRelease } from "./release/changelog.ts";
+import { statedVersions } from "./release/manifests.ts";
 import { describeNext, git, LEVELS, type NextOptions } from "./release/next.ts";
 
 const CHANGELOG = ["--file <changelog>", "the changelog", "CHANGELOG.md"] as const;
 const PREFIX = ["--prefix <text>", "what tags have before the version", "v"] as const;
-
-/** Where each manifest states its own version. */
-const MANIFESTS = {
-  "package.json": /^\s{0,4}"version":\s*"([^"]+)"/m,
-  "Cargo.toml": /^\[(?:workspace\.)?package\]\n(?:(?!\[).*\n)*?version\s*=\s*"([^"]+)"/m,
-  "pyproject.toml": /^\[(?:project|tool\.poetry)\]\n(?:(?!\[).*\n)*?version\s*=\s*["']([^"']+)/m,
-};
 
 function versionArgument(text: string): string {
   const version = semver.valid(text);
@@ -35,11 +29,10 @@ function faultsBeforeTagging(version: string, { file, prefix }: { file: string; 
     faults.push("The branch is behind its upstream. Pull, and choose the version again.");
   const committed = attempt("git", ["show", `HEAD:./${file}`]).stdout.toString();
   if (!hasRelease(committed, version)) faults.push(`The committed ${file} has no section for ${version}.`);
-  for (const [manifest, pattern] of Object.entries(MANIFESTS).filter(([name]) => existsSync(name))) {
-    const stated = pattern.exec(readInput(manifest))?.[1];
+  for (const { manifest, stated } of statedVersions()) {
     // Python spells 1.2.0-rc.1 as 1.2.0rc1.
-    const same = stated?.replace(/\W*([a-z]+)\W*/, "$1") === version.replace(/\W*([a-z]+)\W*/, "$1");
-    if (stated && !same) faults.push(`${manifest} says ${stated}, not ${version}.`);
+    const same = stated.replace(/\W*([a-z]+)\W*/, "$1") === version.replace(/\W*([a-z]+)\W*/, "$1");
+    if (!same) faults.push(`${manifest} says ${stated}, not ${version}.`);
   }
   return faults;
 }

@@ -34,8 +34,11 @@ function build(docs: string, wiki: string, options: Options): void {
   if (!existsSync(join(wiki, ".git")))
     throw new RoostError("no-wiki", `${wiki} is not a git clone.`, "Clone the wiki there first.");
   const root = realpathSync(run("git", ["rev-parse", "--show-toplevel"]).trim());
-  const pages = readPages(existsSync(docs) ? realpathSync(docs) : docs, root);
-  const { files, faults } = renderWiki(pages, { root, url: options.repo, branch: options.branch });
+  const listed = run("git", ["ls-files", "-z"], { cwd: root }).split("\0").filter(Boolean);
+  const tracked = new Set(listed.map((path) => join(root, path)));
+  const { pages, withheld } = readPages(existsSync(docs) ? realpathSync(docs) : docs, root, tracked);
+  for (const reason of withheld) console.log(`Left out: ${reason}`);
+  const { files, faults } = renderWiki(pages, { root, tracked, url: options.repo, branch: options.branch });
   const record = existsSync(join(wiki, RECORD)) ? readJson(join(wiki, RECORD), Record) : {};
 
   const changes = [...new Set([...files.keys(), ...Object.keys(record)])]

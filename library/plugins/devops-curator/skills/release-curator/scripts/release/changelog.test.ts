@@ -16,6 +16,14 @@ test("the file's own style of heading is kept, and code is not taken for one", (
   expect(add(`${intro}## v1.0.0\n`)).toBe(`${intro}## v1.1.0 - 2026-03-01\n\n- New.\n\n## v1.0.0\n`);
 });
 
+test.each(["## 1.0", "## 2025-01-01", "1.0 (2025-01-01)\n---"])("a release goes above the heading %j", (old) => {
+  expect(add(`# Log\n\n${old}\n\n- Old.\n`)).toBe(`# Log\n\n## 1.1.0 - 2026-03-01\n\n- New.\n\n${old}\n\n- Old.\n`);
+});
+
+test("the notes' headings go below the release's", () => {
+  expect(add("# Log\n", "## Added\n\n### CLI\n\n```\n# code\n```")).toContain("\n### Added\n\n#### CLI\n\n```\n# code");
+});
+
 test("an unreleased entry is never dropped, nor a version written twice", () => {
   expect(() => add("## Unreleased\n\n- Forgotten.\n")).toThrow("- Forgotten.");
   expect(() => add("## 1.1.0\n")).toThrow("already has 1.1.0");

@@ -3,7 +3,9 @@ import { RoostError } from "../../../../../../../src/core/errors.ts";
 import { applyEdits, type Edit } from "../../../../../../lib/edits.ts";
 
 const UNRELEASED = /unreleased|未发布/i;
-const VERSION = /\d+\.\d+\.\d+(?:-[\w.]+)?/;
+const VERSION = /\d+(?:\.\d+)+(?:-[\w.]+)?/;
+/** Older releases may be headed by a date alone. */
+const RELEASE = new RegExp(`${VERSION.source}|\\d{4}-\\d\\d-\\d\\d`);
 
 /** The headings of releases and of the unreleased section, and where the link definitions at the end begin. */
 function outlineOf(changelog: string) {
@@ -12,7 +14,7 @@ function outlineOf(changelog: string) {
     return { type: node.type, start, end, text: changelog.slice(start, end) };
   });
   const headings = nodes.filter(
-    ({ type, text }) => type === "heading" && (UNRELEASED.test(text) || VERSION.test(text)),
+    ({ type, text }) => type === "heading" && (UNRELEASED.test(text) || RELEASE.test(text)),
   );
   const links = nodes[nodes.findLastIndex(({ type }) => type !== "definition") + 1];
   return { headings, end: links?.start ?? changelog.length };
@@ -20,6 +22,17 @@ function outlineOf(changelog: string) {
 
 export function hasRelease(changelog: string, version: string): boolean {
   return outlineOf(changelog).headings.some(({ text }) => VERSION.exec(text)?.[0] === version);
+}
+
+/** Notes are written for a page of their own, so their headings may be as high as the release's. */
+function nestedBelow(depth: number, notes: string): string {
+  const headings = fromMarkdown(notes).children.filter((node) => node.type === "heading");
+  const shift = Math.max(0, depth + 1 - Math.min(...headings.map((heading) => heading.depth)));
+  const starts = headings.map(({ position }) => position?.start.offset ?? 0).filter((at) => notes[at] === "#");
+  return applyEdits(
+    notes,
+    starts.map((start) => ({ start, end: start, text: "#".repeat(shift) })),
+  );
 }
 
 /** Puts a release above the others. What was under Unreleased must be in its notes, and is taken from there. */
@@ -32,7 +45,7 @@ export function addRelease(changelog: string, version: string, date: string, not
     );
   }
   const { headings, end } = outlineOf(changelog);
-  const unreleased = headings[0] && !VERSION.test(headings[0].text) ? headings[0] : undefined;
+  const unreleased = headings[0] && !RELEASE.test(headings[0].text) ? headings[0] : undefined;
   const latest = headings[unreleased ? 1 : 0];
   const stop = latest?.start ?? end;
   const start = unreleased?.end ?? changelog.slice(0, stop).trimEnd().length;
@@ -47,10 +60,9 @@ export function addRelease(changelog: string, version: string, date: string, not
 
   const model = (latest ?? unreleased)?.text ?? "## [";
   const name = model.includes("[") ? `[${version}]` : `${/ v\d/.test(model) ? "v" : ""}${version}`;
-  const heading = `${/^#+/.exec(model)?.[0] ?? "##"} ${name} - ${date}`;
-  const edits: Edit[] = [
-    { start, end: stop, text: `\n\n${heading}\n\n${notes.trim()}\n${stop < changelog.length ? "\n" : ""}` },
-  ];
+  const marks = /^#+/.exec(model)?.[0] ?? "##";
+  const section = `${marks} ${name} - ${date}\n\n${nestedBelow(marks.length, notes).trim()}`;
+  const edits: Edit[] = [{ start, end: stop, text: `\n\n${section}\n${stop < changelog.length ? "\n" : ""}` }];
   const compare = /^(\[unreleased\]: )(\S+\/compare\/)(\S*?)(\d+\.\d+\.\d+\S*)\.\.\.HEAD$/im.exec(changelog);
   if (compare && compare.index >= stop) {
     const [whole, label, url, prefix, previous] = compare;

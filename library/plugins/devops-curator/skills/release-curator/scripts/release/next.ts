@@ -1,6 +1,7 @@
 import semver from "semver";
 import { RoostError } from "../../../../../../../src/core/errors.ts";
 import { run } from "../../../../../../lib/tools.ts";
+import { statedVersions } from "./manifests.ts";
 
 export const LEVELS = ["major", "minor", "patch"] as const;
 type Level = (typeof LEVELS)[number];
@@ -55,10 +56,14 @@ function commitsIn(range: string, path: string | undefined) {
     .map((each) => ({ ...each, group: groupOf(each.subject, each.body) }));
 }
 
-function versionsTagged(prefix: string, ...filter: string[]): string[] {
-  const names = git("tag", "--list", ...filter).split("\n");
-  const rests = names.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
-  return semver.rsort(rests.filter((rest) => /^\d/.test(rest) && semver.valid(rest)));
+/** Highest first. A tag such as v2.4 stands for 2.4.0. */
+function releasesTagged(prefix: string, ...filter: string[]): { tag: string; version: string }[] {
+  return git("tag", "--list", ...filter)
+    .split("\n")
+    .filter((tag) => tag.startsWith(prefix))
+    .map((tag) => ({ tag, version: tag.slice(prefix.length).replace(/^\d+\.\d+$/, "$&.0") }))
+    .filter(({ version }) => /^\d/.test(version) && semver.valid(version))
+    .sort((a, b) => semver.rcompare(a.version, b.version));
 }
 
 export function describeNext({ prefix, path, pre, level: chosen }: NextOptions): string {
@@ -69,9 +74,9 @@ export function describeNext({ prefix, path, pre, level: chosen }: NextOptions):
       "Run: git fetch --unshallow --tags",
     );
   }
-  const last = versionsTagged(prefix, "--merged", "HEAD").find((version) => !semver.prerelease(version));
+  const last = releasesTagged(prefix, "--merged", "HEAD").find(({ version }) => !semver.prerelease(version));
   const other = git("tag", "--list", "--merged", "HEAD", "--sort=-creatordate").match(/^(.*?)\d+\.\d+\.\d+$/m);
-  const commits = commitsIn(last ? `refs/tags/${prefix}${last}..HEAD` : "HEAD", path);
+  const commits = commitsIn(last ? `refs/tags/${last.tag}..HEAD` : "HEAD", path);
   if (!last && other && !path) {
     throw new RoostError(
       "prefix",
@@ -80,22 +85,32 @@ export function describeNext({ prefix, path, pre, level: chosen }: NextOptions):
     );
   }
   const has = (group: string) => commits.some((commit) => commit.group === group);
-  const breaking = semver.major(last ?? "0.0.0") > 0 ? "major" : "minor";
+  const breaking = semver.major(last?.version ?? "0.0.0") > 0 ? "major" : "minor";
   const found = has("Breaking") ? breaking : has("Added") || !last ? "minor" : "patch";
   const level = chosen ?? found;
 
-  let next = semver.inc(last ?? "0.0.0", level);
-  const all = versionsTagged(prefix);
+  // With no tag to go by, the manifest's version is the one that is waiting to be released.
+  const first =
+    last || path ? undefined : statedVersions().find(({ stated }) => semver.valid(stated) && stated !== "0.0.0");
+  let next =
+    first && !chosen
+      ? semver.coerce(first.stated)?.version
+      : semver.inc(last?.version ?? first?.stated ?? "0.0.0", level);
+  const all = releasesTagged(prefix).map(({ version }) => version);
   if (pre) {
     const earlier = all.find((version) => version.startsWith(`${next}-${pre}.`));
     next = earlier ? semver.inc(earlier, "prerelease") : `${next}-${pre}.1`;
   }
-  const lines = [`Last release: ${last ? prefix + last : "none"}`];
+  const lines = [`Last release: ${last?.tag ?? "none"}`];
   if (!chosen && commits.every(({ group }) => group === "Internal"))
     lines.push("Next: none; nothing that users see has changed");
+  else if (first && !chosen)
+    lines.push(
+      `Next: ${prefix}${next}, as ${first.manifest} says. If that is published already, raise it with --level.`,
+    );
   else lines.push(`Next: ${prefix}${next} (${level})`);
   if (all.includes(next ?? "")) lines.push("That tag exists already, on another branch.");
-  if (has("Unclassified") && !chosen)
+  if (has("Unclassified") && last && !chosen)
     lines.push("This is a floor: read the unclassified commits, and raise it with --level.");
   for (const group of GROUPS.filter(has)) {
     lines.push("", `${group}:`);

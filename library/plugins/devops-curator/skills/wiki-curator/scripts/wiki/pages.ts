@@ -26,11 +26,12 @@ const textOf = (node: Nodes) =>
   flat(node)
     .map((each) => (each.type === "text" || each.type === "inlineCode" ? each.value : ""))
     .join("");
+const frontMatterOf = (text: string) => /^---\n[\s\S]*?\n---\n/.exec(text)?.[0] ?? "";
 export const withSlashes = (path: string) => path.replaceAll(sep, "/");
 
 function readPage(file: string, docs: string): Page {
   const text = readInput(file);
-  const front = /^---\n[\s\S]*?\n---\n/.exec(text)?.[0] ?? "";
+  const front = frontMatterOf(text);
   const nodes = flat(fromMarkdown(front.replace(/./g, " ") + text.slice(front.length)));
   const heading = nodes[1]?.type === "heading" && nodes[1].depth === 1 ? nodes[1] : undefined;
   const stated = /^title:\s*["']?(.+?)["']?\s*$/m.exec(front)?.[1];
@@ -55,12 +56,24 @@ function readPage(file: string, docs: string): Page {
 
 const pageName = (text: string) => text.replace(/[^\p{L}\p{N}.+]+/gu, "-").replace(/^[-.]+|[-.]+$/g, "");
 
+/** A wiki is public at once, so it gets nothing that the repository does not publish. */
+function reasonToWithhold(file: string, tracked: Set<string>): string | undefined {
+  if (!tracked.has(file)) return "is not in git";
+  return /^draft:\s*true\b/im.test(frontMatterOf(readInput(file))) ? "is a draft" : undefined;
+}
+
 /** The home page comes first: the docs' own index, or else the repository's README. */
-export function readPages(docs: string, root: string): Page[] {
-  const files = existsSync(docs) ? filesAt(resolve(docs), /^[^_].*\.(md|markdown)$/i) : [];
-  if (files.length === 0) throw new RoostError("no-docs", `There is no markdown file in ${docs}.`, "Check the path.");
+export function readPages(docs: string, root: string, tracked: Set<string>): { pages: Page[]; withheld: string[] } {
+  const withheld: string[] = [];
+  const files = (existsSync(docs) ? filesAt(resolve(docs), /^[^_].*\.(md|markdown)$/i) : []).filter((file) => {
+    const reason = reasonToWithhold(file, tracked);
+    if (reason) withheld.push(`${relative(root, file)} ${reason}.`);
+    return !reason;
+  });
+  if (files.length === 0)
+    throw new RoostError("no-docs", `Git has no markdown file in ${docs}.`, "Check the path, and commit the docs.");
   const index = files.find((file) => /^(readme|index|home)\.md$/i.test(relative(docs, file)));
-  const home = index ?? [join(root, "README.md")].find(existsSync);
+  const home = index ?? [join(root, "README.md")].find((file) => tracked.has(file) && existsSync(file));
   const pages = [...(home ? [home] : []), ...files.filter((file) => file !== home)].map((file) => readPage(file, docs));
   const taken = new Set(["home"]);
   for (const page of pages) {
@@ -70,5 +83,5 @@ export function readPages(docs: string, root: string): Page[] {
     page.name = page.file === home ? "Home" : free;
     taken.add(page.name.toLowerCase());
   }
-  return pages;
+  return { pages, withheld };
 }

@@ -9,6 +9,8 @@ import { type Page, withSlashes } from "./pages.ts";
 
 export interface Repository {
   root: string;
+  /** The files that git has. A link to any other is dead on GitHub. */
+  tracked: Set<string>;
   url: string;
   branch: string;
 }
@@ -34,7 +36,7 @@ const encodePath = (path: string) =>
   encodeURI(withSlashes(path)).replace(/[()#?]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
 
 /** The wiki's files by name, and the links that lead nowhere. */
-export function renderWiki(pages: Page[], { root, url, branch }: Repository) {
+export function renderWiki(pages: Page[], { root, tracked, url, branch }: Repository) {
   const byFile = new Map(pages.map((page) => [page.file, page]));
   const faults: string[] = [];
   const linked = new Map<Page, Page[]>(pages.map((page) => [page, []]));
@@ -53,7 +55,7 @@ export function renderWiki(pages: Page[], { root, url, branch }: Repository) {
       return found ? (path ? page.name : "") + fragment : undefined;
     }
     const stats = isInside(root, target) ? statSync(target, { throwIfNoEntry: false }) : undefined;
-    if (!stats) return undefined;
+    if (!stats || !(stats.isDirectory() || tracked.has(target))) return undefined;
     const isPicture = /\.(png|jpe?g|gif|svg|webp)$/i.test(target);
     return onGitHub(stats.isDirectory() ? "tree" : "blob", target) + (isPicture ? "?raw=true" : "") + fragment;
   };
