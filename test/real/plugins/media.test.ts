@@ -80,6 +80,21 @@ test("a back cover and an ID3v1 artist survive, and a misnamed file is refused",
   expect(await tagsOf(on, "album/02.mp3")).toMatchObject({ artist: "Old artist", album: "夜航" });
 });
 
+test("a value that a file would bend is refused, and a removed field is gone from every tag", async () => {
+  const on = workbench();
+  const tone = "ffmpeg -v error -f lavfi -i sine=d=1 -metadata shelf=kept -metadata comment=ripped -metadata date=1999";
+  await sh(on, `mkdir album && ${tone} -id3v2_version 3 -write_id3v1 1 album/夜.mp3`);
+  await picture(on, "red", "cover.jpg");
+  const before = bytesOf(on, "album/夜.mp3");
+  const set = (more: string, code: number) => tagger.run(on, /cover.jpg --write/, { more, code });
+  expect((await set("--tag year=spring", 1)).stderr).toContain('cannot hold "spring" as its date');
+  expect((await set("--tag 'title=Day | Night'", 1)).stderr).toContain('title cut at the "|"');
+  expect(bytesOf(on, "album/夜.mp3")).toEqual(before);
+  expect((await set("--tag comment= --tag track=03", 0)).stdout).toContain("--- album/夜.mp3");
+  expect(bytesOf(on, "album/夜.mp3").includes("ripped")).toBe(false);
+  expect(await tagsOf(on, "album/夜.mp3")).toMatchObject({ shelf: "kept" });
+});
+
 const ENGLISH = [
   "The harbour lights are fading slow",
   "I count the boats that come and go",

@@ -2,6 +2,7 @@ import { FileError } from "../../../../../../src/core/errors.ts";
 import { helper, reportFaults } from "../../../../../lib/helper.ts";
 import { readInput } from "../../../../../lib/input.ts";
 import { save, WRITE, type Writing } from "../../../../../lib/save.ts";
+import { sungLines } from "./align/lyrics.ts";
 import { lrcTime, toLrc, toSrt } from "./align/subtitles.ts";
 import { type TimedLine, timeLines } from "./align/timing.ts";
 
@@ -11,12 +12,8 @@ interface Options extends Writing {
   language?: string;
 }
 
-/** The lines that are sung: no section labels, LRC headers or old time stamps. */
 function readLyrics(file: string): string[] {
-  const lines = readInput(file)
-    .split("\n")
-    .map((line) => line.replace(/^(\s*(\[[^\]]*\]|【[^】]*】))+/, "").trim())
-    .filter((line) => /[\p{L}\p{N}]/u.test(line));
+  const lines = sungLines(readInput(file));
   if (lines.length > 0) return lines;
   throw new FileError("no-lyrics", { file, message: "has no lyrics.", cure: "Write one sung line on each line." });
 }

@@ -49,6 +49,8 @@ function eachFile(paths: string[], work: (copy: AudioCopy, file: string) => void
 
 function setTags(paths: string[], { tag = [], cover, lyrics, write }: SetOptions): void {
   const fields: Field[] = lyrics ? [...tag, ["lyrics", readInput(lyrics).trim()]] : tag;
+  if (fields.length === 0 && !cover) throw new RoostError("no-change", "Give a --tag, --cover or --lyrics to set.");
+  if (cover) pictureKind(cover);
   eachFile(paths, (copy, file) => {
     const [before, audio] = [copy.describe(), copy.audioHash()];
     copy.edit(fields, cover);
@@ -89,9 +91,9 @@ helper((program) => {
     .description("save the cover, with the extension of its real format")
     .option(...WRITE)
     .action((path: string, output: string, options: Writing) =>
-      eachFile([path], (copy, file) => {
-        const picture = copy.cover();
-        if (!picture) throw new RoostError("no-cover", `${file} has no picture.`);
+      inScratch((folder) => {
+        const picture = new AudioCopy(path, folder).cover();
+        if (!picture) throw new RoostError("no-cover", `${path} has no picture.`);
         const name = /\.(jpe?g|png)$/i.test(output) ? output.slice(0, -extname(output).length) : output;
         saveDraft(name + pictureKind(picture), picture, (each) => `${describePicture(each)}\n`, options);
       }),

@@ -18,6 +18,9 @@ interface Tag {
 type Tags = Partial<Record<"tag1" | "tag2" | "tag3", Tag>>;
 type Call = [method: string, ...parameters: string[]];
 
+const isSame = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
+const unpadded = (text: string) => text.trim().replace(/\b0+(?=\d)/g, "");
+
 /** A scratch copy of an audio file. Kid3 edits its tags and keeps those that it does not know, as ffmpeg would not. */
 export class AudioCopy {
   readonly path: string;
@@ -48,8 +51,12 @@ export class AudioCopy {
     return output;
   }
 
+  #get<T>(...parameters: string[]): T {
+    return JSON.parse(this.#kid3([["get", ...parameters]]).replace(/^[^{]*/, "")).result;
+  }
+
   #tags(): Tags {
-    this.#known ??= JSON.parse(this.#kid3([["get", "all", "123"]]).replace(/^[^{]*/, "")).result.taggedFile as Tags;
+    this.#known ??= this.#get<{ taggedFile: Tags }>("all", "123").taggedFile;
     return this.#known;
   }
 
@@ -88,12 +95,23 @@ export class AudioCopy {
     return run("ffmpeg", ["-v", "error", "-i", this.path, "-map", "0:a", "-c", "copy", "-f", "hash", "-"]).trim();
   }
 
+  /** An MP3 may also have a field in ID3v1, or as a custom one of the same name, as ffmpeg writes its comment. */
+  #removeCopies(name: string): Call[] {
+    const { tag1, tag2 } = this.#tags();
+    const calls: Call[] = tag1?.frames?.some((frame) => isSame(frame.name, name)) ? [["set", name, "", "1"]] : [];
+    if (!tag2?.format?.startsWith("ID3") || !tag2.frames?.some((frame) => isSame(frame.name, name))) return calls;
+    // Kid3 can address only the first custom field, where its name is also that of a standard one.
+    const custom = this.#get<string | null>("TXXX.Description", "2") ?? "";
+    return isSame(custom, name) ? [...calls, ["set", "TXXX", "", "2"]] : calls;
+  }
+
   /** An empty value removes a field. */
   edit(fields: [name: string, value: string][], cover: string | undefined): void {
     const { tag1, tag2 } = this.#tags();
     // Players that find an ID3v2 tag ignore the old ID3v1, so a new one starts with all that the old one says.
     const calls: Call[] = tag1?.frames?.length && !tag2?.frames?.length ? [["syncto", "2"]] : [];
-    for (const [name, value] of fields) calls.push(["set", name, value, "2"]);
+    for (const [name, value] of fields)
+      calls.push(...(value ? [] : this.#removeCopies(name)), ["set", name, value, "2"]);
     if (cover) {
       copyFileSync(cover, join(this.#folder, `cover${pictureKind(cover)}`));
       const pictures = this.#pictures();
@@ -103,6 +121,25 @@ export class AudioCopy {
     }
     this.#kid3([...calls, ["save"]]);
     this.#known = undefined;
+    for (const [name, value] of new Map(fields)) this.#confirm(name, value);
+  }
+
+  /** Kid3 says nothing when it drops or bends a value that the format has no room for. */
+  #confirm(name: string, value: string): void {
+    const refuse = (fault: string, cure: string) => {
+      throw new FileError("tag-refused", { file: this.#original, message: `${fault}, so it was left alone.`, cure });
+    };
+    const frames = this.#tags().tag2?.frames ?? [];
+    if (!value) {
+      if (frames.some((frame) => isSame(frame.name, name)))
+        refuse(`has a ${name} that Kid3 cannot remove`, "Remove it in a tag editor.");
+    } else if (!frames.some((frame) => unpadded(String(frame.value)) === unpadded(value))) {
+      refuse(`cannot hold "${value}" as its ${name}`, "Write a date as 2024 or 2024-05-06, and a track as 3 or 3/12.");
+    } else if (value.includes("|")) {
+      // Kid3 splits a value at a bar and joins it again on reading, so another reader is asked.
+      const seen = run("ffmpeg", ["-v", "error", "-i", this.path, "-f", "ffmetadata", "-"]).replace(/\\(.)/gs, "$1");
+      if (!seen.includes(value)) refuse(`would have its ${name} cut at the "|"`, 'Write "｜" or "/" in its place.');
+    }
   }
 }
 
