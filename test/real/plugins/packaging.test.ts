@@ -26,7 +26,7 @@ test("each skill that shows a command has a test that runs them, and no knowledg
 test("the paper's citation check passes a real key and fails an invented one", async () => {
   const on = workbench();
   on.write("refs.bib", "@book{taocp, title={The Art of Computer Programming}, author={Knuth, Donald}, year=1968}");
-  on.write("paper.md", "Sorting is old [@taocp].");
+  on.write("paper.md", "Sorting is old [@taocp], and takes $\\frac{n \\log n}{2}$ steps.");
   expect((await paper.run(on, /pandoc/)).stdout).toContain("(Knuth 1968)");
   on.write("paper.md", "Sorting is new [@nobody2030].");
   expect((await paper.run(on, /pandoc/, { code: 3 })).stderr).toContain("nobody2030");
