@@ -27,6 +27,8 @@ export function attribute(element: Element | undefined, name: string): string | 
   return (matches.find((each) => each.prefix) ?? matches[0])?.value;
 }
 
+export const isTrue = (value: string | undefined) => value === "1" || value === "true";
+
 /** The text of the runs below an element, less phonetic guides. */
 export function runText(element: Element | undefined): string {
   return descendants(element, "t")

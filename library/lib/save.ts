@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { createTwoFilesPatch, OMIT_HEADERS } from "diff";
 import { writeAtomic } from "../../src/core/write.ts";
 import { readInput } from "./input.ts";
 
@@ -11,9 +11,10 @@ export interface Writing {
 }
 
 export function showChange(file: string, before: string, after: string): void {
-  const options = { context: 1, headerOptions: FILE_HEADERS_ONLY, timeout: 5000 };
+  // The library's own header writes a Chinese file name as octal escapes.
+  const options = { context: 1, headerOptions: OMIT_HEADERS, timeout: 5000 };
   const patch = createTwoFilesPatch(file, file, before, after, undefined, undefined, options);
-  console.log(patch?.trimEnd() ?? `${file}: nearly every line changes.`);
+  console.log(`--- ${file}\n+++ ${file}\n${patch?.trimEnd() ?? "Nearly every line changes."}`);
 }
 
 function replace(file: string, content: string | Uint8Array, allowed: boolean | undefined): void {

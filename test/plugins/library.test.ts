@@ -66,6 +66,7 @@ test.each([
   [["v1.2.0"], ["Rewrite everything"], [], "This is a floor"],
   [["v1.2.0"], ["docs: a"], [], "Next: none"],
   [["1.2.0"], ["fix: a"], [], 'Add --prefix ""'],
+  [["v2.3.1", "v2.4"], ["fix: a"], [], "Last release: v2.4\nNext: v2.4.1"],
   [[], [], [], "Next: v0.1.0"],
 ])("after the tags %j and the commits %j", async (tags, commits, flags, expected) => {
   const on = machine();
@@ -77,10 +78,62 @@ test.each([
   expect(stdout + stderr).toContain(expected);
 });
 
+test("with no tag, the version comes from the manifest", async () => {
+  const on = machine();
+  const cwd = on.project("app");
+  on.write(join(cwd, "pyproject.toml"), '[project]\nversion = "2.4.1"\n');
+  on.git(cwd, "commit", "--allow-empty", "-m", "Start");
+  expect((await helper(on, "release", ["next"], { cwd })).stdout).toContain("Next: v2.4.1, as pyproject.toml says");
+  expect((await helper(on, "release", ["next", "--level", "minor"], { cwd })).stdout).toContain("Next: v2.5.0");
+});
+
+const relation = (id: string, type: string, target: string) =>
+  `<Relationship Id="${id}" Type="t/${type}" Target="${target}"/>`;
+const zipOf = (parts: Record<string, string>) =>
+  zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)])));
+
+test("a slide's SmartArt keeps its order and nesting, and its charts their dates, groups and percentages", async () => {
+  const on = machine();
+  const points = (...values: unknown[]) =>
+    values.map((value, at) => (value ? `<pt idx="${at}"><v>${value}</v></pt>` : "")).join("");
+  const numbers = (code: string, ...values: number[]) =>
+    `<numRef><numCache><formatCode>${code}</formatCode>${points(...values)}</numCache></numRef>`;
+  const chart = (series: string) => `<chartSpace><chart><plotArea><ser>${series}</ser></plotArea></chart></chartSpace>`;
+  const node = (id: number, text: string) => `<pt modelId="${id}"><t><p><r><t>${text}</t></r></p></t></pt>`;
+  const link = (from: number, to: number, order: number) => `<cxn srcId="${from}" destId="${to}" srcOrd="${order}"/>`;
+  const graphics = {
+    dates: chart(`<cat>${numbers("m/d/yy", 46023)}</cat><val>${numbers("0%", 0.125)}</val>`),
+    groups: chart(
+      `<cat><lvl>${points("Q3", "Q4", "Q1")}</lvl><lvl>${points(2025, "", 2026)}</lvl></cat><val>${numbers("0", 7, 8, 9)}</val>`,
+    ),
+    waterfall: `<chartSpace><chartData><data id="0"><strDim><lvl><pt idx="0">Tax</pt></lvl></strDim><numDim><lvl><pt idx="0">-4</pt></lvl></numDim></data></chartData><chart><series><tx><v>Cash</v></tx><dataId val="0"/></series></chart></chartSpace>`,
+    people: `<dataModel><ptLst><pt modelId="0" type="doc"/>${node(3, "Sales")}${node(2, "研发")}${node(1, "Chief")}</ptLst><cxnLst>${link(1, 3, 1)}${link(1, 2, 0)}${link(0, 1, 0)}${link(3, 1, 0)}</cxnLst></dataModel>`,
+  };
+  const names = Object.keys(graphics);
+  const frames = names.map((id) => (id === "people" ? `<relIds dm="${id}"/>` : `<chart id="${id}"/>`));
+  const title =
+    '<sp><nvSpPr><nvPr><ph type="title"/></nvPr></nvSpPr><p><r><t>Two</t></r><br/><r><t>lines</t></r></p></sp>';
+  on.write(
+    "deck.pptx",
+    zipOf({
+      "_rels/.rels": `<Relationships>${relation("a", "officeDocument", "deck")}</Relationships>`,
+      deck: '<presentation><sldIdLst><sldId id="s"/></sldIdLst></presentation>',
+      "_rels/deck.rels": `<Relationships>${relation("s", "slide", "slide")}</Relationships>`,
+      slide: `<sld><cSld><spTree>${title}${frames.map((each) => `<graphicFrame>${each}</graphicFrame>`).join("")}</spTree></cSld></sld>`,
+      "_rels/slide.rels": `<Relationships>${names.map((id) => relation(id, "part", id)).join("")}</Relationships>`,
+      ...graphics,
+    }),
+  );
+  const { stdout } = await helper(on, "office", ["read", "deck.pptx"]);
+  expect(stdout).toContain("## Slide 1: Two lines");
+  expect(stdout).toContain("| 2026-01-01 | 12.5% |");
+  expect(stdout).toContain("| 2025 / Q4 | 8 |\n|  | 2026 / Q1 | 9 |");
+  expect(stdout).toContain("| Cash | Tax | -4 |");
+  expect(stdout).toContain("- Chief\n  - 研发\n  - Sales");
+});
+
 test("a sheet as scripts and old Macs write it: prefixes, inline strings, no addresses, 1904 dates", async () => {
   const on = machine();
-  const relation = (id: string, type: string, target: string) =>
-    `<Relationship Id="${id}" Type="t/${type}" Target="${target}"/>`;
   const text = (value: string) =>
     `<x:c t="inlineStr"><x:is><x:t>${value}</x:t><x:rPh><x:t>guide</x:t></x:rPh></x:is></x:c>`;
   const rows = Array.from(
@@ -93,10 +146,11 @@ test("a sheet as scripts and old Macs write it: prefixes, inline strings, no add
     "xl/book.xml":
       '<workbook xmlns:r="r"><workbookPr date1904="1"/><sheets><sheet name="Data" r:id="s"/></sheets></workbook>',
     "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="31"/></cellXfs></styleSheet>',
-    "xl/one.xml": `<x:worksheet xmlns:x="x"><x:row>${["Name", "Day", "Sum"].map(text).join("")}</x:row>${rows.join("")}</x:worksheet>`,
+    "xl/one.xml": `<x:worksheet xmlns:x="x"><x:cols><x:col min="3" max="9" hidden="1"/></x:cols><x:row>${["Name", "Day", "Sum"].map(text).join("")}</x:row>${rows.join("")}</x:worksheet>`,
   };
-  on.write("data.xlsx", zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)]))));
+  on.write("data.xlsx", zipOf(parts));
   const { stdout } = await helper(on, "office", ["read", "data.xlsx", "--size", "1000", "--slice", "2"]);
+  expect(stdout).toContain("| row | A | B | C (hidden) |");
   expect(stdout).toContain("| 1 | Name | Day | Sum |");
   expect(stdout).toContain("| 41 | 项 39 | 1904-02-09 | `=1+1` |");
 });

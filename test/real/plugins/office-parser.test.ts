@@ -50,6 +50,15 @@ test("a deck keeps its order, levels, tables and notes", async () => {
   expect(stdout.match(/Slide (\d+): Point \1$/gm)).toHaveLength(9);
 });
 
+test("a chart that an office suite saved gives its titles and data", async () => {
+  const on = workbench();
+  await office(on, "pptx", join(FIXTURES, "chart.fodp"));
+  await sh(on, "mv chart.pptx deck.pptx");
+  const { stdout } = await parser.run(on, /deck/);
+  expect(stdout).toContain("Chart: 漏损 by year (axes: 万吨)");
+  expect(stdout).toContain("| North | Last year | 14.5 |\n| North | This year | 11 |");
+});
+
 test("a workbook shows dates, formulas, and what is hidden", async () => {
   const on = workbench();
   await office(on, "xlsx", join(FIXTURES, "budget.fods"));

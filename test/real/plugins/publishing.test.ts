@@ -86,10 +86,10 @@ test("the Word check passes a table of contents and a bibliography, and finds wh
   await sh(on, "pandoc -o reference.docx --print-default-data-file reference.docx");
   on.write("refs.bib", "@book{taocp, title={The Art of Computer Programming}, author={Knuth, Donald}, year=1968}");
   const head = '#set heading(numbering: "1.")\n#outline()\n\n= Methods <how>\n\nSee @how and @taocp.\n\n';
-  on.write("main.typ", `${head}#bibliography("refs.bib")`);
+  on.write("main.typ", `#set text(lang: "zh")\n${head}#bibliography("refs.bib")`);
   await publisher.run(on, / docx /);
   const xml = partOf(on, "main.docx", "word/document.xml");
-  for (const text of ["Section 1", "Knuth 1968", "Table of Contents"]) expect(xml).toContain(text);
+  for (const text of ["小节", "Knuth 1968", "目录", "参考文献"]) expect(xml).toContain(text);
 
   on.write(
     "main.typ",
@@ -169,6 +169,8 @@ test("a clash, and an edit to generated text, are left for the agent", async () 
   const source = on.read("main.typ").replace("monthly", "weekly");
   on.write("main.typ", source);
   const { stdout } = await archiver.run(on, /--write/, { code: 1 });
+  const line = source.split("\n").findIndex((text) => text.includes("weekly")) + 1;
+  expect(stdout).toContain(`near main.typ:${line}:`);
   expect(stdout).toContain("was: - Read the meters monthly\n  now: - Read the meters daily");
   expect(stdout).toContain("3 changes: 0 placed, 0 there already, 3 by hand.");
   expect(on.read("main.typ")).toBe(source);

@@ -1,10 +1,17 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
-import { count } from "../../../../../../src/core/text.ts";
+import { count, lineAt } from "../../../../../../src/core/text.ts";
 import { applyEdits } from "../../../../../lib/edits.ts";
 import { helper, inScratch } from "../../../../../lib/helper.ts";
-import { existing } from "../../../../../lib/input.ts";
-import { attribute, child, children, descendants, openWord, runText } from "../../../../../lib/office-file.ts";
+import {
+  attribute,
+  child,
+  children,
+  descendants,
+  type OfficeFile,
+  openWord,
+  runText,
+} from "../../../../../lib/office-file.ts";
 import type { PandocDocument } from "../../../../../lib/pandoc.ts";
 import { save, saveDraft, WRITE, type Writing } from "../../../../../lib/save.ts";
 import { run } from "../../../../../lib/tools.ts";
@@ -12,13 +19,18 @@ import { merge } from "./archive/merge.ts";
 import { asides, paragraphsOf } from "./archive/paragraphs.ts";
 import { readSource } from "./archive/source.ts";
 
+/** Word fills in a table of contents by itself, so it is neither an edit nor text. Returns whether there was one. */
+function dropContents(word: OfficeFile): boolean {
+  const tables = descendants(word.xml(word.main), "sdt").filter(
+    (control) => attribute(child(control, "sdtPr", "docPartObj", "docPartGallery"), "val") === "Table of Contents",
+  );
+  for (const table of tables) table.parentNode?.removeChild(table);
+  return tables.length > 0;
+}
+
 function readWord(file: string) {
   const word = openWord(file);
-  // Word fills in the table of contents when it opens the file, which is nobody's edit.
-  for (const control of descendants(word.xml(word.main), "sdt")) {
-    const gallery = attribute(child(control, "sdtPr", "docPartObj", "docPartGallery"), "val");
-    if (gallery === "Table of Contents") control.parentNode?.removeChild(control);
-  }
+  dropContents(word);
   const flags = ["--from=docx", "--to=json", "--track-changes=accept"];
   const tree = inScratch((folder) => run("pandoc", [...flags, word.saveAs(join(folder, "plain.docx"))]));
   const { meta, blocks } = JSON.parse(tree) as PandocDocument;
@@ -43,8 +55,10 @@ function mergeInto(source: string, sent: string, edited: string, options: Writin
     save(file.path, applyEdits(file.text, own), options);
   }
   const left = outcomes.filter((outcome) => !outcome.edits);
-  for (const { was, now } of left)
-    console.log(`To merge by hand:\n  was: ${was ?? "(nothing)"}\n  now: ${now ?? "(removed)"}`);
+  for (const { was, now, near } of left) {
+    const place = near ? `, near ${near.file.path}:${lineAt(near.file.text, near.start)}` : "";
+    console.log(`To merge by hand${place}:\n  was: ${was ?? "(nothing)"}\n  now: ${now ?? "(removed)"}`);
+  }
   for (const comment of theirs.comments) console.log(comment);
   const already = outcomes.filter((outcome) => outcome.edits?.length === 0).length;
   const placed = outcomes.length - left.length - already;
@@ -54,17 +68,22 @@ function mergeInto(source: string, sent: string, edited: string, options: Writin
   if (left.length > 0) process.exitCode = 1;
 }
 
+/** In pandoc's template language. */
+const FRONT_MATTER = ["#title[$title$]", "$subtitle$", "$author$", "$date$", "$abstract$"]
+  .map((line) => `$for(${line.split("$")[1]})$\n${line}\n\n$endfor$\n`)
+  .join("");
+
 function convert(docx: string, output: string, options: Writing): void {
-  openWord(docx);
+  const word = openWord(docx);
+  const outline = dropContents(word) ? "#outline()\n\n" : "";
   inScratch((folder) => {
     const media = `${basename(output, extname(output))}-media`;
     const flags = ["--from=docx", "--to=typst", "--wrap=none", "--track-changes=accept", `--extract-media=${media}`];
     const template = join(folder, "body.typ");
-    writeFileSync(
-      template,
-      "$if(title)$\n#title[$title$]\n\n$endif$\n$for(author)$\n$author$\n\n$endfor$\n$if(date)$\n$date$\n\n$endif$\n$if(abstract)$\n$abstract$\n\n$endif$\n$body$\n",
-    );
-    const text = run("pandoc", [...flags, `--template=${template}`, existing(docx)], { cwd: folder });
+    writeFileSync(template, `${FRONT_MATTER}${outline}$body$\n`);
+    const text = run("pandoc", [...flags, `--template=${template}`, word.saveAs(join(folder, "plain.docx"))], {
+      cwd: folder,
+    });
     // Pandoc keeps links to bookmarks that it has dropped, and Typst refuses those.
     const labels = new Set(text.match(/(?<!#link\()<[^\s<>]+>/g));
     const linked = text.replace(/#link\((<[^\s<>]+>)\)/g, (call, label) => (labels.has(label) ? call : "#"));

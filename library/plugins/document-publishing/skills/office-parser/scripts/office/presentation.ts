@@ -7,6 +7,7 @@ import {
   type OfficeFile,
   runText,
 } from "../../../../../../lib/office-file.ts";
+import { chartLines, diagramLines } from "./graphics.ts";
 import { type Section, tableLines } from "./slices.ts";
 
 const FURNITURE = ["sldNum", "dt", "ftr", "hdr", "sldImg"];
@@ -14,31 +15,18 @@ const FURNITURE = ["sldNum", "dt", "ftr", "hdr", "sldImg"];
 const placeholderOf = (shape: Element) => attribute(child(shape, "nvSpPr", "nvPr", "ph"), "type") ?? "";
 const isTitle = (shape: Element) => ["title", "ctrTitle"].includes(placeholderOf(shape));
 
-function chartLines(chart: Element | undefined): string[] {
-  const points = (series: Element, ...names: string[]) => {
-    const values: string[] = [];
-    for (const point of names.flatMap((name) => descendants(child(series, name), "pt"))) {
-      values[Number(attribute(point, "idx"))] ??= point.textContent ?? "";
-    }
-    return values;
-  };
-  const rows = descendants(chart, "ser").flatMap((series) => {
-    const name = descendants(child(series, "tx"), "v")[0]?.textContent ?? "";
-    const labels = points(series, "cat", "xVal");
-    return points(series, "val", "yVal").flatMap((value, at) => [[name, labels[at] ?? "", value]]);
-  });
-  return [`Chart: ${runText(child(chart, "chart", "title"))}`, "", ...tableLines([["series", "at", "value"], ...rows])];
+function paragraphText(deck: OfficeFile, part: string, paragraph: Element): string {
+  return children(paragraph)
+    .map((piece) => {
+      const id = attribute(child(piece, "rPr", "hlinkClick"), "id");
+      const link = id && deck.relations(part).find((relation) => relation.id === id)?.target;
+      return piece.localName === "br" ? " " : link ? `[${runText(piece)}](${link})` : runText(piece);
+    })
+    .join("");
 }
 
 function shapeLines(deck: OfficeFile, part: string, shape: Element): string[] {
-  const textOf = (paragraph: Element) =>
-    children(paragraph)
-      .map((piece) => {
-        const id = attribute(child(piece, "rPr", "hlinkClick"), "id");
-        const link = id && deck.relations(part).find((relation) => relation.id === id)?.target;
-        return piece.localName === "br" ? " " : link ? `[${runText(piece)}](${link})` : runText(piece);
-      })
-      .join("");
+  const textOf = (paragraph: Element) => paragraphText(deck, part, paragraph);
   const bullets = (root: Element | undefined) =>
     descendants(root, "p")
       .filter((paragraph) => runText(paragraph).trim())
@@ -64,7 +52,7 @@ function shapeLines(deck: OfficeFile, part: string, shape: Element): string[] {
       const rows = descendants(shape, "tr").map((row) => children(row, "tc").map(cellText));
       if (rows.length > 0) return [...tableLines(rows), ""];
       const chart = linked("chart", "id");
-      return [...(chart ? chartLines(chart) : bullets(linked("relIds", "dm"))), ""];
+      return [...(chart ? chartLines(chart) : diagramLines(linked("relIds", "dm"))), ""];
     }
     default:
       return [];
@@ -80,7 +68,9 @@ export function readPresentation(deck: OfficeFile): Section[] {
     const part = deck.related(deck.main, attribute(entry, "id")) ?? "";
     const slide = deck.xml(part);
     const titles = descendants(slide, "sp").filter(isTitle);
-    const name = titles.flatMap((shape) => descendants(shape, "p").map(runText)).join(" ");
+    const name = titles
+      .flatMap((shape) => descendants(shape, "p").map((each) => paragraphText(deck, part, each)))
+      .join(" ");
     const hidden = ["0", "false"].includes(attribute(slide, "show") ?? "") ? " (hidden)" : "";
     const title = `## Slide ${index + 1}${hidden}${name && `: ${name}`}`;
     const notes = linesOf(deck.related(part, "notesSlide")).filter(Boolean);

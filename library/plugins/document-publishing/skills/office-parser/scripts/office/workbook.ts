@@ -1,4 +1,4 @@
-import { format, isDateFormat } from "numfmt";
+import { format } from "numfmt";
 import { SaxesParser } from "saxes";
 import { count } from "../../../../../../../src/core/text.ts";
 import {
@@ -6,9 +6,11 @@ import {
   child,
   children,
   descendants,
+  isTrue,
   type OfficeFile,
   runText,
 } from "../../../../../../lib/office-file.ts";
+import { DAYS_FROM_1900_TO_1904, unambiguous } from "./dates.ts";
 import { type Section, tableLines, tableRow } from "./slices.ts";
 
 type Attributes = Record<string, string | undefined>;
@@ -18,8 +20,6 @@ interface Cell extends Attributes {
   formula?: string;
 }
 
-const DAYS_FROM_1900_TO_1904 = 1462;
-
 /** Formats that a file names by number alone (ECMA-376, 18.8.30). 27 to 36 and 50 to 58 are East Asian dates. */
 function builtInFormat(id: number): string {
   if ([18, 19, 20, 21, 32, 33, 34, 35, 45, 47, 55, 56].includes(id)) return "h:mm";
@@ -27,14 +27,6 @@ function builtInFormat(id: number): string {
   if ((id >= 14 && id <= 17) || (id >= 27 && id <= 36) || (id >= 50 && id <= 58)) return "d";
   const plain = { 1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00", 46: "[h]:mm:ss" };
   return plain[id as keyof typeof plain] ?? "General";
-}
-
-/** Dates become ISO 8601, since 01/02/2024 means two things. */
-function unambiguous(pattern: string): string {
-  if (!isDateFormat(pattern) || /\[[hms]+\]/i.test(pattern)) return pattern;
-  const codes = pattern.replace(/"[^"]*"|\[[^\]]*\]|\\./g, "");
-  const time = /[hs]/i.test(codes);
-  return [/[yd]/i.test(codes) || !time ? "yyyy-mm-dd" : "", time ? "hh:mm:ss" : ""].join(" ").trim();
 }
 
 /** Streams a part, since a sheet can be hundreds of megabytes. `close` gets each element with its own text. */
@@ -75,7 +67,7 @@ function cellReader(book: OfficeFile, formulas: boolean): (cell: Cell) => string
     const own = custom.find((each) => attribute(each, "numFmtId") === id);
     return unambiguous(attribute(own, "formatCode") ?? builtInFormat(Number(id)));
   });
-  const from1904 = ["1", "true"].includes(attribute(child(book.xml(book.main), "workbookPr"), "date1904") ?? "");
+  const from1904 = isTrue(attribute(child(book.xml(book.main), "workbookPr"), "date1904"));
 
   const shown = ({ value, t: type = "n", s: style }: Cell): string => {
     if (type === "s") return strings[Number(value)] ?? "";
@@ -101,6 +93,7 @@ const columnIndex = (address: string) =>
 function readSheet(book: OfficeFile, part: string, textOf: (cell: Cell) => string) {
   const rows: { label: string; cells: Map<number, string> }[] = [];
   const merged: string[] = [];
+  const hiddenColumns: [first: number, last: number][] = [];
   const sharedAt = new Map<string | undefined, string | undefined>();
   let cells = new Map<number, string>();
   let cell: Cell = { value: "" };
@@ -112,6 +105,8 @@ function readSheet(book: OfficeFile, part: string, textOf: (cell: Cell) => strin
       if (text) sharedAt.set(attributes.si, attributes.ref);
       cell.formula = text || `(filled across ${sharedAt.get(attributes.si)})`;
     } else if (name === "mergeCell") merged.push(attributes.ref ?? "");
+    else if (name === "col" && isTrue(attributes.hidden))
+      hiddenColumns.push([Number(attributes.min) - 1, Number(attributes.max) - 1]);
     else if (name === "c") {
       column = attributes.r ? columnIndex(attributes.r) : column + 1;
       const shown = textOf({ t: attributes.t, s: attributes.s, ...cell });
@@ -119,20 +114,19 @@ function readSheet(book: OfficeFile, part: string, textOf: (cell: Cell) => strin
       cell = { value: "" };
     } else if (name === "row") {
       row = Number(attributes.r ?? row + 1);
-      const hidden = ["1", "true"].includes(attributes.hidden ?? "");
-      if (cells.size > 0) rows.push({ label: hidden ? `${row} (hidden)` : `${row}`, cells });
+      if (cells.size > 0) rows.push({ label: isTrue(attributes.hidden) ? `${row} (hidden)` : `${row}`, cells });
       cells = new Map();
       column = -1;
     }
   });
-  return { rows, merged };
+  return { rows, merged, hiddenColumns };
 }
 
 export function readWorkbook(book: OfficeFile, formulas: boolean): Section[] {
   const textOf = cellReader(book, formulas);
   return children(child(book.xml(book.main), "sheets")).map((sheet) => {
     const part = book.related(book.main, attribute(sheet, "id")) ?? "";
-    const { rows, merged } = readSheet(book, part, textOf);
+    const { rows, merged, hiddenColumns } = readSheet(book, part, textOf);
     const used = new Set<number>();
     for (const { cells } of rows) for (const column of cells.keys()) used.add(column);
     const columns = [...used].sort((a, b) => a - b);
@@ -141,7 +135,10 @@ export function readWorkbook(book: OfficeFile, formulas: boolean): Section[] {
 
     const hidden = (attribute(sheet, "state") ?? "visible") === "visible" ? "" : ", hidden";
     const title = `## Sheet: ${attribute(sheet, "name")} (${count(rows.length, "row")}${hidden})`;
-    const head = [title, "", ...tableLines([["row", ...columns.map(columnName)]])];
+    const labelOf = (column: number) =>
+      columnName(column) +
+      (hiddenColumns.some(([first, last]) => column >= first && column <= last) ? " (hidden)" : "");
+    const head = [title, "", ...tableLines([["row", ...columns.map(labelOf)]])];
     // A title often sits above the header, so the header is taken to be the first of the fullest early rows.
     const header = rows.slice(0, 10).sort((a, b) => b.cells.size - a.cells.size)[0];
     const notes = [

@@ -10,13 +10,18 @@ export type Change =
 
 export const keysOf = (tokens: { key: string }[]) => tokens.map(({ key }) => key);
 
-function likeness(a: Paragraph, b: Paragraph): number {
-  if (a.boxed !== b.boxed) return 0;
-  const shared = align(keysOf(a.tokens), keysOf(b.tokens)).filter((match) => match >= 0).length;
-  return (2 * shared) / (a.tokens.length + b.tokens.length);
-}
-
+const LEAST_LIKENESS = 0.4;
 const LOOK_AHEAD = 20;
+
+function likeness(a: Paragraph, b: Paragraph): number {
+  // Some word processors save a figure's caption as an ordinary paragraph.
+  if (a.boxed !== b.boxed && !a.aside) return 0;
+  const shared = align(keysOf(a.tokens), keysOf(b.tokens)).filter((match) => match >= 0).length;
+  const alike = (2 * shared) / (a.tokens.length + b.tokens.length);
+  // A paragraph that was only added to, or only cut, is still that paragraph, however much its length changed.
+  const contained = shared >= 5 && shared >= 0.8 * Math.min(a.tokens.length, b.tokens.length);
+  return contained ? Math.max(alike, LEAST_LIKENESS) : alike;
+}
 
 export function changesBetween(sent: Paragraph[], edited: Paragraph[]): Change[] {
   const lines = (paragraphs: Paragraph[]) => paragraphs.map(({ tokens }) => keysOf(tokens).join("\0"));
@@ -33,7 +38,7 @@ export function changesBetween(sent: Paragraph[], edited: Paragraph[]): Change[]
       const samePlace = paragraph.boxed && candidates[0]?.boxed && to - before === newTo - next;
       const scores = samePlace ? [1] : candidates.map((candidate) => likeness(paragraph, candidate));
       const best = Math.max(...scores);
-      if (best < 0.4) changes.push({ kind: "removed", before });
+      if (best < LEAST_LIKENESS) changes.push({ kind: "removed", before });
       else {
         addUpTo(next + scores.indexOf(best), before - 1);
         changes.push({ kind: "reworded", before, after: next++ });

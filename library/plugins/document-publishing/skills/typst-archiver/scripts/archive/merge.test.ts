@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { applyEdits } from "../../../../../../lib/edits.ts";
 import { merge } from "./merge.ts";
-import { paragraphsOf } from "./paragraphs.ts";
+import { asides, paragraphsOf } from "./paragraphs.ts";
 import { scanSource } from "./source.ts";
 
 const inlines = (text: string) =>
@@ -69,6 +69,32 @@ test("removing a paragraph that the author has added to is left to the agent", (
     text: source,
     byHand: 1,
   });
+});
+
+test.each([
+  [
+    "grew to many times its length",
+    "Waste is under four percent.",
+    `Waste is under four percent${", and so on".repeat(9)}.`,
+  ],
+  ["was rewritten around a few of its words", "Waste is low.", `Waste is${" and so on".repeat(9)} low.`],
+])("a paragraph that %s is there once, however often the merge is run", (_, was, now) => {
+  const [sent, edited] = [was, now].map((text) => ["It opens here.", text, "It ends there."]) as [string[], string[]];
+  const once = merged(sent.join("\n\n"), sent, edited).text;
+  expect(once).toBe(edited.join("\n\n"));
+  expect(merged(once, sent, edited).text).toBe(once);
+});
+
+test("a caption that came back as an ordinary paragraph is reworded in its figure", () => {
+  const text = '#figure(image("a.png"), caption: [Meals by month])';
+  const sent = asides([{ t: "Para", c: inlines("Figure 1: Meals by month") }]);
+  const outcomes = merge(scanSource({ path: "main.typ", text }), sent, word(["Figure 1: Meals by quarter"]));
+  expect(
+    applyEdits(
+      text,
+      outcomes.flatMap(({ edits }) => edits ?? []),
+    ),
+  ).toBe(text.replace("month", "quarter"));
 });
 
 test("the scanner ends on any text, with tokens in order", () => {

@@ -13,6 +13,8 @@ export interface SourceEdit extends Edit {
 export interface Outcome {
   was?: string;
   now?: string;
+  /** The start of the paragraph in the source, or of the nearest one before it that was found. */
+  near?: SourceToken;
   /** Undefined if the change has no safe place in the source, and empty if the source has it already. */
   edits: SourceEdit[] | undefined;
 }
@@ -38,9 +40,18 @@ class Merger {
   outcomeOf(change: Change): Outcome {
     const before = change.kind === "added" ? undefined : this.#sent[change.before];
     const after = change.kind === "removed" ? undefined : this.#edited[change.after];
-    const texts = { was: before && textOf(before.tokens), now: after && textOf(after.tokens) };
+    const near = this.#nearest(change.kind === "added" ? change.follows : change.before);
+    const texts = { was: before && textOf(before.tokens), now: after && textOf(after.tokens), near };
     if (change.kind === "added") return { ...texts, edits: this.#add(change.after, change.follows) };
     return { ...texts, edits: before && (after ? this.#reword(before, after) : this.#remove(before)) };
+  }
+
+  #nearest(index: number): SourceToken | undefined {
+    for (let at = index; at >= 0; at--) {
+      const place = this.#sent[at]?.places.find((each) => each >= 0);
+      if (place !== undefined) return this.#source[place];
+    }
+    return undefined;
   }
 
   /** The white space before a token of the source, or undefined at the edge of a file. */
@@ -125,6 +136,20 @@ class Merger {
     return [{ file: opening.file, start: opening.start - lead.length, end: closing.end, text }];
   }
 
+  /** Whether an added paragraph is in the source already. Words of its may have been matched to those it replaced. */
+  #holds({ tokens }: Paragraph, follows: number): boolean {
+    const last = this.#sent[follows]?.places.findLast((place) => place >= 0);
+    const next = this.#sent[follows + 1]?.places[0] ?? -1;
+    const ours = last === undefined ? this.#oursBeside(next, -1) : this.#oursBeside(last, 1);
+    const from = (last ?? next - ours.length) - tokens.length;
+    const keys = keysOf(tokens);
+    for (let start = Math.max(0, from); start <= from + tokens.length + ours.length + 1; start++) {
+      const matches = keys.every((key, at) => this.#source[start + at]?.key === key);
+      if (matches && keys.some((_, at) => !this.#taken.has(start + at))) return true;
+    }
+    return false;
+  }
+
   #add(index: number, follows: number): SourceEdit[] | undefined {
     const paragraph = this.#edited[index] as Paragraph;
     const markup = markupOf(paragraph.tokens);
@@ -133,8 +158,7 @@ class Merger {
 
     let previous = this.#sent[follows]?.places.findLast((place) => place >= 0);
     const place = this.#sent[follows + 1]?.places[0] ?? -1;
-    const ours = previous === undefined ? this.#oursBeside(place, -1) : this.#oursBeside(previous, 1);
-    if (`\0${ours.join("\0")}\0`.includes(`\0${keysOf(paragraph.tokens).join("\0")}\0`)) return [];
+    if (this.#holds(paragraph, follows)) return [];
     if (previous !== undefined) {
       while (!this.#startsBlock(previous + 1)) previous++;
       const { file, end } = this.#source[previous] as SourceToken;

@@ -22,6 +22,8 @@ interface Numbered {
   supplement: string;
   number: string;
   captioned: boolean;
+  /** A heading's text. */
+  title: string;
 }
 
 /** Pandoc keeps no counters, so Typst is asked what number each heading, figure and equation has. */
@@ -37,19 +39,18 @@ const QUERY = `{
       supplement: plain(it.supplement),
       number: if it.numbering == none { "" } else { plain(numbering(it.numbering, ..count.at(it.location()))) },
       captioned: it.at("caption", default: none) != none,
+      title: if it.func() == heading { plain(it.body) } else { "" },
     )
   }
   (
     items: query(selector(heading).or(figure, math.equation.where(block: true))).map(describe),
     outlines: query(outline).map(it => it.title != none),
-    bibliographies: query(bibliography).map(it => it.title != none),
   )
 }`;
 
 interface Facts {
   items: Numbered[];
   outlines: boolean[];
-  bibliographies: boolean[];
 }
 
 const str = (text: string): PandocNode => ({ t: "Str", c: text });
@@ -73,7 +74,8 @@ function referenceText({ kind, supplement, number }: Numbered): string {
 }
 
 /** Writes Typst's numbers into the tree, and returns what does not tally. */
-function addNumbers(nodes: PandocNode[], facts: Facts, wordNumbersHeadings: boolean): string[] {
+function addNumbers(document: PandocDocument, facts: Facts, wordNumbersHeadings: boolean): string[] {
+  const nodes = allNodes(document.blocks);
   const faults: string[] = [];
   const ofKind = (kind: string) => facts.items.filter((item) => item.kind === kind);
   const pair = <T>(name: string, items: Numbered[], found: T[], write: (target: T, item: Numbered) => void) => {
@@ -82,20 +84,17 @@ function addNumbers(nodes: PandocNode[], facts: Facts, wordNumbersHeadings: bool
       faults.push(`Typst sets ${items.length} ${name}, and the Word file has ${found.length}. Look for a show rule.`);
   };
 
-  const titled = (titles: boolean[]) => titles.filter(Boolean).length;
   const headers = nodes.filter(({ t }) => t === "Header").map(({ c }) => c as [number, Attributes, PandocNode[]]);
   // Word makes the title of a table of contents itself.
   const headings = ofKind("heading");
-  for (let left = titled(facts.outlines); left > 0; left--) {
-    headings.splice(
-      Math.max(
-        0,
-        headings.findIndex(({ number }) => !number),
-      ),
-      1,
-    );
+  for (const _ of facts.outlines.filter(Boolean)) {
+    const at = headings.findIndex(({ number }) => !number);
+    const [heading] = headings.splice(Math.max(0, at), 1);
+    if (heading) document.meta["toc-title"] ??= { t: "MetaString", c: heading.title };
   }
-  pair("headings", headings, headers, ([, , inlines], { number }) => {
+  pair("headings", headings, headers, ([, , inlines], { number, title }) => {
+    // Pandoc calls the bibliography "References" in every language.
+    if (inlines.length === 1 && inlines[0]?.c === "References") inlines[0] = str(title);
     if (number && !wordNumbersHeadings) inlines.unshift(str(number), { t: "Space" });
   });
 
@@ -144,7 +143,7 @@ export function writeWord(source: string, output: string, { reference, csl }: Wo
   const document = JSON.parse(read.stdout.toString()) as PandocDocument;
   const facts = JSON.parse(run("typst", ["eval", "--in", existing(source), QUERY])) as Facts;
   document.blocks = attachLabels(document.blocks);
-  const faults = addNumbers(allNodes(document.blocks), facts, numbersHeadings(reference));
+  const faults = addNumbers(document, facts, numbersHeadings(reference));
 
   const flags = [
     ...(reference ? [`--reference-doc=${existing(reference)}`] : []),
