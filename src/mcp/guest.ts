@@ -32,6 +32,9 @@ const LIST_WAIT_MS = 4000;
 /** Background work waits for the tool list to be answered, but not for a client that never asks for it. */
 const BACKGROUND_MS = 200;
 
+/** Any more would queue up in front of every other server's results. The server's own log still takes them. */
+const LOGS_A_SECOND = 200;
+
 /** One MCP client: who it is, where it works, and which servers it has. */
 export class Guest implements Downstream {
   readonly era: Era;
@@ -48,6 +51,7 @@ export class Guest implements Downstream {
   #watched: ServerSet | undefined;
   #watching: Session | undefined;
   #closed = false;
+  #logged = { since: 0, count: 0 };
   /** What the client was last given of each list, and how to make that again. */
   readonly #listed = new Map<string, { text: string; list(): unknown }>();
 
@@ -168,6 +172,7 @@ export class Guest implements Downstream {
 
   notify(server: Server, { method, params }: Notification): void {
     if (method === "notifications/message" && this.era === "legacy") {
+      if (!this.#hasRoomForLog()) return;
       const message = { ...params, logger: params?.logger ?? server.name } as LoggingMessageNotification["params"];
       this.#sdk.sendLoggingMessage(message, this.#sdk.transport?.sessionId).catch(() => {});
     } else if (method === "notifications/elicitation/complete") this.send({ method, params });
@@ -181,6 +186,12 @@ export class Guest implements Downstream {
   protected send(notification: Notification): void {
     // The client may have left, or may not speak of this in its era.
     this.#sdk.notification(notification).catch(() => {});
+  }
+
+  #hasRoomForLog(): boolean {
+    const now = performance.now();
+    if (now - this.#logged.since > 1000) this.#logged = { since: now, count: 0 };
+    return ++this.#logged.count <= LOGS_A_SECOND;
   }
 
   #sessionIn(cwd: string, host: string | undefined): Session {

@@ -17,6 +17,7 @@ import type { ServerSet } from "../gateway/config/server.ts";
 import { awaitCatalogs } from "../gateway/fill.ts";
 import { eagerTools } from "../gateway/listing.ts";
 import { paged } from "../gateway/results.ts";
+import { inRef, toolRef } from "../gateway/search/tools.ts";
 import type { Guest } from "./guest.ts";
 import { noteLinks } from "./links.ts";
 import { type Turn, takeTurn } from "./turn.ts";
@@ -79,13 +80,13 @@ async function callThrough(turn: Turn, name: string, call: Call): Promise<CallTo
 /** A host shows a server's instructions beside its tools. Here they come with the first search that it tops. */
 function instructionsFor(turn: Turn, hits: CallToolResult): string | undefined {
   const [first] = hits.content;
-  const name = first?.type === "text" ? /^tool:([^/\s]+)\//.exec(first.text)?.[1] : undefined;
-  const server = name && turn.guest.servers.servers.get(name);
+  const top = first?.type === "text" ? first.text : "";
+  const server = [...turn.guest.servers.servers.values()].find(({ name }) => top.startsWith(toolRef(name, "")));
   if (!server || server.policy.eager.length > 0 || !isUntold(turn, `instructions ${server.key}`)) return undefined;
   const instructions = readCatalog(turn.session, server)?.instructions?.trim();
   if (!instructions) return undefined;
-  const rest = instructions.length > MAX_INSTRUCTIONS ? `… (read tool:${name} for the rest)` : "";
-  return `Instructions of server ${name}:\n${instructions.slice(0, MAX_INSTRUCTIONS)}${rest}`;
+  const rest = instructions.length > MAX_INSTRUCTIONS ? `… (read tool:${inRef(server.name)} for the rest)` : "";
+  return `Instructions of server ${server.name}:\n${instructions.slice(0, MAX_INSTRUCTIONS)}${rest}`;
 }
 
 /** `search`, `read` and `remember`. Only the arguments that the tool declares reach the action. */
@@ -167,7 +168,9 @@ async function callTool(turn: Turn, name: string, args: Arguments): Promise<Call
   const ownTool = name === "search" || name === "read" || name === "remember";
   if (!isNewsDue(turn, ownTool)) return result;
   const news = await Promise.all(features.map((feature) => feature.news?.(session).catch(() => undefined)));
-  return withText(result, [...guest.briefing.takeNotices(guest.servers, ownTool), ...news]);
+  const [failure] = result.isError ? result.content : [];
+  const isNew = (notice: string) => failure?.type !== "text" || !failure.text.includes(notice);
+  return withText(result, [...guest.briefing.takeNotices(guest.servers, ownTool).filter(isNew), ...news]);
 }
 
 export function handleCall(guest: Guest, context: ServerContext, params: object = {}) {

@@ -238,3 +238,10 @@ test("a time-out in quotes is a number", () => {
   expect(parseEntry("s", { command: "x", timeout: "30" }, "file").timeoutMs).toBe(30_000);
   expect(() => parseEntry("s", { command: "x", timeout: "soon" }, "file")).toThrow("must be a number");
 });
+
+test("a project may lack the file that is laid over the first, and the first must exist", () => {
+  const { laptop } = tiers({ s: { command: "x" } });
+  const problems = (...configFiles: string[]) => loadServers(sessionOn(laptop, { configFiles })).problems;
+  expect(problems(NEST, ".gemini/mcp_config.json")).toEqual([]);
+  expect(problems(".gemini/mcp_config.json", "~/typo.json")).toHaveLength(2);
+});

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hooks } from "../../src/gateway/config/hooks.ts";
@@ -178,4 +178,16 @@ test("once a typed secret is moved, only the store holds it", async () => {
   await laptop.ok(["secret", "move"], { env: { ROOST_SYNC: "manual" } });
   const holders = filesUnder(laptop.roostHome).filter((file) => laptop.read(file).includes(TOKEN));
   expect(holders).toEqual([join(laptop.roostHome, "secrets.json")]);
+});
+
+test("a workspace's file that goes away and comes back is trusted still", async () => {
+  const laptop = machine();
+  const cwd = laptop.project("shop");
+  const write = () => laptop.write("shop/.roost/mcp_config.json", { mcpServers: { db: { command: "one" } } });
+  const file = write();
+  await laptop.ok(["trust", "--yes"], { cwd });
+  rmSync(file);
+  expect(await states(laptop, cwd)).toEqual({});
+  write();
+  expect(await states(laptop, cwd)).toEqual({ db: "on: one" });
 });

@@ -252,3 +252,26 @@ test("requests that are piped in are answered, and a line that is no message end
   });
   expect(answers.find(({ id }) => id === 4).result.tools).toHaveLength(5);
 });
+
+test("names with spaces are called as a ref spells them, and their server's instructions come", async () => {
+  const pc = gateway();
+  const catalog = { tools: [toolWith("list orders")], instructions: "Amounts are in fen." };
+  pc.configure({ "我的 Shop": pc.fixture("s", ...pc.serving("s", catalog)) });
+  await pc.ok(["server", "refresh"]);
+  const client = await pc.mcp();
+  const hits = await callText(client, "search", { query: "list orders", kind: "tool" });
+  const [, server, tool] = /^tool:(\S+)\/(\S+)/.exec(hits)!;
+  expect(hits).toContain("Amounts are in fen.");
+  expect(await call(client, server!, tool!)).toContain('"tool":"list orders"');
+});
+
+test("a flood of log messages is not passed on in full", async () => {
+  const pc = gateway();
+  pc.configure({ s: pc.fixture("s") });
+  let heard = 0;
+  const prepare = (made: any) => made.setNotificationHandler("notifications/message", () => heard++);
+  const params = { level: "info", data: "x" };
+  await call(await pc.mcp([], { prepare }), "s", "notify", { method: "notifications/message", params, times: 5000 });
+  expect(heard).toBeGreaterThan(0);
+  expect(heard).toBeLessThan(5000);
+});

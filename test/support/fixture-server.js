@@ -47,7 +47,10 @@ const behaviours = {
     return text(`released by ${flags.label}`);
   },
   ask: async ({ method, params }) => text(await ask(method, params)),
-  notify: ({ method, params }) => text(String(send({ method, params }))),
+  notify({ method, params, times = 1 }) {
+    for (let sent = 0; sent < times; sent++) send({ method, params });
+    return text("true");
+  },
   leak() {
     console.error(JSON.stringify(process.env), process.argv.join(" "));
     return { ...text(`failed with ${process.argv.join(" ")}`), isError: true };

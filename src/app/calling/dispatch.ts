@@ -1,9 +1,10 @@
+import { unescape as decode } from "node:querystring";
 import type { Session } from "../../core/session.ts";
 import type { Call, Outcome } from "../../gateway/call.ts";
 import type { ServerSet } from "../../gateway/config/server.ts";
 import type { Exchange } from "../../gateway/downstream.ts";
 import { requireServer } from "../../gateway/lookup.ts";
-import { toolRef } from "../../gateway/search/tools.ts";
+import { inRef, toolRef } from "../../gateway/search/tools.ts";
 import { checkArguments, notReadOnly, unknownTool } from "../../gateway/vet.ts";
 import { recordUse } from "../../search/hints.ts";
 import { actionsOf } from "../features.ts";
@@ -18,6 +19,11 @@ async function callBuiltin(session: Session, { tool, args, via }: Call): Promise
   return { result: await performAsTool(action, args, session), redact: (text) => text };
 }
 
+/** A model copies names from refs, where a space is `%20`. */
+function outOfRef(name: string): string {
+  return name.includes("%") && inRef(decode(name)) === name ? decode(name) : name;
+}
+
 /** Loaded once, and only for an upstream call, since it brings the SDK's client. */
 let gateway: typeof import("../../gateway/call.ts") | undefined;
 
@@ -25,10 +31,12 @@ let gateway: typeof import("../../gateway/call.ts") | undefined;
 export async function dispatch(
   session: Session,
   set: ServerSet,
-  name: string,
-  call: Call,
+  given: string,
+  asked: Call,
   exchange: Exchange,
 ): Promise<Outcome> {
+  const name = set.servers.has(given) ? given : outOfRef(given);
+  const call = { ...asked, tool: outOfRef(asked.tool) };
   const server = name === BUILTIN ? undefined : requireServer(set, name, [BUILTIN]);
   if (server) gateway ??= await import("../../gateway/call.ts");
   const outcome = await (server && gateway

@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { CONFIG_NAME } from "../../core/config-file.ts";
 import { RoostError } from "../../core/errors.ts";
 import { expandTilde, type Session } from "../../core/session.ts";
@@ -13,6 +13,8 @@ export interface Layer {
   file: string;
   /** What relative paths in it start from, where that is not the session's folder. */
   root?: string;
+  /** A later `--config` with a relative path is a project's file, which most projects lack. */
+  optional?: boolean;
 }
 
 export type OwnTier = "nest" | "machine" | "workspace";
@@ -29,10 +31,10 @@ export function layerFor(session: Session, tier: OwnTier): Layer {
 /** Earliest first; a later layer wins. */
 export function layersOf(session: Session): Layer[] {
   if (session.configFiles?.length) {
-    return session.configFiles.map((file) => ({
-      tier: "file",
-      file: resolve(session.cwd, expandTilde(file, session.userHome)),
-    }));
+    return session.configFiles.map((given, at) => {
+      const path = expandTilde(given, session.userHome);
+      return { tier: "file", file: resolve(session.cwd, path), optional: at > 0 && !isAbsolute(path) };
+    });
   }
   const plugins = listPlugins(session)
     .filter(({ state }) => state !== "off")

@@ -32,7 +32,9 @@ function applied(session: Session, layer: Layer, set: ServerSet): Verdict {
   const { file } = layer;
   try {
     const size = ifPresent(() => statSync(file, { throwIfNoEntry: false }))?.size;
-    if (size === undefined && layer.tier === "file") {
+    if (size === undefined && layer.optional) {
+      if (!lastGood.has(file)) session.say(`There is no ${file}, so it is left out.`);
+    } else if (size === undefined && layer.tier === "file") {
       throw new FileError("no-config", { file, message: "does not exist.", cure: "Check the path after --config." });
     }
     // An editor empties a file before it writes it.

@@ -58,7 +58,8 @@ export function judge(session: Session, layer: Layer): Verdict {
       const ledger = tier === "nest" ? sortEdits(session, entries, stored) : (stored as Ledger);
       const { settled, waiting } = settle(ledger, entries, file);
       verdict = { config, entries: settled.trusted, waiting, listing: tier === "plugin" ? undefined : config?.listing };
-      return settled;
+      // A checkout or a stash may take a project's file away for a while, and what comes back is trusted still.
+      return tier === "nest" || Object.keys(entries).length > 0 ? settled : undefined;
     });
   } catch (error) {
     // On a read-only disk the same verdict is reached again at the next load.

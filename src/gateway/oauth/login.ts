@@ -12,11 +12,10 @@ import { openBrowser } from "../../core/browser.ts";
 import { errorCode, messageOf, RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import type { Server } from "../config/server.ts";
-import { fetchFor } from "../upstream/fetch.ts";
+import { briefFetchFor } from "../upstream/fetch.ts";
 import { type Login, type RemoteLaunch, saveLogin } from "./tokens.ts";
 
 const WAIT_MINUTES = 5;
-const REQUEST_TIMEOUT_MS = 30_000;
 
 interface LoginOptions {
   port: number;
@@ -89,8 +88,7 @@ export async function logIn(session: Session, server: Server, launch: RemoteLaun
     },
   };
 
-  const fetchFn: ReturnType<typeof fetchFor> = (url, init) =>
-    fetchFor(session)(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+  const fetchFn = briefFetchFor(session);
   try {
     // The refusal of a request without a token says where to log in.
     const refusal = await fetchFn(launch.url, { method: launch.type === "sse" ? "GET" : "POST" });

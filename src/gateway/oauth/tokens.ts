@@ -13,7 +13,7 @@ import { withLock } from "../../core/lock.ts";
 import type { Session } from "../../core/session.ts";
 import { getSecret, setSecret } from "../config/secrets.ts";
 import type { Launch, Server } from "../config/server.ts";
-import { fetchFor } from "../upstream/fetch.ts";
+import { briefFetchFor } from "../upstream/fetch.ts";
 
 export type RemoteLaunch = Exclude<Launch, { type: "stdio" }>;
 
@@ -64,10 +64,12 @@ async function refresh(session: Session, launch: RemoteLaunch, login: Login): Pr
     redirectToAuthorization: needsPerson,
   };
   const resourceMetadataUrl = login.resourceMetadataUrl ? new URL(login.resourceMetadataUrl) : undefined;
-  await auth(provider, { serverUrl: launch.url, resourceMetadataUrl, fetchFn: fetchFor(session) }).catch((error) => {
-    if (error instanceof OAuthError) needsPerson();
-    throw error;
-  });
+  await auth(provider, { serverUrl: launch.url, resourceMetadataUrl, fetchFn: briefFetchFor(session) }).catch(
+    (error) => {
+      if (error instanceof OAuthError) needsPerson();
+      throw error;
+    },
+  );
   return { ...login, tokens };
 }
 

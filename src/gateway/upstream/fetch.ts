@@ -21,6 +21,13 @@ function agentFor(env: Env): EnvHttpProxyAgent {
   }
 }
 
+const OAUTH_MS = 30_000;
+
+/** For OAuth, whose requests are all short. */
+export function briefFetchFor(session: Session): FetchLike {
+  return (url, init) => fetchFor(session)(url, { ...init, signal: AbortSignal.timeout(OAUTH_MS) });
+}
+
 /** Node's own fetch ignores the proxy variables, and cuts off a call or an event stream after five quiet minutes. */
 export function fetchFor({ env, shared }: Session): FetchLike {
   const dispatcher = shared.once(fetchFor, () => agentFor(env));
