@@ -1,6 +1,6 @@
 // biome-ignore-all lint/style/noNonNullAssertion: the arrays are sized here, and this loop visits every doc.
 import { KINDS, type Kind } from "./source.ts";
-import { FIELD, FIELDS, LAYOUT } from "./store/fields.ts";
+import { CONTINUES, FIELD, FIELDS, LAYOUT } from "./store/fields.ts";
 
 const MAX_LENGTH = 0xffff;
 
@@ -20,6 +20,8 @@ export interface Corpus {
   lengths: Uint16Array;
   /** By slot: a number that the docs of one passage share, or 0 for a doc that stands alone. */
   passages: Int32Array;
+  /** By slot: 1 if no heading declares its passage. Such a doc is found only by a word of its own. */
+  inferred: Uint8Array;
   /** By kind. */
   counts: number[];
   /** By `kind * FIELDS + field`, over the docs that have that field. */
@@ -32,6 +34,7 @@ export function corpusOf(units: { kind: Kind; layout: Int32Array }[]): Corpus {
   const kinds = new Uint8Array(size);
   const lengths = new Uint16Array(size * FIELDS);
   const passages = new Int32Array(size);
+  const inferred = new Uint8Array(size);
   const counts = KINDS.map(() => 0);
   const sums = new Float64Array(KINDS.length * FIELDS);
   const filled = new Float64Array(KINDS.length * FIELDS);
@@ -45,6 +48,7 @@ export function corpusOf(units: { kind: Kind; layout: Int32Array }[]): Corpus {
       ids[slot] = id;
       kinds[slot] = kind;
       if (layout[at + LAYOUT.continues]) passages[slot] = passages[slot - 1] ||= slot;
+      if (layout[at + LAYOUT.continues] === CONTINUES.inferred) inferred.fill(1, slot - 1, slot + 1);
       for (let field = 0; field < FIELDS; field++) {
         const length = Math.min(layout[at + LAYOUT.lengths + field]!, MAX_LENGTH);
         if (length === 0) continue;
@@ -60,7 +64,7 @@ export function corpusOf(units: { kind: Kind; layout: Int32Array }[]): Corpus {
   const meanLengths = sums.map(
     (sum, at) => sum / (at % FIELDS === FIELD.body ? counts[Math.floor(at / FIELDS)]! : filled[at]!) || 1,
   );
-  return { size, ids, slots, kinds, lengths, passages, counts, meanLengths };
+  return { size, ids, slots, kinds, lengths, passages, inferred, counts, meanLengths };
 }
 
 /** The first slot of a kind, and the one after its last. */

@@ -13,7 +13,8 @@ const MAX_CANDIDATES = 4096;
 const EXACT = 100;
 
 /** Words that ask about what has been, and not for something to be done. */
-const RECALLING = /\b(did|decided?|decisions?|agreed|last time|why (do|are) we)\b|决定|约定|上次|当时|当初/i;
+const RECALLING =
+  /\b(did (we|i|you)|when did|decided?|decisions?|agreed|last time|(why|how|when|where|what) (do|are) we)\b|决定|约定|上次|当时|当初/i;
 
 export interface Hit extends Found {
   kind: Kind;
@@ -93,27 +94,39 @@ async function hitsOfKind(kind: Kind, total: Tally, request: Request, index: Sea
   }
 }
 
-/** Among thousands of notes some match any request by chance, so they yield to a tool or skill that matches as well. */
-function standing(kind: Kind, count: number, rank: number, recalls: boolean): number {
-  const acts = kind === "tool" || kind === "skill";
-  const { lead, next, floor } = acts !== recalls ? WEIGHTS.likelyKind : WEIGHTS.otherKind;
-  return lead * (1 - (WEIGHTS.few * WEIGHTS.fewCount) / (WEIGHTS.fewCount + count)) * Math.max(next ** rank, floor);
+/** A kind with few docs, such as Roost's own alone, is less often what is wanted. */
+const standingOf = (count: number) => 1 - (WEIGHTS.few * WEIGHTS.fewCount) / (WEIGHTS.fewCount + count);
+
+type Placed = { hit: Hit; worth: number };
+const byWorth = (a: Placed, b: Placed) => b.worth - a.worth;
+
+/** Each further hit counts for less, which leaves room for those of other lists. */
+function inTurn(list: Placed[], { lead, next, floor }: typeof WEIGHTS.likelyKind): Placed[] {
+  return list
+    .sort(byWorth)
+    .map(({ hit, worth }, rank) => ({ hit, worth: worth * lead * Math.max(next ** rank, floor) }));
 }
 
-/** The best hits. Kinds take turns as their scores allow, so that many notes do not crowd out one tool. */
+/**
+ * The best hits. Among thousands of notes some match any request by chance, so the kinds that a request is less likely
+ * to want share one turn among them, and yield to a hit of the others that matches as well.
+ */
 export async function find(request: Request, index: Searchable): Promise<Hit[]> {
   const { total } = scoreAll(request, index);
   const recalls = RECALLING.test(request.query);
-  const placed: { hit: Hit; worth: number }[] = [];
+  const likely: Placed[] = [];
+  const others: Placed[] = [];
   for (const [at, kind] of KINDS.entries()) {
     const count = index.corpus.counts[at];
     if ((request.kind ?? kind) !== kind || !count) continue;
-    for (const [rank, hit] of (await hitsOfKind(kind, total, request, index)).entries()) {
-      placed.push({ hit, worth: hit.score * standing(kind, count, rank, recalls) });
-    }
+    const hits = await hitsOfKind(kind, total, request, index);
+    const list = hits.map((hit) => ({ hit, worth: hit.score * standingOf(count) }));
+    if ((kind === "tool" || kind === "skill") === recalls) others.push(...list);
+    else likely.push(...inTurn(list, WEIGHTS.likelyKind));
   }
-  return placed
-    .sort((a, b) => b.worth - a.worth)
-    .slice(0, request.limit)
-    .map(({ hit }) => hit);
+  const all = [...likely, ...inTurn(others, WEIGHTS.otherKind)].sort(byWorth).map(({ hit }) => hit);
+  // However many notes match better, a tool that matches well is shown.
+  const tool = all.findIndex(({ kind, score }) => kind === "tool" && score >= WEIGHTS.weak);
+  if (request.limit > 2 && tool >= request.limit) all.copyWithin(request.limit - 1, tool, tool + 1);
+  return all.slice(0, request.limit);
 }

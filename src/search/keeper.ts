@@ -80,7 +80,7 @@ class Keeper {
     for (let attempt = 1; ; attempt++) {
       try {
         const view = await this.#open(file);
-        await (session.door === "cli" ? view.followOnce(listed) : view.follow(listed));
+        await view[session.door === "cli" ? "followOnce" : "follow"](listed, session.say);
         this.problems = [...problems, ...view.problems];
         return await work(view);
       } catch (error) {

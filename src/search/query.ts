@@ -13,6 +13,11 @@ const MAX_WIDENED = 32;
 /** Filler has the most synonyms, and the commonest. They matter only where the query says little else. */
 const FEW_WORDS = 6;
 const LONGEST_HAN_WORD = 6;
+/** Spoken Chinese puts a measure word inside a verb: 截个图 is 截图. */
+const SPLIT_VERB = /(.)(?:一?[个下张次]|了)(.)/gu;
+/** A question asks for something to be looked up, in none of the words that tools have for that. */
+const QUESTION = /^\W*(what|which|who|when|how (many|much)|is|are)\b|哪些|什么|多少|有没有/i;
+const LOOKING_UP = "get list read search query";
 
 /** One thing that a query asks for. A doc is scored by the best of its forms that it holds. */
 export interface Want {
@@ -20,6 +25,8 @@ export interface Want {
   weight: number;
   /** The query's own comes first. A Han word's has no weight, since its characters and pairs are wants themselves. */
   forms: Map<string, number>;
+  /** It finds nothing itself, and only orders the tools that the wants before it found. */
+  ordersTools?: boolean;
 }
 
 interface Mention {
@@ -51,10 +58,11 @@ function mentionsOfUnspaced(run: string): Mention[] {
     const weight = [...word].length === 1 ? WEIGHTS.hanCharacter : WEIGHTS.hanPair;
     return { word, term, weight: isFiller(word) || [...word].some(isFiller) ? weight * WEIGHTS.filler : weight };
   });
-  for (let at = 0; at < run.length; ) {
-    let length = Math.min(LONGEST_HAN_WORD, run.length - at);
-    while (length > 1 && !isCompound(run.slice(at, at + length)) && !isFiller(run.slice(at, at + length))) length--;
-    const word = run.slice(at, at + length);
+  const text = run.replace(SPLIT_VERB, (whole, verb, object) => (isCompound(verb + object) ? verb + object : whole));
+  for (let at = 0; at < text.length; ) {
+    let length = Math.min(LONGEST_HAN_WORD, text.length - at);
+    while (length > 1 && !isCompound(text.slice(at, at + length)) && !isFiller(text.slice(at, at + length))) length--;
+    const word = text.slice(at, at + length);
     if (isCompound(word) && !isFiller(word)) mentions.push({ word, weight: length > 1 ? 1 : 0.5, widen: true });
     at += length;
   }
@@ -135,6 +143,7 @@ function impliedBy(text: string): Want[] {
       .map((forms) => want(WEIGHTS.date, forms)),
     ...VALUES.filter(([pattern]) => pattern.test(text)).map(([, type]) => want(WEIGHTS.valueType, [termOf(type)])),
     ...pairs.map((pair) => want(WEIGHTS.pair, [pair])),
+    ...(QUESTION.test(text) ? [{ ...want(WEIGHTS.question, termsOf(LOOKING_UP)), ordersTools: true }] : []),
   ];
 }
 

@@ -9,6 +9,7 @@ const ranker = rankerOf([
   { ref: "drop", name: "delete_directory", text: "Remove it with all that it holds." },
   { ref: "air", name: "airqualityforecast", text: "For any postcode." },
   { ref: "auth", name: "sso", text: "Handles login.", body: "kerberos realm" },
+  { ref: "merge", name: "merge_pull_request", text: "Land it." },
   { ref: "game", text: "今天玩成语接龙游戏" },
   { ref: "backup", text: "数据库每晚备份" },
   { ref: "may", text: "We met the vendor.", date: "2023-05-08" },
@@ -31,6 +32,8 @@ test.each([
   ["Chinese for English", "删除文件夹", "drop"],
   ["traditional Chinese for English", "螢幕截圖", "shot"],
   ["English for Chinese", "database backup", "backup"],
+  ["a Chinese verb with a measure word inside", "截个图", "shot"],
+  ["the plural of an abbreviation", "PRs", "merge"],
   ["a date", "vendor in June", "june"],
 ])("finds %s", (_, query, ref) => {
   expect(ranker.rank(query, 3)[0]?.ref).toBe(ref);

@@ -1,6 +1,6 @@
 import { corpusOf } from "./corpus.ts";
 import { hitsAt, scoreAll } from "./find.ts";
-import { type Doc, KINDS } from "./source.ts";
+import type { Doc } from "./source.ts";
 import { fieldsOf } from "./store/fields.ts";
 import { Postings } from "./store/postings.ts";
 import { Store } from "./store/store.ts";
@@ -17,11 +17,11 @@ export interface Ranker {
   close(): void;
 }
 
-/** Ranks the given docs as `search` would, in memory and with no hints. */
+/** Ranks the given docs as `search` would rank skills, in memory and with no hints. */
 export function rankerOf(docs: Doc[]): Ranker {
   const store = new Store(":memory:");
   store.put([{ id: "", stamp: "", docs }]);
-  const corpus = corpusOf(store.unitsAfter(0).map(({ layout }) => ({ kind: KINDS[0], layout })));
+  const corpus = corpusOf(store.unitsAfter(0).map(({ layout }) => ({ kind: "skill", layout })));
   const index = { store, corpus, postings: new Postings(store) };
   return {
     rank(query, limit) {

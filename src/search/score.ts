@@ -1,5 +1,5 @@
 // biome-ignore-all lint/style/noNonNullAssertion: the arrays are sized to the corpus, and these loops are the hot path.
-import type { Corpus } from "./corpus.ts";
+import { type Corpus, rangeOf } from "./corpus.ts";
 import type { Want } from "./query.ts";
 import { FIELDS } from "./store/fields.ts";
 import { Tally } from "./tally.ts";
@@ -18,7 +18,7 @@ const COVERAGE_STEPS = 256;
 export type HintsOf = (term: string) => [id: number, strength: number][];
 
 type Scratch = Record<"want" | "form" | "passage" | "passageTotal", Tally>;
-type Tallies = Scratch & { total: Tally; covered: Float32Array };
+type Tallies = Scratch & { total: Tally; covered: Float32Array; lenders: Uint8Array };
 let scratch: Scratch | undefined;
 
 function talliesFor({ size }: Corpus): Tallies {
@@ -26,10 +26,9 @@ function talliesFor({ size }: Corpus): Tallies {
     const tally = () => new Tally(size + 1000);
     scratch = { want: tally(), form: tally(), passage: tally(), passageTotal: tally() };
   }
-  const { want, form, passage, passageTotal } = scratch;
   for (const tally of Object.values(scratch)) tally.clear();
   // Scoring is synchronous, but a result is read across awaits, so each gets a total of its own.
-  return { want, form, passage, passageTotal, total: new Tally(size), covered: new Float32Array(size) };
+  return { ...scratch, total: new Tally(size), covered: new Float32Array(size), lenders: new Uint8Array(size) };
 }
 
 /** How often each doc holds a form, with each field's worth and length taken into account. Returns docs by kind. */
@@ -114,7 +113,11 @@ function scoreWant(
 }
 
 /** Notes of one passage answer and continue each other, so each may stand in for a word that the next one lacks. */
-function lend({ want, passage, passageTotal, form: own }: Tallies, weight: number, { passages }: Corpus): void {
+function lend(
+  { want, passage, passageTotal, form: own, lenders }: Tallies,
+  weight: number,
+  { passages }: Corpus,
+): void {
   const { fromBefore, fromAfter, fromFurther } = WEIGHTS;
   for (let at = 0; at < want.count; at++) {
     if (passages[want.slots[at]!]) own.add(want.slots[at]!, want.values[want.slots[at]!]!);
@@ -123,6 +126,7 @@ function lend({ want, passage, passageTotal, form: own }: Tallies, weight: numbe
     const slot = own.slots[at]!;
     const value = own.values[slot]!;
     const id = passages[slot]!;
+    lenders[slot] = 1;
     passage.raise(id, value);
     if (passages[slot + 1] === id) want.raise(slot + 1, value * fromBefore);
     if (passages[slot - 1] === id) want.raise(slot - 1, value * fromAfter);
@@ -134,12 +138,14 @@ function lend({ want, passage, passageTotal, form: own }: Tallies, weight: numbe
   passage.clear();
 }
 
-function addUp({ total, covered, want }: Tallies, weight: number): void {
+function addUp({ total, covered, want }: Tallies, { weight, ordersTools }: Want, corpus: Corpus): void {
+  const [, toolsEnd] = rangeOf(corpus, "tool");
   const { slots, values, count } = want;
   for (let at = 0; at < count; at++) {
     const slot = slots[at]!;
     const value = values[slot]!;
     values[slot] = 0;
+    if (ordersTools && (slot >= toolsEnd || total.values[slot] === 0)) continue;
     total.add(slot, weight * value);
     covered[slot]! += weight * Math.min(1, value / ANSWERED);
   }
@@ -147,7 +153,8 @@ function addUp({ total, covered, want }: Tallies, weight: number): void {
 }
 
 /** Favours the docs that answer more of what was `asked`. The longer a request, the less of it any one doc holds. */
-function finish({ total, covered, passageTotal }: Tallies, asked: number, power: number, { passages }: Corpus): void {
+function finish(tallies: Tallies, asked: number, power: number, { passages, inferred }: Corpus): void {
+  const { total, covered, passageTotal, lenders } = tallies;
   const factors = new Float64Array(COVERAGE_STEPS + 1).map(
     (_, step) => ((step + 1) / COVERAGE_STEPS) ** power / Math.sqrt(asked),
   );
@@ -155,7 +162,8 @@ function finish({ total, covered, passageTotal }: Tallies, asked: number, power:
     const slot = total.slots[at]!;
     const own = total.values[slot]!;
     const lent = passages[slot] ? (passageTotal.values[passages[slot]]! - own) * WEIGHTS.fromPassage : 0;
-    total.values[slot] = (own + lent) * factors[((covered[slot]! / asked) * COVERAGE_STEPS) | 0]!;
+    const factor = inferred[slot] && !lenders[slot] ? 0 : factors[((covered[slot]! / asked) * COVERAGE_STEPS) | 0]!;
+    total.values[slot] = (own + lent) * factor;
   }
 }
 
@@ -173,8 +181,8 @@ export function score(wants: Want[], { corpus, ...index }: Searchable, hintsOf?:
   const tallies = talliesFor(corpus);
   for (const want of wants) {
     scoreWant(want, tallies, { ...index, corpus: { ...corpus, meanLengths } }, hintsOf);
-    lend(tallies, want.weight, corpus);
-    addUp(tallies, want.weight);
+    if (!want.ordersTools) lend(tallies, want.weight, corpus);
+    addUp(tallies, want, corpus);
   }
   finish(tallies, asked, WEIGHTS.coverage * brevity, corpus);
   return tallies.total;

@@ -1,3 +1,4 @@
+import { ALIASES } from "./language/aliases.ts";
 import { EVERYDAY } from "./language/everyday.ts";
 import { SOFTWARE } from "./language/software.ts";
 import { TOPICS } from "./language/topics.ts";
@@ -5,7 +6,7 @@ import { isUnspaced, termOf } from "./words.ts";
 
 const SYNONYMS = SOFTWARE + EVERYDAY;
 
-export type Relation = "translation" | "synonym" | "broader" | "narrower";
+export type Relation = "alias" | "translation" | "synonym" | "broader" | "narrower";
 
 /** A table's word as the index knows it. A phrase has spaces between its terms, and a Han word between its pairs. */
 export function formOf(entry: string): string {
@@ -43,6 +44,7 @@ export function relativesOf(entry: string): Map<string, Relation> {
     if (form !== own && !relatives.has(form) && (word.length > 1 || relation === "translation"))
       relatives.set(form, relation);
   };
+  for (const line of linesWith(ALIASES, entry)) for (const word of line.split(" ")) add(word, "alias");
   const groups = linesWith(SYNONYMS, entry).map((line) => line.split(" "));
   // A line's first word in each script is the usual one, and so the likeliest translation.
   const usual = groups.flatMap((group) => group.find((word) => isUnspaced(word) !== isUnspaced(entry)) ?? []);
@@ -64,6 +66,6 @@ let compounds: Set<string> | undefined;
 
 /** Whether the tables hold this Han word or this phrase. */
 export function isCompound(entry: string): boolean {
-  compounds ??= new Set(`${SYNONYMS}${TOPICS}`.match(/[\u3400-\u9fff]+|(?<=\s)[a-z0-9]+(?:-[a-z0-9]+)+/g));
+  compounds ??= new Set(`${ALIASES}${SYNONYMS}${TOPICS}`.match(/[\u3400-\u9fff]+|(?<=\s)[a-z0-9]+(?:-[a-z0-9]+)+/g));
   return compounds.has(entry) || compounds.has(entry.replace(/s$/, ""));
 }

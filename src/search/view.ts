@@ -6,12 +6,16 @@ import type { Kind, Unit } from "./source.ts";
 import { Postings } from "./store/postings.ts";
 import { type LoadedUnit, type Store, type StoredUnit, today } from "./store/store.ts";
 
-/** A transaction takes about this much text, so that other processes never wait long for the lock. */
-const BATCH_CHARACTERS = 1_000_000;
+/** A transaction takes about this much text, so that neither other calls nor other processes wait long. */
+const BATCH_CHARACTERS = 150_000;
+/** A load of more batches than this takes about a second. */
+const LARGE_LOAD = 12;
 /** A unit that no session has listed for this long was deleted, or belongs to a workspace that is out of use. */
 const KEPT_DAYS = 14;
 
 const WORTH_A_SNAPSHOT = 2000;
+
+type Say = (progress: string) => void;
 
 export type Listed = { kind: Kind; units: Unit[] }[];
 
@@ -50,19 +54,19 @@ export class View implements Searchable {
   }
 
   /** For a process that searches once. The last such process may have left the very corpus that it would put together. */
-  async followOnce(listed: Listed): Promise<void> {
-    if (this.#day !== 0) return this.follow(listed);
+  async followOnce(listed: Listed, say: Say): Promise<void> {
+    if (this.#day !== 0) return this.follow(listed, say);
     const names = digest(listed.map(({ units }) => units.map(({ id, stamp }) => id + stamp).join("\n")).join("\0"));
     const key = (revision: number) => `${names} ${today()} ${revision}`;
     const corpus = this.store.snapshot(key(this.store.revision()));
     if (corpus) this.corpus = corpus;
-    else await this.follow(listed);
+    else await this.follow(listed, say);
     const whole = this.problems.length === 0;
     if (!corpus && whole && this.corpus.size > WORTH_A_SNAPSHOT)
       this.store.saveSnapshot(key(this.#revision), this.corpus);
   }
 
-  async follow(listed: Listed): Promise<void> {
+  async follow(listed: Listed, say: Say): Promise<void> {
     if (this.#day !== today()) {
       this.#day = today();
       this.#revision = 0;
@@ -72,7 +76,7 @@ export class View implements Searchable {
     if (!written && listed.every(({ units }, at) => units === this.#listed[at]?.units)) return;
 
     const all = listed.flatMap(({ units }) => units);
-    await this.#index(all);
+    await this.#index(all, say);
     const visible = listed.flatMap(({ kind, units }) =>
       units.flatMap(({ id, stamp }) => {
         const unit = this.#stored.get(id);
@@ -90,14 +94,16 @@ export class View implements Searchable {
     this.#listed = listed;
   }
 
-  async #index(units: Unit[]): Promise<void> {
+  async #index(units: Unit[], say: Say): Promise<void> {
     this.problems = [];
     let batch: LoadedUnit[] = [];
     let characters = 0;
     let batches = 0;
+    let items = 0;
     const flush = async () => {
-      batches++;
       this.store.put(batch);
+      for (const { docs } of batch) items += docs.length;
+      if (++batches % LARGE_LOAD === 0) say(`Indexing for search: ${items} items so far.`);
       batch = [];
       characters = 0;
       this.#catchUp();
@@ -115,6 +121,6 @@ export class View implements Searchable {
       if (characters > BATCH_CHARACTERS) await flush();
     }
     if (batch.length > 0) await flush();
-    if (batches > 2) this.store.mergeSegments();
+    if (batches > LARGE_LOAD) this.store.mergeSegments();
   }
 }

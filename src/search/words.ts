@@ -43,6 +43,8 @@ export function runsOf(text: string): string[] {
 
 export function termOf(word: string): string {
   if (!/^[a-z]+$/.test(word)) return word.slice(0, MAX_WORD).replace("++", "pp").replace("#", "sharp");
+  // The stemmer leaves the plural of an abbreviation with no vowel: PRs, PDFs, VMs.
+  if (/^[^aeiouy]+[^aeiouys]s$/.test(word)) return word.slice(0, MAX_WORD).slice(0, -1);
   return stem((PLAIN_FORMS.get(word) ?? word).slice(0, MAX_WORD).replace(/(?<=...)is(e[sd]?|ing|ations?)$/, "iz$1"));
 }
 

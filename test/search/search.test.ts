@@ -35,6 +35,14 @@ test("with no nest, the first search finds a tool, and its line is enough to cal
   expect(await callText(client, "search", { query: "龘靐" })).toMatch(/^No matches\. Try English keywords/);
 });
 
+test("a question prefers the tool that looks up, but finds nothing by being one", async () => {
+  const laptop = machine();
+  writeServers(laptop, { zoo: [{ name: "tag_otters" }, { name: "list_otters" }] });
+  const client = await laptop.mcp();
+  expect((await refsFor(client, "which otters are there"))[0]).toBe("tool:zoo/list_otters");
+  expect(await refsFor(client, "what is a wombat", { kind: "tool" })).toEqual([]);
+});
+
 test("keywords are searched, and what is denied or switched off is neither found nor read", async () => {
   const laptop = machine();
   writeServers(laptop, { zoo: TOOLS }, { zoo: { keywords: ["menagerie"] } });
@@ -57,6 +65,14 @@ test("thousands of notes on the same words leave room for the tool", async () =>
     Array.from({ length: 3000 }, (_, at) => `- Wash the otter enclosure, turn ${at}`),
   );
   expect(await refsFor(await laptop.mcp(), "wash the otter enclosure")).toContain("tool:zoo/wash_enclosure");
+});
+
+test("notes that match far better still leave the last place to a tool", async () => {
+  const laptop = machine();
+  writeServers(laptop, { zoo: TOOLS });
+  const filler = Array.from({ length: 3000 }, (_, at) => `- entry w${at}`);
+  writeNotes(laptop, "log", [...filler, ...[1, 2, 3, 4, 5, 6].map((at) => `- Scrub otter pond algae, hose ${at}`)]);
+  expect(await refsFor(await laptop.mcp(), "hose otter pond")).toContain("tool:zoo/wash_enclosure");
 });
 
 test("this project's note comes before hundreds of others, and a replaced one never does", async () => {

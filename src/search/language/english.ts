@@ -35,7 +35,7 @@ draw drew drawn|drink drank|drive drove driven|eat ate eaten|fall fell fallen|fe
 fly flew flown|foot feet|forget forgot forgotten|freeze froze frozen|get got gotten|give gave given|go went gone goes
 grow grew grown|hang hung|hear heard|hide hid hidden|hold held|index indices|keep kept|know knew known|lead led
 learn learnt|lose lost|make made|man men|matrix matrices|mean meant|meet met|mouse mice|overwrite overwrote overwritten
-pay paid|person people|rebuild rebuilt|rewrite rewrote rewritten|ride rode ridden|run ran|say said|see saw seen
+cpu cpus|gpu gpus|sku skus|pay paid|person people|rebuild rebuilt|rewrite rewrote rewritten|ride rode ridden|run ran|say said|see saw seen
 seek sought|sell sold|send sent|shoot shot|show shown|sing sang sung|sit sat|sleep slept|speak spoke spoken|spend spent
 stand stood|steal stole stolen|stick stuck|swim swam|take took taken|teach taught|tell told|think thought
 throw threw thrown|understand understood|wake woke|wear wore worn|win won|woman women|write wrote written

@@ -6,8 +6,9 @@ import { termsOf } from "../words.ts";
 export const FIELD = { name: 0, text: 1, heading: 2, body: 3 } as const;
 export const FIELDS = 4;
 
-/** A unit's layout has these numbers for each doc: its id, each field's length, and 1 if it continues a passage. */
+/** A unit's layout has these numbers for each doc: its id, each field's length, and how it `CONTINUES` a passage. */
 export const LAYOUT = { id: 0, lengths: 1, continues: 5, width: 6 } as const;
+export const CONTINUES = { not: 0, declared: 1, inferred: 2 } as const;
 
 const MAX_CHARACTERS = 200_000;
 const MAX_BODY_REPEATS = 3;

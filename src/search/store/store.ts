@@ -1,6 +1,7 @@
 import { deserialize, serialize } from "node:v8";
 import { digest } from "../../core/hash.ts";
 import type { Corpus } from "../corpus.ts";
+import { continuations } from "../passages.ts";
 import type { Doc, Found } from "../source.ts";
 import { nameKey } from "../words.ts";
 import { FIELD, FIELDS, fieldsOf, LAYOUT, lengthOf } from "./fields.ts";
@@ -135,13 +136,14 @@ export class Store {
     const unclaimed = new Map(idsIn(oldLayout).map((docId, at) => [docId, at * LAYOUT.width]));
     const byHash = new Map(old ? this.#hashesOf([...unclaimed.keys()]).map(([docId, hash]) => [hash, docId]) : []);
     const layout = new Int32Array(docs.length * LAYOUT.width);
+    const continues = continuations(docs);
     for (const [at, doc] of docs.entries()) {
       const hash = digest(JSON.stringify({ ...doc, passage: undefined }), 16);
       const kept = unclaimed.get(byHash.get(hash) ?? 0);
       const row = kept === undefined ? batch.add(doc, hash) : oldLayout.subarray(kept, kept + LAYOUT.continues);
       unclaimed.delete(row[LAYOUT.id] ?? 0);
       layout.set(row, at * LAYOUT.width);
-      layout[at * LAYOUT.width + LAYOUT.continues] = Number(!!doc.passage && doc.passage === docs[at - 1]?.passage);
+      layout[at * LAYOUT.width + LAYOUT.continues] = continues[at] ?? 0;
     }
     for (const docId of unclaimed.keys()) batch.dropped.push(docId);
     this.db.run(
