@@ -2,9 +2,11 @@
 import { cpSync } from "node:fs";
 import { build } from "rolldown";
 
-await build({
-  input: "src/web/client/main.tsx",
-  platform: "browser",
-  output: { file: "dist/web/app.js", format: "esm", minify: true, comments: { legal: true } },
-});
+export const bundles = [
+  await build({
+    input: "src/web/client/main.tsx",
+    platform: "browser",
+    output: { file: "dist/web/app.js", format: "esm", minify: true, comments: { legal: true } },
+  }),
+];
 cpSync("src/web/client/static", "dist/web", { recursive: true });

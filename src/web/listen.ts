@@ -6,6 +6,7 @@ import { openBrowser } from "../core/browser.ts";
 import { errorCode, RoostError } from "../core/errors.ts";
 import { Scope } from "../core/scope.ts";
 import type { Session } from "../core/session.ts";
+import { poolSlot } from "../gateway/upstream/pool-slot.ts";
 import { keepInSync } from "../nest/schedule.ts";
 import { loadTokens, newSecret } from "./access.ts";
 import { createApp } from "./app.ts";
@@ -32,6 +33,7 @@ export async function listen(given: Session, options: { port?: number; open: boo
   // The command's own scope closes when this returns.
   const shared = new Scope();
   const session: Session = { ...given, door: "web", yes: false, scope: shared, shared };
+  poolSlot(session).capabilities = { roots: { listChanged: true }, elicitation: { form: {}, url: {} }, sampling: {} };
   const tokens = await loadTokens(session, options.newToken);
   // A browser's arguments are visible to other users, so it is given a ticket that works once, and not the token.
   const ticket = options.open && process.stdout.isTTY ? newSecret() : undefined;

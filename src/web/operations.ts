@@ -57,7 +57,7 @@ export const operations = {
   "plugin on": expose(switchTo("on"), "plugin", "global"),
   "plugin lazy": expose(switchTo("lazy"), "plugin", "global"),
   "plugin off": expose(switchTo("off"), "plugin", "global"),
-  "skill list": expose(skills, "all"),
+  "skill list": expose(skills),
   "skill overlap": expose(overlap),
   "skill lint": expose({ ...lint, readOnly: true }),
   "skill fix": expose(lint, "fix"),

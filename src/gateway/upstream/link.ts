@@ -28,6 +28,7 @@ import { redactData } from "../redact.ts";
 import { connect, NO_TIMEOUT_MS } from "./connect.ts";
 import { diagnose, startTimeout } from "./diagnose.ts";
 import { ALL_LISTS, type Lists, readLists } from "./offer.ts";
+import { poolSlot } from "./pool-slot.ts";
 import { Witness } from "./witness.ts";
 
 const CHANGED_LISTS: Record<string, (keyof Lists)[]> = {
@@ -82,6 +83,8 @@ export class Link {
   suspect = false;
   /** Why the index could not be written. Calls work without it. */
   indexFault: RoostError | undefined;
+  /** What it was told, if it has asked for roots. */
+  roots: ReturnType<Downstream["roots"]> | undefined;
   readonly #session: Session;
   readonly #owner: Owner;
   readonly #opening = new AbortController();
@@ -133,6 +136,8 @@ export class Link {
   async follow(uri: string, wanted: boolean): Promise<void> {
     const { client } = this;
     if (!client.getServerCapabilities()?.resources?.subscribe) return;
+    // Another client may still follow it.
+    if (!wanted && this.#owner.downstreams.size > 1) return;
     if (this.offer.dialect !== "modern") {
       await (wanted ? client.subscribeResource({ uri }) : client.unsubscribeResource({ uri }));
       return;
@@ -169,7 +174,7 @@ export class Link {
     const began = performance.now();
     const timedOut = new SdkError(SdkErrorCode.RequestTimeout, "Timed out");
     const deadline = setTimeout(() => this.#opening.abort(timedOut), startTimeout(server));
-    const capabilities = this.#owner.current().capabilities();
+    const capabilities = poolSlot(this.#session).capabilities ?? this.#owner.current().capabilities();
     try {
       const prepare = (client: Client) => this.#listen(client, capabilities);
       const attempt = { session: this.#session, server, launch, witness: this.witness, capabilities, prepare, signal };
@@ -209,7 +214,11 @@ export class Link {
 
   #listen(client: Client, { roots, elicitation, sampling }: ReturnType<Downstream["capabilities"]>): void {
     const owner = this.#owner;
-    if (roots) client.setRequestHandler("roots/list", () => ({ roots: owner.current().roots() }));
+    if (roots)
+      client.setRequestHandler("roots/list", () => {
+        this.roots = owner.current().roots();
+        return { roots: this.roots };
+      });
     if (elicitation)
       client.setRequestHandler("elicitation/create", (asked, { mcpReq }) => owner.ask(asked, mcpReq.signal) as never);
     if (sampling)

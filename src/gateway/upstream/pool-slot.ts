@@ -1,7 +1,9 @@
+import type { ClientCapabilities } from "@modelcontextprotocol/client";
 import type { Session } from "../../core/session.ts";
 import type { Pool } from "./pool.ts";
 
-export function poolSlot(session: Session): { pool?: Pool } {
+/** `capabilities` is set where clients share servers, so that none depends on which of them came first. */
+export function poolSlot(session: Session): { pool?: Pool; capabilities?: ClientCapabilities } {
   return session.shared.once(poolSlot, () => ({}));
 }
 

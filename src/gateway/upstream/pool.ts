@@ -17,7 +17,11 @@ export class Pool {
 
   get(session: Session, server: Server): Upstream {
     if (this.#closed) throw new Error("Roost is shutting down.");
-    const id = `${server.key} ${server.fingerprint}`;
+    const client = downstreamOf(session);
+    const common = `${server.key} ${server.fingerprint}`;
+    const own = `${common} ${client.roots().map(({ uri }) => uri)}`;
+    const apart = this.#upstreams.get(own)?.downstreams.size || this.#upstreams.get(common)?.isTakenFrom(client);
+    const id = apart ? own : common;
     let upstream = this.#upstreams.get(id);
     if (!upstream) {
       const replaced = (other: Upstream) => other.server.name === server.name && other.downstreams.size === 0;
@@ -26,7 +30,7 @@ export class Pool {
       this.#upstreams.set(id, upstream);
     }
     upstream.server = server;
-    upstream.downstreams.add(downstreamOf(session));
+    upstream.downstreams.add(client);
     return upstream;
   }
 

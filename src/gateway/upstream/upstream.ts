@@ -46,6 +46,13 @@ export class Upstream implements Owner {
     return this.#live ? this.#link : undefined;
   }
 
+  /** A server that has asked for roots works in them, so it cannot also serve a client that is somewhere else. */
+  isTakenFrom(client: Downstream): boolean {
+    const told = this.#link?.roots;
+    if (!told || [...this.downstreams].every((other) => other === client)) return false;
+    return String(told.map(({ uri }) => uri)) !== String(client.roots().map(({ uri }) => uri));
+  }
+
   current(): Downstream {
     return this.#visits.at(-1)?.downstream ?? this.#latest;
   }

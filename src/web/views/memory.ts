@@ -23,7 +23,7 @@ export const facets = define(z.object({}), (_, session) => {
     layers: tally(({ layer }) => layer).sort((a, b) => rank(a.name) - rank(b.name)),
     projects: tally(({ project }) => project ?? "global"),
     agents: tally(({ layer, author }) => (layer === "private" ? author : undefined)),
-    readers: [...new Set([...local, ...addressesIn(session.nest)])].map((agent) => ({ agent })),
+    readers: [...new Set([...local, ...addressesIn(session.nest)])],
   };
 });
 

@@ -30,7 +30,7 @@ function agentsOf(session: Session) {
     if (at > known.last) known.last = at;
     agents.set(agent, known);
   };
-  for (const address of addressesIn(session.nest)) saw(address);
+  for (const address of addressesIn(session.nest)) if (address !== identityOf(session).address) saw(address);
   for (const note of catalogOf(session).notes) {
     if (note.layer === "private" && note.author) saw(note.author, note.at, Number(counts(note)));
   }

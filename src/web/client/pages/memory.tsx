@@ -110,7 +110,7 @@ function History() {
 const NO_PROJECT = "global";
 
 function ContextOf({ facets }: { facets: Facets }) {
-  const readers = facets.readers.map(({ agent }) => agent);
+  const { readers } = facets;
   const here = place.value?.project;
   const { agent = readers[0] ?? "", project = here ?? NO_PROJECT } = route.value.query;
   const context = useData("context", { agent, project: project === NO_PROJECT ? "" : project }, "memory");

@@ -43,7 +43,12 @@ function HostBars({ host, most }: { host: HostBudget; most: number }) {
     <div class="host">
       <div class="spread">
         <h3>
-          {title} {!connected && <span class="quiet small">if connected</span>}
+          {title}{" "}
+          <span class="quiet small">
+            {[!connected && "if connected", host.sends !== "whole" && "defers tools by itself"]
+              .filter(Boolean)
+              .join(" · ")}
+          </span>
         </h3>
         {saved > 0 ? (
           <Tag tone="good">{Math.floor((100 * saved) / without.total)}% fewer</Tag>

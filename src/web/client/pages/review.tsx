@@ -152,8 +152,8 @@ export function Review({ review }: { review: Loaded<ResultOf<"review">> }) {
     }));
   const actions = (
     <>
-      <Button onClick={distill(false)}>Distil notes</Button>
-      <Button onClick={distill(true)}>Distil with a model's review</Button>
+      <Button onClick={distill(false)}>Distill notes</Button>
+      <Button onClick={distill(true)}>Distill with a model's review</Button>
     </>
   );
   return (

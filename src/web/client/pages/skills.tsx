@@ -11,12 +11,12 @@ import { Whole } from "./search.tsx";
 const STATES = ["on", "lazy", "off"] as const;
 
 function PluginRow({ plugin }: { plugin: ResultOf<"plugin list">[number] }) {
-  const { name, description, global, workspace, skills, tokens, costs } = plugin;
-  const change = (global: boolean) => (state: (typeof STATES)[number]) =>
+  const { name, description, global, state, skills, tokens, costs } = plugin;
+  const change = (global: boolean) => (next: (typeof STATES)[number]) =>
     act(
-      `plugin ${state}`,
+      `plugin ${next}`,
       { plugin: name, global },
-      `${name} is ${state} ${global ? "everywhere" : "in this workspace"}.`,
+      `${name} is ${next} ${global ? "everywhere" : "in this workspace"}.`,
     );
   return (
     <tr>
@@ -30,7 +30,7 @@ function PluginRow({ plugin }: { plugin: ResultOf<"plugin list">[number] }) {
       </td>
       {place.value?.workspace && (
         <td data-label="This workspace">
-          <Switch label={`${name} in this workspace`} value={workspace} options={STATES} onChange={change(false)} />
+          <Switch label={`${name} in this workspace`} value={state} options={STATES} onChange={change(false)} />
         </td>
       )}
       <td data-label="Tokens" class="number">
@@ -60,7 +60,7 @@ function Activation() {
               <tr>
                 <th>Plugin</th>
                 <th>Everywhere</th>
-                {workspace && <th>Override in {lastPart(workspace)}</th>}
+                {workspace && <th>In {lastPart(workspace)}</th>}
                 <th class="number">Tokens</th>
               </tr>
             </thead>

@@ -1,0 +1,242 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { machine } from "../../support/fixtures.ts";
+import { Machine } from "../../support/machine.ts";
+import { type Served, startServe } from "../../support/serve.ts";
+import { TOOLS } from "../../support/tools.ts";
+import { launchChromium, PAGES } from "./browser.ts";
+import { liveIn } from "./lived-in.ts";
+
+const on = new Machine();
+const env = { ROOST_SYNC: "manual" };
+let [cwd, served, browser] = [] as unknown as [string, Served, Browser];
+const roost = (...args: string[]) => on.ok(args, { cwd, env });
+
+beforeAll(async () => {
+  [cwd, browser] = await Promise.all([liveIn(on), launchChromium(on)]);
+  served = await startServe(on, { cwd, env });
+});
+afterAll(async () => {
+  await Promise.all([browser?.close(), served?.stop()]);
+  await on.dispose();
+});
+
+async function visit(page: Page, address: string): Promise<void> {
+  await page.evaluate(
+    (hash) =>
+      new Promise((shown) => {
+        location.hash = hash;
+        setTimeout(() => requestAnimationFrame(shown), 50);
+      }),
+    `#/${address}`,
+  );
+  await expect.poll(() => page.locator(".loading").count()).toBe(0);
+}
+
+/** Any script error, refusal by the page's policy, or request to another origin fails the test. */
+async function open(address: string, options: BrowserContextOptions = {}, from = served): Promise<Page> {
+  const page = await browser.newPage(options);
+  const faults: string[] = [];
+  page.on("pageerror", ({ message }) => faults.push(message));
+  page.on("console", (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
+  page.on("request", (request) => request.url().startsWith(from.origin) || faults.push(request.url()));
+  onTestFinished(() => page.close().then(() => void expect(faults).toEqual([])));
+  await page.goto(from.url);
+  await page.getByRole("heading", { name: "Overview" }).waitFor();
+  await visit(page, address);
+  return page;
+}
+
+const see = (within: Pick<Page, "getByText">, text: string | RegExp) => within.getByText(text).first().waitFor();
+const press = (within: Pick<Page, "getByRole">, name: string) =>
+  within.getByRole("button", { name, exact: true }).first().click();
+const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
+
+async function checkEveryPage(page: Page, addresses: string[]): Promise<void> {
+  await page.evaluate(readFileSync(join(TOOLS, "node_modules/axe-core/axe.min.js"), "utf8"));
+  for (const address of addresses) {
+    await visit(page, address);
+    const { violations } = await page.evaluate("axe.run({ preload: false, resultTypes: ['violations'] })");
+    expect
+      .soft(
+        violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+        address,
+      )
+      .toEqual([]);
+    expect.soft(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address).toBe(true);
+  }
+}
+
+test("every page passes axe and fits its screen: wide and light, at phone width and dark, and empty", async () => {
+  await checkEveryPage(await open(""), PAGES);
+  await checkEveryPage(await open("", { viewport: { width: 360, height: 720 }, colorScheme: "dark" }), PAGES);
+  const empty = await startServe(machine(), { env });
+  onTestFinished(empty.stop);
+  await checkEveryPage(await open("", {}, empty), ["overview", "memory", "review", "servers"]);
+}, 240_000);
+
+test("the page shows nothing without its token, keeps it out of the address, and keeps the theme", async () => {
+  const stranger = await browser.newPage();
+  await stranger.goto(served.origin);
+  await see(stranger, "This page needs its token");
+  await stranger.close();
+
+  const page = await open("");
+  expect(page.url()).not.toContain(served.token);
+  const background = () => page.evaluate("getComputedStyle(document.documentElement).backgroundColor");
+  const light = await background();
+  await press(page, "Theme: system");
+  await press(page, "Theme: light");
+  await page.reload();
+  await see(page, "Resident tokens");
+  expect(await background()).not.toBe(light);
+});
+
+test("the overview shows the budget, agents and what waits, follows a change, and syncs", async () => {
+  const page = await open("overview");
+  const { hosts } = JSON.parse(await roost("--json", "budget"));
+  for (const host of hosts) await see(region(page, "Resident tokens"), host.without.total.toLocaleString("en"));
+  await see(region(page, "Waiting for you"), "Plans to approve");
+  await on.ok(["remember", "The tablet is for reading."], {
+    cwd,
+    env: { ...env, ROOST_HOST: "tablet", ROOST_AGENT: "qwen" },
+  });
+  await see(region(page, "Machines and agents"), "tablet");
+  await press(page, "Sync now");
+  await see(page, "In step with the remote");
+});
+
+test("a note arrives live, stays text, and is edited, forgotten and restored", async () => {
+  const page = await open("memory");
+  const words = '灰度发布 <img src="/x.png" onerror="alert(1)"> ![logo](/logo.png) <script>alert(2)</script>';
+  await roost("remember", words);
+  const row = page.getByRole("listitem").filter({ hasText: "灰度发布" }).first();
+  expect(await row.locator("[lang=zh]").textContent()).toBe(words);
+  expect(await page.locator("main img, main script").count()).toBe(0);
+
+  await press(row, "Edit");
+  await page.getByRole("textbox", { name: "Note" }).fill("灰度发布先放量百分之五。");
+  await page.keyboard.press("Control+Enter");
+  await see(page, "Saved.");
+  await press(row, "History");
+  await see(row, "onerror");
+  await press(row, "Forget");
+  await row.waitFor({ state: "detached" });
+  expect(await roost("memory", "list")).not.toContain("灰度发布");
+  await page.getByRole("link", { name: "History" }).click();
+  await press(page.getByRole("listitem").filter({ hasText: "百分之五" }), "Restore");
+  await expect.poll(() => roost("memory", "list")).toContain("灰度发布先放量百分之五。");
+});
+
+test("notes are narrowed and paged, and search, context and mail agree with the command line", async () => {
+  const page = await open("memory");
+  await press(page, "Next");
+  await see(page, "51–100 of");
+  const filters = { Layer: "private", Project: "github.com/acme/billing", Agent: "desktop/codex" };
+  for (const [label, value] of Object.entries(filters)) await page.getByLabel(label).selectOption(value);
+  const flags = Object.entries(filters).flatMap(([label, value]) => [`--${label.toLowerCase()}`, value]);
+  const { total } = JSON.parse(await roost("--json", "memory", "list", ...flags));
+  await expect.poll(() => page.locator(".note").count()).toBe(total);
+
+  await visit(page, "memory?tab=context&agent=laptop/codex");
+  const context = await on.ok(["context"], { cwd, env: { ...env, ROOST_AGENT: "codex" } });
+  await expect.poll(() => region(page, "Context").textContent()).toBe(context.trimEnd());
+
+  await page.getByRole("link", { name: "Mail" }).click();
+  await page.locator("summary", { hasText: "The orders schema changed" }).click();
+  await see(page, "All 214 tests pass");
+
+  await page.keyboard.press("/");
+  await page.keyboard.type("sum of two numbers");
+  await page.getByText("everything/get-sum").click();
+  await see(region(page, "tool:everything/get-sum"), "First number");
+  await page.getByRole("searchbox").fill("幂等");
+  await see(page, "重复通知");
+});
+
+test("a server's tool is tried, its log and calls follow, and it is made eager and diagnosed", async () => {
+  const [page, watching] = [await open("servers?name=everything&tab=try"), await open("servers?name=everything")];
+  await page.getByLabel("Tool", { exact: true }).selectOption("get-sum");
+  await page.getByLabel("a number").fill("19");
+  await page.getByLabel("b number").fill("23");
+  await press(page, "Run");
+  await see(region(page, "Result"), "42");
+  await see(watching.getByRole("log"), /get-sum .* ms ok/);
+  await see(region(watching, "Calls"), /\d m?s$/);
+
+  const eager = () => JSON.parse(on.read(".roost/mcp_config.json")).mcpServers.everything.eager;
+  await page.getByRole("link", { name: "Tools" }).click();
+  await page.getByLabel("echo is eager").click();
+  await see(page, "for 1 eager tool");
+  expect(eager()).toEqual(["echo"]);
+  await press(page, "eager");
+  await see(page, /\d a turn/);
+  expect(eager()).toBe(true);
+
+  await visit(page, "servers?name=mysql");
+  await press(page, "Diagnose");
+  await see(page.locator(".toast"), "was not found on PATH");
+});
+
+test("plugins are switched, and overlap and lint are shown and mended", async () => {
+  const page = await open("skills");
+  await press(page.getByRole("group", { name: "media-processor everywhere" }), "off");
+  await press(page.getByRole("group", { name: "devops-curator in this workspace" }), "on");
+  const states = async () =>
+    JSON.parse(await roost("--json", "plugin", "list")).map((one) => `${one.name} ${one.global} ${one.state}`);
+  await expect.poll(states).toEqual(expect.arrayContaining(["media-processor off off", "devops-curator lazy on"]));
+  await page.getByRole("link", { name: "Overlap" }).click();
+  await see(page, "changelog and release-notes");
+  await page.getByRole("link", { name: "Lint" }).click();
+  await see(page, "template.md leads nowhere");
+  await press(page, "Mend 1");
+  await expect.poll(() => on.read(".roost/nest/skills/migrations/SKILL.md")).toContain("name: migrations");
+});
+
+test("all that waits is decided by keyboard alone", async () => {
+  const page = await open("review");
+  const selected = page.getByRole("article");
+  async function answer(about: string, key: string): Promise<void> {
+    await see(selected, about);
+    await selected.locator("[aria-disabled=true]").waitFor({ state: "detached" });
+    await page.keyboard.press("a");
+    await see(page.getByRole("dialog"), about);
+    await page.keyboard.press(key);
+    await page.getByRole("dialog").waitFor({ state: "detached" });
+  }
+  await answer("mcp-server-sqlite", "n");
+  expect(await roost("server", "list")).toContain("waits for trust");
+  await answer("mcp-server-sqlite", "y");
+  await answer("npm test -- rate-limit", "y");
+  await answer("Run migrations on a copy", "y");
+
+  await see(selected, "totals are decimals");
+  await see(selected, "desktop/codex");
+  await page.keyboard.press("j");
+  await see(page, "2 of 6");
+  await page.keyboard.press("r");
+  await see(page, "2 of 5");
+  await page.keyboard.press("a");
+  await see(page, "2 of 4");
+  await page.keyboard.press("k");
+  await see(selected, "totals are decimals");
+  await page.keyboard.press("e");
+  await page.getByRole("textbox", { name: "Your words" }).fill("Prices are integer cents.");
+  await page.keyboard.press("Control+Enter");
+  for (const left of [3, 2, 1]) {
+    await see(page, `1 of ${left}`);
+    await page.keyboard.press("r");
+  }
+  await see(selected, "shared/resident.md");
+  await page.keyboard.press("a");
+  await see(page, "Nothing waits for you");
+
+  expect(await roost("server", "list")).not.toContain("waits for trust");
+  expect(await roost("plan", "check", "rate-limit")).toContain("is approved");
+  expect(on.read(".roost/nest/queen/agent-rules.md")).toContain("Run migrations on a copy");
+  expect(await roost("memory", "list", "--layer", "shared")).toContain("Prices are integer cents.");
+  await press(page, "Distill notes");
+  await see(page, "1 of 200");
+});

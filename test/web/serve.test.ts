@@ -1,0 +1,181 @@
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import { get } from "node:http";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Client, type ClientOptions, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { machine } from "../support/fixtures.ts";
+import { callText, type Machine, REPO, type RunOptions } from "../support/machine.ts";
+import { type Served, startServe } from "../support/serve.ts";
+
+const fixture = (more: object = {}) => ({
+  command: process.execPath,
+  args: [join(REPO, "test/support/fixture-server.js")],
+  ...more,
+});
+
+async function serve(on: Machine, options: RunOptions = {}, args?: string[]): Promise<Served> {
+  const served = await startServe(on, { ...options, env: { ROOST_SYNC: "manual", ...options.env } }, args);
+  onTestFinished(served.stop);
+  return served;
+}
+
+async function statusOf(url: string, headers: Record<string, string>): Promise<number> {
+  const [response] = await once(get(url, { headers, agent: false }), "response");
+  response.destroy();
+  return response.statusCode;
+}
+
+describe("access", () => {
+  test("needs the token for data, and the hosts' token opens only /mcp", async () => {
+    const { origin, mcp, token, mcpToken } = await serve(machine());
+    const as = (secret: string) => ({ authorization: `Bearer ${secret}` });
+    expect(await statusOf(origin, {})).toBe(200);
+    expect(await statusOf(`${origin}/api/changes`, as(token))).toBe(200);
+    for (const headers of [{}, as("wrong"), as(mcpToken)])
+      expect(await statusOf(`${origin}/api/changes`, headers)).toBe(401);
+    for (const headers of [{}, as("wrong")]) expect(await statusOf(mcp, headers)).toBe(401);
+    for (const secret of [token, mcpToken]) expect(await statusOf(mcp, as(secret))).toBe(405);
+
+    for (const url of [origin, mcp, `${origin}/api/changes`]) {
+      for (const other of [
+        { host: "site.example" },
+        { host: "localhost.site.example" },
+        { origin: "null" },
+        { origin: "http://127.0.0.1:1" },
+      ]) {
+        expect(await statusOf(url, { ...as(token), ...other })).toBe(403);
+      }
+    }
+  });
+
+  test("keeps its token until told otherwise, and names a port that is taken", async () => {
+    const on = machine();
+    const first = await serve(on);
+    expect((await serve(on)).token).toBe(first.token);
+    expect((await serve(on, {}, ["--port", "0", "--new-token"])).mcpToken).not.toBe(first.mcpToken);
+    if (process.platform !== "win32") expect(statSync(join(on.roostHome, "serve.json")).mode & 0o077).toBe(0);
+    const { port } = new URL(first.origin);
+    expect(await on.roost(["serve", "--port", port])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(`Port ${port} is in use`),
+    });
+  });
+
+  test("runs only the listed actions, with only the listed input", async () => {
+    const on = machine();
+    const served = await serve(on);
+    for (const name of ["secret set", "server add", "constructor"]) expect((await served.post(name)).status).toBe(404);
+    const config = [on.write("other.json", { mcpServers: { other: fixture() } })];
+    expect(await served.api("server refresh", { config })).toEqual([]);
+    await expect(served.api("forget", {})).rejects.toThrow(/ref:/);
+  });
+
+  test("gives the page no secret: stored, in the environment, in config or in a note", async () => {
+    const on = machine();
+    const secrets = ["stored-plum-77", "from-the-shell-31", "typed-in-pear-19", `ghp_${"a1B2".repeat(9)}`];
+    await on.ok(["secret", "set", "STORED"], { input: secrets[0] });
+    const env = { A: "${STORED}", B: "${GIVEN}", DB_PASSWORD: secrets[2] };
+    on.write(".roost/mcp_config.json", { mcpServers: { fx: fixture({ env }) } });
+    on.write("shop/.roost/mcp_config.json", {
+      mcpServers: { waits: fixture({ env: { API_KEY: "not-trusted-fig-5" } }) },
+    });
+    on.write(".roost/nest/shared/memory.md", `- The keys are ${secrets[0]} and ${secrets[3]}.\n`);
+    const served = await serve(on, { cwd: join(on.home, "shop"), env: { GIVEN: secrets[1] ?? "" } });
+
+    const echoed = await served.api("call", { server: "fx", tool: "echo", arguments: { message: secrets.join(" ") } });
+    expect(echoed.text).toBe("[secret] [secret] [secret] <secret>");
+    await served.api("call", { server: "fx", tool: "leak" });
+    const log = async () => JSON.stringify(await served.api("server logs", { server: "fx" }));
+    await expect.poll(log).toContain("DB_PASSWORD");
+    const pages = await Promise.all(["servers", "review", "overview", "memory list"].map((name) => served.api(name)));
+    const all = JSON.stringify(pages) + (await log());
+    expect(all).toContain("The keys are");
+    for (const secret of [...secrets, "not-trusted-fig-5"]) expect(all).not.toContain(secret);
+  });
+
+  test("trusts the entry that was shown, not one that replaced it before the answer", async () => {
+    const on = machine();
+    const config = (command: string) => on.write("shop/.roost/mcp_config.json", { mcpServers: { db: { command } } });
+    config("shown");
+    const served = await serve(on, { cwd: join(on.home, "shop") });
+    const reader = (await served.post("trust", { servers: ["db"] })).body
+      .pipeThrough(new TextDecoderStream())
+      .getReader();
+    const { ask } = JSON.parse((await reader.read()).value);
+    expect(ask.detail).toContain("shown");
+    config("swapped");
+    expect((await served.post(`answer/${ask.id}/yes`)).status).toBe(204);
+    expect((await reader.read()).value).toContain('"result"');
+    expect((await served.api("review")).trust[0].diff).toMatch(/- .*shown[\s\S]*\+ .*swapped/);
+  });
+});
+
+describe.each([
+  ["with sessions", {}],
+  ["of 2026-07-28", { versionNegotiation: { mode: { pin: "2026-07-28" } } }],
+] as [string, ClientOptions][])("MCP clients %s", (_, era) => {
+  async function connect(
+    { mcp, mcpToken }: Served,
+    name: string,
+    { root, query = "" }: { root?: string; query?: string } = {},
+  ) {
+    const client = new Client(
+      { name, version: "1" },
+      { ...era, capabilities: { elicitation: { form: {} }, ...(root && { roots: {} }) } },
+    );
+    if (root) client.setRequestHandler("roots/list", () => ({ roots: [{ uri: pathToFileURL(root).href }] }));
+    client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: { confirm: true } }));
+    const requestInit = { headers: { authorization: `Bearer ${mcpToken}` } };
+    await client.connect(new StreamableHTTPClientTransport(new URL(`${mcp}?${query}`), { requestInit }));
+    onTestFinished(() => client.close());
+    return client;
+  }
+  const call = (client: Client, tool: string, args = {}) =>
+    callText(client, "call_mcp_tool", { server: "fx", tool, arguments: args });
+
+  test("share one server, and each keep their own name and workspace", async () => {
+    const on = machine();
+    on.write(".roost/mcp_config.json", { mcpServers: { fx: fixture({ confirm: ["count"] }) } });
+    const [shop, blog, docs] = ["shop", "blog", "docs"].map((name) => on.project(name));
+    const served = await serve(on, { cwd: shop, env: { ROOST_AGENT: "the-shell" } });
+    const clients = [
+      await connect(served, "claude-code", { root: shop }),
+      await connect(served, "claude-code", { root: blog }),
+      await connect(served, "codex-mcp-client", {
+        query: String(new URLSearchParams({ workspace: docs, agent: "writer" })),
+      }),
+      await connect(served, "gemini-cli-mcp-client"),
+    ];
+    for (const [at, client] of clients.entries()) {
+      expect(await call(client, "count")).toMatch(new RegExp(`^${at + 1}\\b`));
+      await callText(client, "remember", { text: `Fact number ${at}.` });
+    }
+    const { notes } = await served.api("memory list");
+    expect(notes.map(({ text, author, project }) => [text, author, project]).sort()).toEqual([
+      ["Fact number 0.", "laptop/claude-code", "shop"],
+      ["Fact number 1.", "laptop/claude-code", "blog"],
+      ["Fact number 2.", "laptop/writer", "docs"],
+      ["Fact number 3.", "laptop/gemini", undefined],
+    ]);
+    await expect(connect(served, "codex", { query: "workspace=nowhere" })).rejects.toThrow();
+  });
+
+  test("do not share a server that works in another's roots", async () => {
+    const on = machine();
+    on.write(".roost/mcp_config.json", { mcpServers: { fx: fixture() } });
+    const served = await serve(on);
+    const [shop, blog] = [on.project("shop"), on.project("blog")];
+    const [first, beside, apart] = await Promise.all(
+      [shop, shop, blog].map((root, at) => connect(served, `agent${at}`, { root })),
+    );
+    expect(await call(first, "ask", { method: "roots/list" })).toContain("shop");
+    expect(await call(apart, "ask", { method: "roots/list" })).toContain("blog");
+    expect([await call(first, "count"), await call(beside, "count"), await call(apart, "count")]).toEqual([
+      "1",
+      "2",
+      "1",
+    ]);
+  });
+});
