@@ -53,10 +53,11 @@ export async function createServer(guest: Guest): Promise<Server> {
   // A registered handler has its request parsed twice more and its result rewritten to the kinds that the SDK knows.
   // Only the new era needs one, for `input_required`.
   if (guest.era === "modern") server.setRequestHandler("tools/call", onCall);
-  server.fallbackRequestHandler = (request, context) => {
-    if (request.method === "tools/call") return onCall(request, context);
-    throw new ProtocolError(ProtocolErrorCode.MethodNotFound, "Method not found");
-  };
+  else
+    server.fallbackRequestHandler = (request, context) => {
+      if (request.method === "tools/call") return onCall(request, context);
+      throw new ProtocolError(ProtocolErrorCode.MethodNotFound, "Method not found");
+    };
 
   server.setRequestHandler("prompts/get", async ({ params }, context) =>
     (await turns()).takeTurn(guest, context, params, async (turn) => (await prompts()).getPrompt(turn, params)),

@@ -1,42 +1,20 @@
-import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
-import {
-  isInitializeRequest,
-  isLegacyRequest,
-  WebStandardStreamableHTTPServerTransport,
-} from "@modelcontextprotocol/server";
+import { isInitializeRequest, isLegacyRequest } from "@modelcontextprotocol/server";
 import type { Session } from "../../core/session.ts";
-import { Guest } from "../../mcp/guest.ts";
-import { createServer } from "../../mcp/server.ts";
-import { callerOf, sessionFor } from "./caller.ts";
+import { seatLegacy } from "./legacy.ts";
 import { Lobby } from "./lobby.ts";
 import { seatModern } from "./modern.ts";
 
 const refusal = (status: number, code: number, message: string) =>
   Response.json({ jsonrpc: "2.0", id: null, error: { code, message } }, { status });
 
-/** Before 2026-07-28 a client has a session, which the transport names in a header. */
-async function seatLegacy(session: Session, lobby: Lobby, request: Request): Promise<string> {
-  const id = randomUUID();
-  const server = await createServer(new Guest(sessionFor(session, callerOf(session, request)), "legacy"));
-  const transport = new WebStandardStreamableHTTPServerTransport({
-    sessionIdGenerator: () => id,
-    onsessionclosed: () => lobby.remove(id),
-  });
-  await server.connect(transport);
-  lobby.add(id, {
-    answer: (next, parsedBody) => transport.handleRequest(next, { parsedBody }),
-    close: () => server.close(),
-  });
-  return id;
-}
-
 /** Streamable HTTP in both eras. All clients share one pool of servers, which is in `session.shared`. */
 export async function answerMcp(session: Session, request: Request, response: ServerResponse): Promise<Response> {
   const lobby = session.shared.once(Lobby, () => {
-    session.shared.defer(() => lobby.close());
-    return new Lobby();
-  }) as Lobby;
+    const made = new Lobby();
+    session.shared.defer(() => made.close());
+    return made;
+  });
   const ended = new Promise((end) => response.once("close", end));
   const body: unknown = request.method === "POST" ? await request.json().catch(() => undefined) : undefined;
   if (request.method === "POST" && body === undefined)

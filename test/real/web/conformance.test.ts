@@ -59,13 +59,6 @@ test.each(["2025-11-25", "2026-07-28"])(
         ({ status }) => status === "FAILURE",
       ),
     }));
-    if (process.env.SHOW)
-      console.log(
-        scenarios.length,
-        scenarios
-          .flatMap(({ name, failures }) => failures.map((f) => `${name} ${f.id}: ${f.errorMessage?.slice(0, 260)}`))
-          .join("\n"),
-      );
     const rows = readFileSync(join(REPO, "docs/dashboard.md"), "utf8")
       .split("\n")
       .filter((line) => line.startsWith(`| ${revision} |`));

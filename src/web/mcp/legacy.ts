@@ -1,0 +1,51 @@
+// Before 2026-07-28 a client has a session, which the transport names in a header.
+import { randomUUID } from "node:crypto";
+import {
+  isJSONRPCRequest,
+  type JSONRPCMessage,
+  type RequestId,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
+import type { Session } from "../../core/session.ts";
+import { Guest } from "../../mcp/guest.ts";
+import { createServer } from "../../mcp/server.ts";
+import { callerOf, sessionFor } from "./caller.ts";
+import type { Lobby } from "./lobby.ts";
+
+/**
+ * The SDK drops a question that belongs to no request unless the client has opened its own stream, which it may do late
+ * or never. So such a question, like the one for roots, goes with a request that is waiting for its answer.
+ */
+class SessionTransport extends WebStandardStreamableHTTPServerTransport {
+  readonly #waiting = new Set<unknown>();
+
+  answer(request: Request, parsedBody: unknown): Promise<Response> {
+    if (isJSONRPCRequest(parsedBody)) {
+      this.#waiting.add(parsedBody.id);
+      request.signal.addEventListener("abort", () => this.#waiting.delete(parsedBody.id));
+    }
+    return this.handleRequest(request, { parsedBody }).then((response) => {
+      if (!response.ok && isJSONRPCRequest(parsedBody)) this.#waiting.delete(parsedBody.id);
+      return response;
+    });
+  }
+
+  override send(message: JSONRPCMessage, options?: { relatedRequestId?: RequestId }): Promise<void> {
+    if (!("method" in message)) this.#waiting.delete(message.id);
+    if (!("method" in message && "id" in message)) return super.send(message, options);
+    const latest = [...this.#waiting].at(-1) as RequestId | undefined;
+    return super.send(message, { ...options, relatedRequestId: options?.relatedRequestId ?? latest });
+  }
+}
+
+/** Returns the new session's id, which is its seat's key. */
+export async function seatLegacy(session: Session, lobby: Lobby, request: Request): Promise<string> {
+  const id = randomUUID();
+  const server = await createServer(new Guest(sessionFor(session, callerOf(session, request)), "legacy"));
+  // The client is asked for its roots at its first request, when there is a stream to ask on.
+  server.oninitialized = undefined;
+  const transport = new SessionTransport({ sessionIdGenerator: () => id, onsessionclosed: () => lobby.remove(id) });
+  await server.connect(transport);
+  lobby.add(id, { answer: (next, body) => transport.answer(next, body), close: () => server.close() });
+  return id;
+}
