@@ -103,10 +103,14 @@ export class Link {
     this.ready = after.then(() => this.#open());
   }
 
+  get storeChanged(): boolean {
+    return this.#secretsStamp !== undefined && this.#secretsStamp !== this.#stampStore();
+  }
+
   /** Whether `roost secret set` has changed what it was started with. */
   async hasOldSecret(): Promise<boolean> {
-    const stamp = this.#secretsStamp && stampOf(secretsFile(this.#session));
-    if (!stamp || stamp === this.#secretsStamp) return false;
+    if (!this.storeChanged) return false;
+    const stamp = this.#stampStore();
     const now = await this.#resolve().catch(() => undefined);
     if (now && !isDeepStrictEqual(now.launch, this.#launch)) return true;
     this.#secretsStamp = stamp;
@@ -155,6 +159,10 @@ export class Link {
     );
   }
 
+  #stampStore(): string {
+    return stampOf(secretsFile(this.#session)) ?? "none";
+  }
+
   async #resolve(): ReturnType<typeof resolveLaunch> {
     const [session, { server }] = [this.#session, this.#owner];
     const { launch, secrets } = await resolveLaunch(session, server);
@@ -165,7 +173,7 @@ export class Link {
   async #open(): Promise<void> {
     const { server, log } = this.#owner;
     const { signal } = this.#opening;
-    if (variablesOf(server.launch).size > 0) this.#secretsStamp = stampOf(secretsFile(this.#session)) ?? "none";
+    if (variablesOf(server.launch).size > 0) this.#secretsStamp = this.#stampStore();
     const { launch, secrets } = await this.#resolve();
     this.#launch = launch;
     this.witness.hide(secrets);

@@ -27,6 +27,7 @@ export class Upstream implements Owner {
   #latest!: Downstream;
   #link: Link | undefined;
   #live = false;
+  #checking: Promise<void> | undefined;
   #holdsState = false;
   #lostBecause: string | undefined;
   #stopped: Promise<unknown>;
@@ -77,11 +78,16 @@ export class Upstream implements Owner {
     // It may have died so lately that its pipes are still open.
     if (this.#live && this.#link?.witness.exit) this.closed(this.#link);
     try {
-      if (exchange && this.#visits.length === 1 && (await this.running?.hasOldSecret())) {
-        // A call that came meanwhile must not be cut off.
-        if (this.#visits.length === 1) void this.stop("one of its secrets changed");
+      const alone = exchange !== undefined && this.#visits.length === 1;
+      const { running } = this;
+      if (running && (running.suspect || (alone && running.storeChanged))) {
+        this.#checking ??= this.#check(running, alone).finally(() => {
+          this.#checking = undefined;
+        });
       }
-      const link = this.#live && this.#link && !this.#link.suspect ? this.#link : await this.#reach(session);
+      // Calls that come meanwhile wait too, and so keep their order.
+      if (this.#checking) await this.#checking;
+      const link = this.running ?? (await this.#reach(session));
       if (exchange) this.#holdsState = true;
       try {
         return await work(link);
@@ -147,16 +153,20 @@ export class Upstream implements Owner {
     if (link) this.#stopped = Promise.allSettled([this.#stopped, link.close()]).then(() => {});
   }
 
-  async #reach(session: Session): Promise<Link> {
-    const doubted = this.running;
-    if (doubted) {
-      doubted.suspect = false;
-      await doubted.relist(["tools"], CHECK_MS).catch((error) => {
+  /** Lets go of a link that has lost its connection or, if no call is in flight, that has an old secret. */
+  async #check(link: Link, alone: boolean): Promise<void> {
+    let because = alone && (await link.hasOldSecret()) ? "one of its secrets changed" : undefined;
+    if (!because && link.suspect) {
+      link.suspect = false;
+      await link.relist(["tools"], CHECK_MS).catch((error) => {
         // A server that is only busy still holds its session.
-        if (doubted === this.#link && errorCode(error) !== SdkErrorCode.RequestTimeout)
-          void this.stop("the connection was lost");
+        if (errorCode(error) !== SdkErrorCode.RequestTimeout) because = "the connection was lost";
       });
     }
+    if (because && link === this.#link) void this.stop(because);
+  }
+
+  async #reach(session: Session): Promise<Link> {
     this.#link ??= new Link(session, this, this.#stopped);
     const link = this.#link;
     try {
