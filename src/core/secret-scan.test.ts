@@ -13,6 +13,13 @@ test.each([
   `Authorization: Bearer ${RANDOM}`,
   "the staging password is hunter2blue",
   "数据库密码是 hunter2blue",
+  "数据库密码为：“hunter2blue”",
+  "- **Password:** hunter2blue",
+  "**API key**: `hunter2blue`",
+  "mysql --password hunter2blue shop",
+  "DB_PASS=hunter2blue",
+  `figd_${RANDOM}_k3v9`,
+  `xai-${RANDOM}`,
   `AWS_SECRET_ACCESS_KEY="${RANDOM}"`,
 ])("a secret is found in %s", (text) => {
   expect(findSecrets(`first line\n${text}`)).toHaveLength(1);
@@ -28,6 +35,10 @@ test.each([
   "commit 3924de9f83378aa28a9c12d4e1023aa28a9c12d4",
   "see task-1234567890abcdefghij1234",
   "max_token: 100000000",
+  "The session token is base64url-encoded, and the password is argon2id.",
+  "the API key is 256-bit",
+  "![coverage](https://example.com/badge.svg?token=yZL6LtXk0A)",
+  "a token 256bits long",
 ])("there is none in %s", (text) => {
   expect(findSecrets(text)).toEqual([]);
 });

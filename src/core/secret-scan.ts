@@ -23,7 +23,9 @@ const FORMATS: Record<string, RegExp> = {
   "SendGrid key": /\bSG\.[\w-]{22}\.[\w-]{43}/dg,
   "Alibaba Cloud key": /\bLTAI[A-Za-z0-9]{12,24}\b/dg,
   "Tencent Cloud key": /\bAKID[A-Za-z0-9]{32}\b/dg,
-  "service token": /\b(?:hf|ntn|lin_api|dop_v1|shpat|gsk|sbp|dckr_pat)_[A-Za-z0-9]{30,}/dg,
+  "service token":
+    /\b(?:(?:hf|ntn|lin_api|dop_v1|shp(?:at|pa|ca|ss)|gsk|sbp|glc|glsa|vc[piark]|r8)_|(?:xai|pplx|tvly|tvly-dev)-)[A-Za-z0-9]{30,}/dg,
+  "access token": /\b(?:dckr_pat_[\w-]{27}|figd_[\w-]{40,}|hv[sbr]\.[\w-]{90,}|ops_eyJ[\w+/=]{100,}|dapi[a-f\d]{32})/dg,
   "age key": /\bAGE-SECRET-KEY-1[A-Z0-9]{58}/dg,
   "JSON web token": /(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}/dg,
 };
@@ -33,7 +35,7 @@ const PLACES: Record<string, RegExp> = {
   "password in a URL": /:\/\/[^\s:/@"'`]{0,100}:([^\s/@"'`]{4,200})@[\w[]/dg,
   "bearer token": /\b(?:Bearer|Authorization["']?: ?["']?Basic) +([\w.~+/=-]{20,})/dg,
   "password or key":
-    /(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret|private)[_ -]?key|密码|密钥)["'`]?(?: {0,3}[:=：]|[是为]| is) {0,3}["'`]?([\w+/=!@#$%^&*~.-]{8,200})(?![\w([])/dgi,
+    /(?:pass(?:word|wd|phrase)|_pass|pwd|secret|(?<!\.svg\?)token|(?:api|access|account|secret|private)[_ -]?key|密码|密钥|口令|令牌)(?:["'`]|\*\*)?(?: {0,3}[:=：](?:\*\*)?|[是为][:：]?| is:?|(?<=--[\w-]{3,30}) ) {0,3}["'`“「]?([\w+/=!@#$%^&*~.-]{8,200})(?![\w([])/dgi,
 };
 
 const PLACEHOLDER =
@@ -50,7 +52,10 @@ function isCredential(kind: string, value: string): boolean {
     return !/^(?:\w*pass\w*|pwd|secret|token|postgres|root|guest|admin|test|user|x-oauth-basic)$/i.test(value);
   const codeOrPath =
     /^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|^[a-z_]\w*(?:\.[a-z_]\w*)+$|^[~.]*\/|^[a-z]+(?:[_-][a-z]+)*[_-]v?\d{1,3}\.?$/;
-  return /\d/.test(value) && /[a-z].*[a-z]/i.test(value) && !codeOrPath.test(value);
+  // As in "the token is base64-encoded".
+  const term =
+    /^(?:(?:base|sha|aes|rsa|utf|[her]s|oauth|argon|pbkdf|ed)-?\d{1,5}(?:id|url)?|\d{1,4}(?=-))(?:-[a-z]{3,12}){0,3}\.?$/i;
+  return /\d/.test(value) && /[a-z].*[a-z]/i.test(value) && !codeOrPath.test(value) && !term.test(value);
 }
 
 /** The secrets in a text, in order. */
@@ -60,7 +65,7 @@ export function findSecrets(text: string): Secret[] {
     for (const match of text.matchAll(pattern)) {
       const value = match[1] ?? match[0];
       const index = match.indices?.at(-1)?.[0] ?? match.index;
-      const real = kind in FORMATS ? !/[xX]{8}|your/.test(value) : isCredential(kind, value);
+      const real = kind in FORMATS ? !/[xX0]{8}|your/.test(value) : isCredential(kind, value);
       if (real && !found.has(index)) found.set(index, { kind, value, index });
     }
   }
