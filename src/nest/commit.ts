@@ -4,6 +4,7 @@ import { CONFIG_NAME } from "../core/config-file.ts";
 import { messageOf } from "../core/errors.ts";
 import { ifPresent, stampOf } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
+import { keepAttributes } from "./attributes.ts";
 import { finishCheckout, isPlainFile, unfinishedCheckout } from "./checkout.ts";
 import { decrypted } from "./crypt.ts";
 import { type Held, isMassDeletion, markersIn, refusedContent, refusedKind } from "./guards.ts";
@@ -49,8 +50,8 @@ export async function look(repo: Repo, only: string[] = []): Promise<Worktree> {
   const tree = parseStatus(await repo.text([...STATUS, "--", ...only]), repo.session.platform);
   checkIdle(repo.session, tree.branch);
   repo.branch = tree.branch;
-  if (!unfinishedCheckout(repo.session)) return tree;
-  await finishCheckout(repo, tree.head);
+  if (unfinishedCheckout(repo.session)) await finishCheckout(repo, tree.head);
+  else if (!keepAttributes(repo.session)) return tree;
   return look(repo, only);
 }
 

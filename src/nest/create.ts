@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { explain, RoostError } from "../core/errors.ts";
 import { expandTilde, type Session } from "../core/session.ts";
+import { encryptsEverything } from "./attributes.ts";
 import { hasKey } from "./crypt.ts";
 import { checkSameKey, encryptionNotices, encryptNest, resolveKeyFile, unlock } from "./encrypt.ts";
 import { git, withoutCredentials } from "./git.ts";
@@ -12,7 +13,6 @@ import { isPublic } from "./public-remote.ts";
 import { fetchRefs, nestBranchOn, patience, track } from "./remote.ts";
 import { type Repo, withRepo } from "./repo.ts";
 import { syncRound } from "./round.ts";
-import { encryptsEverything } from "./seal.ts";
 import { isLocked, lockedError, markLocked, nestExists, usesGitCrypt, writeTemplate } from "./writable.ts";
 
 export interface NestOptions {
@@ -124,7 +124,8 @@ async function settleKey(
     if (isLocked(session)) throw lockedError();
     return undefined;
   }
-  rmSync(syncPath(session, "locked"), { force: true });
+  // An empty remote is no sign that a nest last seen encrypted may go out plain.
+  if (latest && remote?.branch) rmSync(syncPath(session, "locked"), { force: true });
   if (await wantsEncryption(session, options, remote ? !remote.branch : false)) {
     await encryptNest(repo, file);
     return file;

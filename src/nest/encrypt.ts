@@ -5,14 +5,15 @@ import { isInside } from "../core/files.ts";
 import { expandTilde, type Session } from "../core/session.ts";
 import { count } from "../core/text.ts";
 import { writeAtomic } from "../core/write.ts";
+import { pinAttributes } from "./attributes.ts";
 import { isPlainFile } from "./checkout.ts";
 import { commitEdits } from "./commit.ts";
 import { decrypted, gitCrypt, isCiphertext, isKey } from "./crypt.ts";
 import { gitPath, keyFile } from "./layout.ts";
 import { batches, diffTrees, readBlobs, updateIndex } from "./objects.ts";
 import type { Repo } from "./repo.ts";
-import { ATTRIBUTES, encryptsEverything, encryptTree, pinAttributes } from "./seal.ts";
-import { readBytes, replaceIf, rewrite } from "./swap.ts";
+import { encryptTree } from "./seal.ts";
+import { readBytes, replaceIf } from "./swap.ts";
 
 export function resolveKeyFile(session: Session, path: string): string {
   const file = resolve(session.cwd, expandTilde(path, session.userHome));
@@ -40,14 +41,8 @@ async function installKey(repo: Repo, key: Buffer): Promise<void> {
 
 async function opens(repo: Repo, file: string, commit: string): Promise<boolean> {
   for (const batch of batches(await diffTrees(repo, undefined, commit), 50)) {
-    const sample = [
-      ...(
-        await readBlobs(
-          repo,
-          batch.map(({ after }) => after),
-        )
-      ).values(),
-    ].find(isCiphertext);
+    const entries = batch.map(({ after }) => after);
+    const sample = [...(await readBlobs(repo, entries)).values()].find(isCiphertext);
     if (!sample) continue;
     try {
       gitCrypt(repo.session, ["smudge", `--key-file=${file}`], sample);
@@ -103,11 +98,10 @@ function provideKey(session: Session, file: string): Buffer {
 export async function encryptNest(repo: Repo, file: string): Promise<void> {
   const { session } = repo;
   gitCrypt(session, ["--version"]);
-  await installKey(repo, provideKey(session, file));
-  if (!encryptsEverything(session)) {
-    rewrite(session, join(session.nest, ".gitattributes"), (text) => (text ? `${text.trimEnd()}\n` : "") + ATTRIBUTES);
-  }
+  const key = provideKey(session, file);
+  // Pinned first, so that a kill leaves no clone that has a key and commits plain text.
   pinAttributes(session);
+  await installKey(repo, key);
   const { head } = await commitEdits(repo, { message: "nest: encrypt" });
   if (head) await encryptTree(repo, head);
 }

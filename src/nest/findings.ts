@@ -4,6 +4,7 @@ import { toDiagnostic } from "../core/errors.ts";
 import type { Finding } from "../core/report.ts";
 import type { Session } from "../core/session.ts";
 import { count, oneLine } from "../core/text.ts";
+import { encryptsEverything } from "./attributes.ts";
 import { listConflicts } from "./conflicts.ts";
 import { gitCrypt, hasKey } from "./crypt.ts";
 import { git, nestGit, withoutCredentials } from "./git.ts";
@@ -12,7 +13,6 @@ import { identityOf } from "./identity.ts";
 import { gitPath } from "./layout.ts";
 import { isPublic } from "./public-remote.ts";
 import { nestBranchOn } from "./remote.ts";
-import { encryptsEverything } from "./seal.ts";
 import { readSyncState, type SyncState } from "./state.ts";
 import { checkIdle, parseStatus, STATUS } from "./worktree.ts";
 import { checkWritable, nestExists } from "./writable.ts";
@@ -113,7 +113,7 @@ export async function nestStatus(session: Session): Promise<Finding[]> {
     ];
   });
   const rewritten =
-    "The remote's history was rewritten. Notes that it dropped were committed again; the old commits were not.";
+    "The remote's history was rewritten. What was edited out of its commits stays out; notes of commits that it only lacked were committed again.";
   return [
     ...nest,
     ...(await attempt("sync", async () => progress(session, await remoteUrl(session), state))),

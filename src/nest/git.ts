@@ -2,6 +2,7 @@ import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { errorCode, RoostError } from "../core/errors.ts";
 import type { Env, Session } from "../core/session.ts";
 import { gitPath } from "./layout.ts";
+import { orphanWatcher } from "./orphans.ts";
 
 export interface GitPlace {
   cwd: string;
@@ -13,7 +14,7 @@ export interface GitPlace {
 
 export interface GitOptions {
   input?: string | Uint8Array;
-  /** Milliseconds without any output after which git is ended. */
+  /** Milliseconds without any output after which git is ended. With it, git also ends when this process does. */
   timeout?: number;
   /** Exit codes besides 0 that are answers. */
   ok?: number[];
@@ -73,9 +74,6 @@ export function nestGit(session: Session): GitPlace {
   return { cwd: session.nest, env: session.env, gitDir: gitPath(session) };
 }
 
-const running = new Set<ChildProcess>();
-const ENDINGS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-
 /** Ends git with its helpers (ssh, git-remote-https). On SIGTERM git removes its own lock files. */
 function end(child: ChildProcess): void {
   if (!child.pid) return;
@@ -87,43 +85,26 @@ function end(child: ChildProcess): void {
   }
 }
 
-function endAll(): void {
-  for (const child of running) end(child);
-}
-
-function endAllAndGo(signal: NodeJS.Signals): void {
-  endAll();
-  process.off(signal, endAllAndGo);
-  if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-}
-
-function track(child: ChildProcess, change: "add" | "delete"): void {
-  const wasIdle = running.size === 0;
-  running[change](child);
-  if (wasIdle === (running.size === 0)) return;
-  const listen = wasIdle ? "on" : "off";
-  process[listen]("exit", endAll);
-  for (const signal of ENDINGS) process[listen](signal, endAllAndGo);
-}
-
 /** Runs git and gives its stdout. It has no terminal, so neither it nor ssh can prompt. */
 export function git(place: GitPlace, args: string[], options: GitOptions = {}): Promise<Buffer> {
   const { input, timeout = 120_000, ok = [] } = options;
-  const command = args.find((arg) => /^[a-z-]+$/.test(arg) && !arg.startsWith("-")) ?? "";
+  const command = args.find((arg) => /^[a-z][a-z-]*$/.test(arg)) ?? "";
   return new Promise((resolve, reject) => {
     place.signal?.throwIfAborted();
+    const watcher = options.timeout ? orphanWatcher(place.env) : undefined;
     const child = spawn("git", [...SETTINGS, ...args], {
       cwd: place.cwd,
       env: { ...envOf(place), ...options.env },
       detached: process.platform !== "win32",
       windowsHide: true,
     });
+    watcher?.note("add", child.pid);
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     const settle = (error?: unknown) => {
       clearTimeout(silence);
       place.signal?.removeEventListener("abort", abort);
-      track(child, "delete");
+      watcher?.note("delete", child.pid);
       if (error) reject(error);
       else resolve(Buffer.concat(stdout));
     };
@@ -138,7 +119,6 @@ export function git(place: GitPlace, args: string[], options: GitOptions = {}): 
       () => stop(new RoostError("git-timeout", `git ${command} got no answer for ${timeout / 1000} s.`)),
       timeout,
     );
-    track(child, "add");
     place.signal?.addEventListener("abort", abort);
     child.stdout.on("data", (chunk) => stdout.push(chunk) && silence.refresh());
     child.stderr.on("data", (chunk) => stderr.push(chunk) && silence.refresh());

@@ -66,6 +66,12 @@ test.each([
     `# shop\n\n${stamped("Goal", 3, "l")}\n${stamped("Next", 2, "r")}`,
   ],
   [
+    "sections that end in Chinese and French",
+    "projects/shop.md",
+    ["## A\na\n\n## B\nb\n", "## A\n等你\n\n## B\nb\n", "## A\na\n\n## B\nvoilà\n"],
+    "## A\n等你\n\n## B\nvoilà\n",
+  ],
+  [
     "two keys added",
     "plugins.json",
     [

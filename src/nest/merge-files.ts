@@ -46,7 +46,8 @@ function mergeSections(texts: Texts): MergedText {
     const sections = new Map<string, string>();
     for (const section of text.split(/^(?=## )/m).filter(Boolean)) {
       const heading = /^## .*/.exec(section)?.[0].trim() ?? "";
-      sections.set(heading, `${`${sections.get(heading) ?? ""}${section}`.trimEnd()}\n`);
+      // Not `trimEnd`, which takes the last byte of 你 or à for a no-break space.
+      sections.set(heading, `${sections.get(heading) ?? ""}${section}`.replace(/(?<!\n)\n+$/, "\n"));
     }
     return sections;
   });

@@ -41,7 +41,7 @@ A paragraph.
 1. 今天玩成语接龙游戏
 `;
 
-test.each([FILE, `\ufeff${FILE.replaceAll("\n", "\r\n")}`])(
+test.each([FILE, `\ufeff${FILE.replaceAll("\n", "\r\n")}`, FILE.replaceAll("\n", "\r")])(
   "list items and paragraphs are notes, and nothing else is",
   (file) => {
     const notes = splitNotes(file);

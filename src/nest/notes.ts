@@ -64,7 +64,8 @@ function endOfBlock(lines: string[], first: number, kind: Block["kind"]): number
 }
 
 /** Every line of a memory file that is not blank lies in exactly one of these. */
-export function splitBlocks(text: string): Block[] {
+export function splitBlocks(file: string): Block[] {
+  const text = file.replace(/\r(?!\n)/g, "\n");
   const frontMatter = FRONT_MATTER.exec(text)?.[0].length;
   const blocks: Block[] = frontMatter ? [{ kind: "front-matter", start: 0, end: frontMatter }] : [];
   let offset = frontMatter ?? (text.startsWith("\ufeff") ? 1 : 0);
@@ -101,7 +102,7 @@ function attrsOf(comment: string): Record<string, string> {
 /** The note that a block holds, if it is one. */
 export function noteIn(file: string, { kind, start, end }: Block): Note | undefined {
   if (kind !== "item" && kind !== "paragraph" && kind !== "code") return undefined;
-  let text = file.slice(start, end).replaceAll("\r\n", "\n");
+  let text = file.slice(start, end).replace(/\r\n?/g, "\n");
   const comment = kind === "code" ? null : COMMENT.exec(text);
   if (comment) text = text.slice(0, comment.index).trimEnd() + text.slice(comment.index + comment[0].length);
   let date: string | undefined;

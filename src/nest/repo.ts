@@ -112,7 +112,7 @@ export class Repo {
       try {
         return await git(this.place, args, options);
       } catch (error) {
-        if (!(error instanceof GitError) || tries === 5 || !(await this.#outwaitLock(error))) throw error;
+        if (!(error instanceof GitError) || tries === 5 || !(await this.#mend(error))) throw error;
       }
     }
   }
@@ -124,6 +124,14 @@ export class Repo {
   /** The commit that a name stands for, if any. */
   async commitOf(name: string): Promise<string | undefined> {
     return (await this.text(["rev-parse", "--quiet", "--verify", `${name}^{commit}`], { ok: [1] })) || undefined;
+  }
+
+  /** Whether the cause of a failure is gone. A damaged index is only a cache, and is made again. */
+  async #mend(error: GitError): Promise<boolean> {
+    if (!/index file (?:corrupt|smaller than expected)/.test(error.stderr)) return this.#outwaitLock(error);
+    rmSync(gitPath(this.session, "index"), { force: true });
+    await git(this.place, ["read-tree", "--reset", (await this.commitOf("HEAD")) ?? this.emptyTree]);
+    return true;
   }
 
   /** Waits for the lock file that git named to go, or removes it once stale. A remote on this disk counts as ours. */

@@ -5,7 +5,7 @@ import { checkOut } from "./checkout.ts";
 import { type CommitOptions, commitEdits, look } from "./commit.ts";
 import { identityOf } from "./identity.ts";
 import { Merge } from "./merge.ts";
-import { isAncestor } from "./objects.ts";
+import { diffTrees, isAncestor } from "./objects.ts";
 import {
   awaitTurn,
   enqueue,
@@ -17,6 +17,7 @@ import {
   type Waiting,
 } from "./remote.ts";
 import type { Repo, Upstream } from "./repo.ts";
+import { lastRewritten } from "./rewritten.ts";
 import { keepUnpublished, seal } from "./seal.ts";
 import { checkWritable } from "./writable.ts";
 
@@ -107,9 +108,20 @@ class Round {
         repo.save({ agreed: commit });
         return true;
       }
+      if (isQueued) return false;
+      this.#queued = undefined;
+      if (!tip || repo.state.noQueue || !(await this.#onlyGrewSince(tip, upstream))) return false;
     }
-    if (!isQueued) this.#queued = tip && !repo.state.noQueue ? await enqueue(repo, upstream, tip, head) : undefined;
+    this.#queued = await enqueue(repo, upstream, tip, head);
     return false;
+  }
+
+  /** The push that won may have encrypted the nest or purged it, and then this clone's commits must stay here. */
+  async #onlyGrewSince(seen: string, upstream: Upstream): Promise<boolean> {
+    const repo = this.#repo;
+    const { tip } = await fetchRemote(repo, upstream);
+    if (!tip || !(await isAncestor(repo, seen, tip))) return false;
+    return !(await diffTrees(repo, seen, tip)).some(({ path }) => path === ".gitattributes");
   }
 
   /** Brings the remote's tip into the branch and the files. */
@@ -125,7 +137,8 @@ class Round {
     const rewritten = agreed && !bases.includes(agreed) && !(await isAncestor(repo, agreed, tip));
     if (bases.includes(tip) && !rewritten) return;
 
-    await merge.addOwn(head, bases);
+    const edited = rewritten ? await lastRewritten(repo, agreed, tip) : undefined;
+    await merge.addOwn(head, edited ? [edited] : bases);
     // Another clone has merged all of this one's work, and only this clone's own merges are left over.
     if (
       merge.isEmpty &&
@@ -135,7 +148,7 @@ class Round {
     }
     const merged = await merge.commit(`nest: merge on ${identityOf(repo.session).machine}`);
     if (!rewritten) return this.#moveTo(merged);
-    // The old commits may hold what the rewrite was meant to purge. Their notes come back as edits, past the guards.
+    // The old commits may hold what the rewrite was meant to purge. What is left of them comes back as edits, past the guards.
     await keepUnpublished(repo, head);
     await checkOut(repo, { from: head, to: merged, branchTo: tip });
     repo.save({ rewrittenAt: Date.now() });

@@ -1,9 +1,6 @@
 // The last check before a push from an encrypted nest: no commit that holds plain text may leave.
-import { join } from "node:path";
-import type { Session } from "../core/session.ts";
-import { writeAtomic } from "../core/write.ts";
+import { keepAttributes } from "./attributes.ts";
 import { encrypt, hasKey, isCiphertext } from "./crypt.ts";
-import { FORMAT_FILE, gitPath } from "./layout.ts";
 import {
   batches,
   type Change,
@@ -17,25 +14,6 @@ import {
   writeCommit,
 } from "./objects.ts";
 import type { Repo } from "./repo.ts";
-import { readBytes } from "./swap.ts";
-
-const EVERYTHING = "* filter=git-crypt diff=git-crypt";
-
-/** Git and Roost must read these before the nest is unlocked. */
-export const ATTRIBUTES = `${[EVERYTHING, ...[".gitattributes", ".gitignore", ".gitmodules", `/${FORMAT_FILE}`].map((name) => `${name} !filter !diff`)].join("\n")}\n`;
-
-export function encryptsEverything(session: Session): boolean {
-  return String(readBytes(join(session.nest, ".gitattributes")) ?? "")
-    .split(/\r?\n/)
-    .includes(EVERYTHING);
-}
-
-/** `.git/info/attributes` outranks the tracked files, so no skill's own `.gitattributes` can switch encryption off. */
-export function pinAttributes(session: Session): void {
-  const file = gitPath(session, "info", "attributes");
-  const pinned = String(readBytes(file) ?? "");
-  if (!pinned.includes(ATTRIBUTES) && encryptsEverything(session)) writeAtomic(file, `${pinned}\n${ATTRIBUTES}`);
-}
 
 /** Those of the objects that are plain text at a path that git-crypt covers. */
 async function* exposed<T extends { path: string; oid: string }>(
@@ -81,7 +59,7 @@ export async function keepUnpublished(repo: Repo, head: string): Promise<void> {
 /** The commit to push in place of `head`. If any unpushed commit holds plain text, they become one encrypted commit. */
 export async function seal(repo: Repo, head: string, tip: string | undefined): Promise<string> {
   if (!hasKey(repo.session)) return head;
-  pinAttributes(repo.session);
+  keepAttributes(repo.session);
   const listing = await repo.text(["rev-list", "--objects", head, ...(tip ? [`^${tip}`] : [])]);
   const outgoing = [...listing.matchAll(/^(\w+) ([^\n]+)/gm)].map(([, oid = "", path = ""]) => ({ oid, path }));
   if ((await exposed(repo, outgoing).next()).done) return head;

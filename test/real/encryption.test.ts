@@ -1,4 +1,4 @@
-import { existsSync, renameSync, statSync } from "node:fs";
+import { existsSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { earlierVersions } from "../../src/nest/history.ts";
@@ -110,4 +110,48 @@ test("a key is never written over a file or into the nest, and joining without o
   expect((await server.roost(["remember", "refused"])).code).toBe(1);
   await init(server, "--key", join(laptop.home, "new.key"));
   expect(get(server, "queen/strategy.md")).toContain("# Strategy");
+});
+
+async function encryptedPair() {
+  const [laptop, desktop] = [manual("laptop"), manual("desktop")];
+  const remote = laptop.remote();
+  const key = join(laptop.home, "nest.key");
+  for (const on of [laptop, desktop]) await init(on, remote, "--key", key);
+  return { laptop, desktop, remote };
+}
+
+test("deleting .gitattributes on a clone that has never pushed does not switch encryption off", async () => {
+  const { laptop, desktop, remote } = await encryptedPair();
+  rmSync(join(desktop.nest, ".gitattributes"));
+  await desktop.ok(["remember", "walrus"]);
+  await syncAll(desktop);
+  expect(everSent(laptop, remote)).not.toContain("walrus");
+  expect(laptop.git(remote, "show", "HEAD:.gitattributes")).toContain("* filter=git-crypt");
+});
+
+test("a skill's rules for line ends do not damage the ciphertext", async () => {
+  const { laptop, desktop } = await encryptedPair();
+  // Long enough that its ciphertext holds a CR before an LF.
+  const text = "walrus\n".repeat(200_000);
+  put(laptop, "skills/a/.gitattributes", "* text eol=lf\n");
+  put(laptop, "skills/a/data.md", text);
+  await syncAll(laptop, desktop);
+  expect(get(desktop, "skills/a/data.md") === text).toBe(true);
+});
+
+test("a clone that loses a race to the encrypting push sends nothing, there or to a new remote", async () => {
+  const { laptop, desktop, remote } = await pair();
+  const plain = laptop.git(remote, "rev-parse", "main");
+  await laptop.ok(["encrypt", "--key", "nest.key"]);
+  const landLate = `git -C '${remote}' update-ref refs/heads/main ${laptop.git(remote, "rev-parse", "main")}`;
+  laptop.git(remote, "update-ref", "refs/heads/main", plain);
+  desktop.git(desktop.nest, "config", "remote.origin.receivepack", `${landLate}; git-receive-pack`);
+  await desktop.ok(["remember", "walrus"]);
+  put(desktop, "queen/strategy.md", "walrus\n");
+  expect((await desktop.roost(["sync"])).stderr).toContain("locked");
+  expect(everSent(laptop, remote)).not.toContain("walrus");
+
+  const empty = laptop.remote("empty.git");
+  expect((await desktop.roost(["init", empty, "--no-connect"])).stderr).toContain("locked");
+  expect(everSent(laptop, empty)).toBe("");
 });

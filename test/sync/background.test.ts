@@ -113,20 +113,24 @@ posix("a stopped syncer holds up no write, another takes over, and it does no ha
   expect(memoryOn(laptop).match(/first|second/g)).toEqual(["first", "second"]);
 });
 
-posix("after a syncer is killed holding its own locks and git's, the next command's sync recovers", async () => {
-  const { laptop, link, remote } = await linked();
-  const { syncer, connection } = await stuckSyncer({ laptop, link });
-  process.kill(syncer, "SIGKILL");
-  process.kill(connection, "SIGKILL");
-  for (const lock of ["index.lock", "HEAD.lock", "refs/heads/main.lock"]) put(laptop, `.git/${lock}`, "");
-  await laptop.ok(["remember", "second"]);
-  await expect.poll(() => published(laptop, remote)).toMatch(/first.*second/s);
-});
+posix(
+  "after a syncer is killed holding its own locks and git's, its git ends, and the next command's sync recovers",
+  async () => {
+    const { laptop, link, remote } = await linked();
+    const { syncer, connection } = await stuckSyncer({ laptop, link });
+    process.kill(syncer, "SIGKILL");
+    await expect.poll(() => isRunning(connection)).toBe(false);
+    for (const lock of ["index.lock", "HEAD.lock", "refs/heads/main.lock"]) put(laptop, `.git/${lock}`, "");
+    await laptop.ok(["remember", "second"]);
+    await expect.poll(() => published(laptop, remote)).toMatch(/first.*second/s);
+  },
+);
 
 test("corrupt state, and locks dated years ahead by a wrong clock, stop nothing", async () => {
   const { laptop, remote } = await linked();
   await quiet(laptop);
   for (const name of ["state.json", "checkout.json", "fingerprint"]) put(laptop, `.git/roost/${name}`, '{"agreed": \0');
+  put(laptop, ".git/index", "cut short");
   for (const name of ["roost/syncer", "roost/round", "roost/starting", "index.lock"]) {
     utimesSync(put(laptop, `.git/${name}`, `${process.pid} background 1`), 4e9, 4e9);
   }

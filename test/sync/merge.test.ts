@@ -215,3 +215,24 @@ test.each(["takes", "refuses"])(
     expect(clones.filter((clone) => existsSync(join(clone.roostHome, "conflicts")))).toEqual([]);
   },
 );
+
+test("what is edited out of the history stays out, and notes written since are kept", async () => {
+  const { laptop, desktop, remote } = await pair();
+  put(laptop, "agents/laptop/cli/memory.md", "- harmless\n- a customer's address\n");
+  put(laptop, "knowledge/customers.md", "every customer's address\n");
+  await syncAll(laptop, desktop);
+  const byHand = plainClone(laptop, remote);
+  await laptop.ok(["remember", "pushed since"]);
+  await syncAll(laptop);
+  byHand.git("rm", "knowledge/customers.md");
+  laptop.write(join(byHand.folder, "agents/laptop/cli/memory.md"), "- harmless\n");
+  byHand.git("commit", "--all", "--amend", "--no-edit");
+  byHand.git("push", "--force");
+  await desktop.ok(["remember", "not yet pushed"]);
+  await syncAll(desktop, laptop, desktop);
+  expect(laptop.git(remote, "log", "--patch")).not.toContain("customer");
+  for (const on of [laptop, desktop]) {
+    expect(memoryOn(on)).toMatch(/not yet pushed.*harmless\n[^\n]*pushed since/s);
+    expect(has(on, "knowledge/customers.md")).toBe(false);
+  }
+});

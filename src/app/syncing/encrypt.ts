@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
+import { dryRun } from "../../core/dry-run.ts";
+import { encryptsEverything } from "../../nest/attributes.ts";
 import { encryptionNotices, encryptNest, resolveKeyFile } from "../../nest/encrypt.ts";
 import { syncRound } from "../../nest/round.ts";
-import { encryptsEverything } from "../../nest/seal.ts";
 import { ensureWritable } from "../../nest/writable.ts";
 import { inForeground } from "./after-sync.ts";
 
@@ -11,7 +12,7 @@ export const encrypt = defineAction({
   description: "Encrypt the nest with git-crypt, and write its key to a file.",
   input: z.object({
     key: z.string().min(1).describe("where to write the key, outside the nest"),
-    dryRun: z.boolean().optional().describe("say what would be done"),
+    dryRun,
   }),
   examples: ["roost encrypt --key ~/roost.key"],
   async run({ key, dryRun }, session) {
