@@ -127,3 +127,9 @@ export function openWord(file: string): OfficeFile {
   if (!child(word.xml(word.main), "body")) throw word.fault("is not a Word document.", "Give a docx file.");
   return word;
 }
+
+/** The paragraphs in a Word file's text boxes. Word saves each box twice, in a form that pandoc passes over. */
+export function textInBoxes(word: OfficeFile): string[] {
+  const boxes = descendants(word.xml(word.main), "txbxContent");
+  return [...new Set(boxes.flatMap((box) => descendants(box, "p").map(runText)))].filter((text) => text.trim());
+}

@@ -17,6 +17,14 @@ export async function copyReport(on: Machine) {
 export const partsOf = (on: Machine, file: string) => unzipSync(readFileSync(join(on.home, file)));
 export const partOf = (on: Machine, file: string, part: string) => strFromU8(partsOf(on, file)[part]!);
 
+/** Adds a text box to a paragraph, and saves the file as a word processor does. */
+export async function addTextBox(on: Machine, from: string, to: string, text: string) {
+  const box = `<v:textbox><w:txbxContent><w:p><w:r><w:t>${text}</w:t></w:r></w:p></w:txbxContent></v:textbox>`;
+  editWord(on, from, to, [["</w:r></w:p>", `</w:r><w:r><w:pict><v:shape>${box}</v:shape></w:pict></w:r></w:p>`]]);
+  await office(on, "docx", to, "saved");
+  await sh(on, `mv saved/${to} .`);
+}
+
 /** Copies a Word file with replacements in its XML. Each must match in one of the parts. */
 export function editWord(on: Machine, from: string, to: string, replacements: [string | RegExp, string][]) {
   const parts = partsOf(on, from);

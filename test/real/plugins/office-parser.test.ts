@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { editWord, office } from "./documents.ts";
+import { addTextBox, editWord, office } from "./documents.ts";
 import { FIXTURES, sh, skill, workbench } from "./skill.ts";
 
 const parser = skill("office-parser");
@@ -32,6 +32,14 @@ test("a long Word file is outlined, and its slices together hold every clause on
   expect(third!.stdout).toMatch(/\| 900 +\| May/);
   expect(third!.stdout).toMatch(/class="deletion"[^>]*>thirty/);
   expect((await parser.run(on, /--slice/, { more: "--slice 9", code: 1 })).stderr).toContain("has 3 slices");
+});
+
+test("text in a box is read, once", async () => {
+  const on = workbench();
+  await sh(on, "echo Terms. | pandoc -o plain.docx");
+  await addTextBox(on, "plain.docx", "contract.docx", "Late fees apply");
+  const { stdout } = await parser.run(on, /--slice/, { more: "--slice 1" });
+  expect(stdout.match(/Late fees apply/g)).toHaveLength(1);
 });
 
 test("a deck keeps its order, levels, tables and notes", async () => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { strFromU8 } from "fflate";
 import { expect, test } from "vitest";
 import type { Machine } from "../../support/machine.ts";
-import { copyReport, editWord, office, partOf, partsOf } from "./documents.ts";
+import { addTextBox, copyReport, editWord, office, partOf, partsOf } from "./documents.ts";
 import { FIXTURES, sh, skill, workbench } from "./skill.ts";
 
 const [sync, publisher, archiver] = ["docx-template-sync", "typst-publisher", "typst-archiver"].map(skill);
@@ -174,6 +174,14 @@ test("a clash, and an edit to generated text, are left for the agent", async () 
   expect(stdout).toContain("was: - Read the meters monthly\n  now: - Read the meters daily");
   expect(stdout).toContain("3 changes: 0 placed, 0 there already, 3 by hand.");
   expect(on.read("main.typ")).toBe(source);
+});
+
+test("a text box is never dropped in silence", async () => {
+  const on = await sentReport();
+  await addTextBox(on, "main.docx", "edited.docx", "Not for release");
+  expect((await archiver.run(on, /--write/, { code: 1 })).stdout).toContain("now: (in a text box) Not for release");
+  await sh(on, "mv edited.docx letter.docx");
+  expect((await archiver.run(on, /convert/)).stdout).toContain("to place by hand: Not for release");
 });
 
 test("a Word file with no source becomes Typst that compiles", async () => {

@@ -11,6 +11,7 @@ import {
   type OfficeFile,
   openWord,
   runText,
+  textInBoxes,
 } from "../../../../../lib/office-file.ts";
 import type { PandocDocument } from "../../../../../lib/pandoc.ts";
 import { save, saveDraft, WRITE, type Writing } from "../../../../../lib/save.ts";
@@ -37,6 +38,7 @@ function readWord(file: string) {
   const front = ["title", "subtitle", "author", "date", "abstract"].map((name) => ({ t: "Para", c: meta[name] }));
   return {
     paragraphs: [...asides(front), ...paragraphsOf(blocks)],
+    boxes: textInBoxes(word),
     comments: children(word.partOfMain("comments"), "comment").map((comment) => {
       const id = attribute(comment, "id");
       const mark = descendants(word.xml(word.main), "commentReference").find((each) => attribute(each, "id") === id);
@@ -47,8 +49,10 @@ function readWord(file: string) {
 }
 
 function mergeInto(source: string, sent: string, edited: string, options: Writing): void {
-  const theirs = readWord(edited);
-  const outcomes = merge(readSource(source), readWord(sent).paragraphs, theirs.paragraphs);
+  const [before, theirs] = [readWord(sent), readWord(edited)];
+  const outcomes = merge(readSource(source), before.paragraphs, theirs.paragraphs);
+  for (const text of theirs.boxes.filter((each) => !before.boxes.includes(each)))
+    outcomes.push({ now: `(in a text box) ${text}`, edits: undefined });
   const edits = outcomes.flatMap((outcome) => outcome.edits ?? []);
   for (const file of new Set(edits.map((edit) => edit.file))) {
     const own = edits.filter((edit) => edit.file === file);
@@ -88,6 +92,7 @@ function convert(docx: string, output: string, options: Writing): void {
     const labels = new Set(text.match(/(?<!#link\()<[^\s<>]+>/g));
     const linked = text.replace(/#link\((<[^\s<>]+>)\)/g, (call, label) => (labels.has(label) ? call : "#"));
     save(output, linked.replaceAll("#horizontalrule", "#line(length: 100%)"), options);
+    for (const box of textInBoxes(word)) console.log(`In a text box, to place by hand: ${box}`);
     const pictures = existsSync(join(folder, media)) ? readdirSync(join(folder, media, "media")) : [];
     for (const picture of pictures.map((name) => join(media, "media", name))) {
       saveDraft(

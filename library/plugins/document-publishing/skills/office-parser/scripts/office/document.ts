@@ -1,19 +1,24 @@
 import { existing } from "../../../../../../lib/input.ts";
-import { descendants, openWord, runText } from "../../../../../../lib/office-file.ts";
+import { descendants, openWord, runText, textInBoxes } from "../../../../../../lib/office-file.ts";
 import { run } from "../../../../../../lib/tools.ts";
+import { chartLines, diagramLines } from "./graphics.ts";
 import type { Section } from "./slices.ts";
 
 /** Pandoc passes over these parts of a Word file. */
 function marginalia(file: string): Section[] {
   const word = openWord(file);
-  const roots = word
-    .relations(word.main)
-    .filter(({ type }) => type === "header" || type === "footer")
-    .map(({ part }) => word.xml(part));
-  const texts = new Set(roots.flatMap((root) => descendants(root, "p").map(runText)));
-  const lines = [...texts].filter((text) => /\p{L}/u.test(text)).map((text) => `- ${text}`);
-  const title = "# (Page headers and footers)";
-  return lines.length > 0 ? [{ title, lines: [title, "", ...lines] }] : [];
+  const partsOf = (...types: string[]) =>
+    word.relations(word.main).flatMap(({ type, part }) => (types.includes(type) ? (word.xml(part) ?? []) : []));
+  const running = new Set(partsOf("header", "footer").flatMap((root) => descendants(root, "p").map(runText)));
+  const items = (texts: string[]) => texts.map((text) => `- ${text}`);
+  return Object.entries({
+    "Text boxes": items(textInBoxes(word)),
+    Charts: partsOf("chart", "chartEx").flatMap((chart) => [...chartLines(chart), ""]),
+    SmartArt: partsOf("diagramData").flatMap((model) => [...diagramLines(model), ""]),
+    "Page headers and footers": items([...running].filter((text) => /\p{L}/u.test(text))),
+  })
+    .filter(([, lines]) => lines.length > 0)
+    .map(([name, lines]) => ({ title: `# (${name})`, lines: [`# (${name})`, "", ...lines] }));
 }
 
 export function readDocument(file: string): Section[] {
