@@ -8,7 +8,7 @@ import { tool } from "../support/tools.ts";
 
 const times = (text: string, part: string) => text.split(part).length - 1;
 
-describe.each(REAL_HOSTS)("%s", (host) => {
+describe.each(REAL_HOSTS)("%s", { timeout: 300_000 }, (host) => {
   test("gets its context once, lists a hub skill, calls a lazy tool, and writes a note that syncs", async () => {
     const on = machine("laptop", "a b (c) 张三");
     const remote = on.remote();
@@ -26,6 +26,8 @@ describe.each(REAL_HOSTS)("%s", (host) => {
     const { code, stderr, requests } = await runHost(on, host, {
       cwd,
       allowAll: true,
+      // Otherwise Gemini CLI refuses the last write itself, before any hook.
+      args: host === "gemini" ? [`--include-directories=${on.nest}`] : [],
       script: [
         { call: "search", args: { query: "sum of two numbers" } },
         { call: "call_mcp_tool", args: { server: "everything", tool: "get-sum", arguments: { a: 1200, b: 34 } } },
@@ -42,6 +44,7 @@ describe.each(REAL_HOSTS)("%s", (host) => {
     expect(first).not.toMatch(/get.sum|grill-me.*questioned/);
     expect(searched).toContain("tool:everything/get-sum");
     expect(called).toContain("1234");
+    expect(last).toContain("Roost refused the write");
     expect(existsSync(rules)).toBe(false);
     await expect
       .poll(() => on.git(remote, "log", "-p", "--", `agents/laptop/${host}`))
