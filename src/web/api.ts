@@ -62,6 +62,10 @@ export function createApi(session: Session): Hono {
     if (!Object.hasOwn(operations, name)) return c.json({ error: `The dashboard has no ${name}.` }, 404);
     const input: unknown = await c.req.json().catch(() => undefined);
     if (typeof input !== "object" || !input) throw new RoostError("usage", "Send the input as a JSON object.");
+    // Saving an edit of blanked text would put the blank in place of the value.
+    if ("text" in input && String(input.text).includes("[secret]")) {
+      throw new RoostError("usage", "[secret] stands for a value that the page is not shown.", "Reword or remove it.");
+    }
     const conceal = await concealer(session);
     return stream(c, async (out) => {
       const { signal } = c.req.raw;

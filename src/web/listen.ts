@@ -6,7 +6,9 @@ import { openBrowser } from "../core/browser.ts";
 import { errorCode, RoostError } from "../core/errors.ts";
 import { Scope } from "../core/scope.ts";
 import type { Session } from "../core/session.ts";
-import { poolSlot } from "../gateway/upstream/pool-slot.ts";
+import { watchServers } from "../gateway/config/watch.ts";
+import { downstreamOf } from "../gateway/downstream.ts";
+import { poolSlot, startedPool } from "../gateway/upstream/pool-slot.ts";
 import { keepInSync } from "../nest/schedule.ts";
 import { loadTokens, newSecret } from "./access.ts";
 import { createApp } from "./app.ts";
@@ -51,6 +53,8 @@ export async function listen(given: Session, options: { port?: number; open: boo
     });
   }
   keepInSync(session);
+  // A server that the page has tried must stop when its entry changes or goes.
+  shared.defer(watchServers(session, ({ servers }) => startedPool(session)?.keepOnly(downstreamOf(session), servers)));
   if (ticket) openBrowser(session, new URL(`${origin}/#ticket=${ticket}`));
   return { url: `${origin}/#token=${tokens.token}`, mcp: `${origin}/mcp`, ...tokens };
 }

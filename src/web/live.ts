@@ -52,10 +52,13 @@ function startWatching(session: Session): Set<Listener> {
     const topics = [...changed];
     changed.clear();
     for (const listener of listeners) listener(topics);
-    if (topics.includes("state")) followProjects();
+    try {
+      if (topics.includes("state")) followProjects();
+    } catch {
+      // The review page reads the same files, and shows the fault.
+    }
   }
 
-  followProjects();
   watcher.on("all", (_, path) => note(topicOf(session, path)));
   // What changed during the first scan raised no event.
   watcher.once("ready", () => TOPICS.forEach(note));

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Client, type ClientOptions, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { isAlive } from "../../src/gateway/activity.ts";
 import { machine } from "../support/fixtures.ts";
 import { callText, type Machine, REPO, type RunOptions } from "../support/machine.ts";
 import { type Served, startServe } from "../support/serve.ts";
@@ -27,7 +28,7 @@ async function statusOf(url: string, headers: Record<string, string>): Promise<n
   return response.statusCode;
 }
 
-describe("access", () => {
+describe("the dashboard's server", () => {
   test("needs the token for data, and the hosts' token opens only /mcp", async () => {
     const { origin, mcp, token, mcpToken } = await serve(machine());
     const as = (secret: string) => ({ authorization: `Bearer ${secret}` });
@@ -92,7 +93,19 @@ describe("access", () => {
     const pages = await Promise.all(["servers", "review", "overview", "memory list"].map((name) => served.api(name)));
     const all = JSON.stringify(pages) + (await log());
     expect(all).toContain("The keys are");
+    const { ref, text } = pages[3].notes[0];
+    await expect(served.api("memory edit", { ref, text })).rejects.toThrow("stands for a value");
     for (const secret of [...secrets, "not-trusted-fig-5"]) expect(all).not.toContain(secret);
+  });
+
+  test("stops a server that the page tried once its entry is gone", async () => {
+    const on = machine();
+    on.write(".roost/mcp_config.json", { mcpServers: { fx: fixture() } });
+    const served = await serve(on);
+    const { pid } = JSON.parse((await served.api("call", { server: "fx", tool: "whoami" })).text);
+    expect(isAlive(pid)).toBe(true);
+    on.write(".roost/mcp_config.json", { mcpServers: {} });
+    await expect.poll(() => isAlive(pid)).toBe(false);
   });
 
   test("trusts the entry that was shown, not one that replaced it before the answer", async () => {

@@ -54,7 +54,7 @@ function SearchBox() {
         type="search"
         aria-label="Search everything"
         aria-keyshortcuts="/"
-        placeholder="Search notes, tools, skills and mail"
+        placeholder="Search everything"
         onInput={search}
       />
       <span class="key" aria-hidden="true">

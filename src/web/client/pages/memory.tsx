@@ -216,7 +216,7 @@ function Mail() {
 
 export function Memory() {
   return (
-    <Page title="Memory" about="What your agents know, and what they tell each other">
+    <Page title="Memory" about="What your agents know">
       <Tabbed page="memory" tabs={{ Notes: <Notes />, History: <History />, Context: <Context />, Mail: <Mail /> }} />
     </Page>
   );

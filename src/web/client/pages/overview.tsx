@@ -4,7 +4,7 @@ import { act, type Loaded, useData } from "../api.ts";
 import { counted, figure, place, withTilde } from "../format.ts";
 import { Button } from "../parts/controls.tsx";
 import { Icon } from "../parts/icon.tsx";
-import { Card, Empty, Page, Show, Tag } from "../parts/layout.tsx";
+import { Card, Empty, Notice, Page, Show, Tag } from "../parts/layout.tsx";
 import { Prose, When } from "../parts/text.tsx";
 import { href } from "../route.ts";
 import { entriesOf } from "./review-entries.tsx";
@@ -19,7 +19,7 @@ const SHOWN_HOSTS = 4;
 /** These have their own place on the review page. */
 const isReviewed = ({ subject, state }: Finding) =>
   state === "waiting" && /^(trust|rules|distillation|plan .*)$/.test(subject);
-const isAboutSync = ({ subject }: Finding) => subject === "sync" || subject === "nest";
+const isAboutSync = ({ subject }: Finding) => subject === "sync";
 
 function Bar({ label, tokens, most }: { label: string; tokens: HostBudget["with"]; most: number }) {
   const parts = KINDS.map((kind) => `${kind} ${figure(tokens[kind])}`).join(", ");
@@ -73,6 +73,15 @@ function Budget() {
     <Card title="Resident tokens" about="What each host sends on every turn, estimated" actions={legend}>
       <Show of={budget}>
         {({ hosts, unlisted }) => {
+          if (hosts.every(({ connected, without }) => !connected && without.total === 0)) {
+            return (
+              <Empty
+                icon="overview"
+                title="Nothing to compare yet"
+                hint="Connect your hosts with `roost connect`, and bring in their servers and skills with `roost import`."
+              />
+            );
+          }
           const most = Math.max(1, ...hosts.flatMap((host) => [host.with.total, host.without.total]));
           const bars = hosts.map((host) => <HostBars key={host.host} host={host} most={most} />);
           return (
@@ -107,8 +116,8 @@ function FindingRow({ subject, state, message, cure }: Finding) {
 
 const rowsOf = (findings: Finding[]) => findings.map((one) => <FindingRow key={one.subject + one.message} {...one} />);
 
-function Waiting({ review, findings }: { review: ResultOf<"review">; findings: Finding[] }) {
-  const entries = entriesOf(review);
+function Waiting({ review, findings }: { review?: ResultOf<"review">; findings: Finding[] }) {
+  const entries = review ? entriesOf(review) : [];
   const firsts = entries.filter((entry, at) => entry.group !== entries[at - 1]?.group);
   if (firsts.length + findings.length === 0) return <Empty icon="check" title="Nothing waits for you" />;
   return (
@@ -175,8 +184,9 @@ export function Overview({ review }: { review: Loaded<ResultOf<"review">> }) {
         </div>
         <div class="stack">
           <Card title="Waiting for you">
-            <Show of={overview.data ? review : { error: overview.error }}>
-              {(data) => <Waiting review={data} findings={others.filter(({ state }) => state !== "ok")} />}
+            {review.error && <Notice text={review.error} />}
+            <Show of={review.data || review.error ? overview : {}}>
+              {() => <Waiting review={review.data} findings={others.filter(({ state }) => state !== "ok")} />}
             </Show>
           </Card>
           <Card title="Sync and state" actions={overview.data?.remote && <Button onClick={sync}>Sync now</Button>}>
