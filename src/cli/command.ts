@@ -8,6 +8,7 @@ interface Field {
   help: string;
   required: boolean;
   fallback: unknown;
+  choices?: string[];
 }
 
 function fieldOf(key: string, schema: z.ZodType): Field {
@@ -18,13 +19,18 @@ function fieldOf(key: string, schema: z.ZodType): Field {
     help ??= inner.description;
   }
   const absent = schema.safeParse(undefined);
-  const choices = inner.def.type === "enum" ? ` (${(inner as z.ZodEnum).options.join(", ")})` : "";
-  return { key, type: inner.def.type, help: (help ?? "") + choices, required: !absent.success, fallback: absent.data };
+  const choices = inner.def.type === "enum" ? (inner as z.ZodEnum).options.map(String) : undefined;
+  return { key, type: inner.def.type, help: help ?? "", required: !absent.success, fallback: absent.data, choices };
 }
 
 function parserFor({ type }: Field): (text: string, earlier: unknown) => unknown {
   if (type === "array") return (text, earlier) => [...((earlier as string[] | undefined) ?? []), text];
-  if (type === "number") return (text) => (Number.isNaN(Number(text)) ? text : Number(text));
+  if (type === "number") {
+    return (text) => {
+      if (text.trim() === "" || Number.isNaN(Number(text))) throw new InvalidArgumentError("It must be a number.");
+      return Number(text);
+    };
+  }
   if (type !== "record" && type !== "object") return (text) => text;
   return (text) => {
     try {
@@ -38,12 +44,15 @@ function parserFor({ type }: Field): (text: string, earlier: unknown) => unknown
 function optionFor(field: Field): Option {
   const flag = field.key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
   if (field.type === "boolean") return new Option(field.fallback === true ? `--no-${flag}` : `--${flag}`, field.help);
-  return new Option(`--${flag} <value>`, field.help).argParser(parserFor(field));
+  const option = new Option(`--${flag} <${field.type === "number" ? "number" : "value"}>`, field.help);
+  option.makeOptionMandatory(field.required);
+  return field.choices ? option.choices(field.choices) : option.argParser(parserFor(field));
 }
 
 function argumentFor(field: Field): Argument {
   const name = field.type === "array" ? `${field.key}...` : field.key;
-  return new Argument(field.required ? `<${name}>` : `[${name}]`, field.help).argParser(parserFor(field));
+  const argument = new Argument(field.required ? `<${name}>` : `[${name}]`, field.help);
+  return field.choices ? argument.choices(field.choices) : argument.argParser(parserFor(field));
 }
 
 /** "- use pnpm" and "--force is banned" are text: no flag has a space in its name. */
@@ -65,8 +74,10 @@ export function addAction(program: Command, action: Action, run: (input: object)
     .reduce((parent, word) => parent.commands.find((child) => child.name() === word) ?? parent.command(word), program);
   const positionals = action.positionals ?? [];
   const fields = Object.entries(action.input.shape).map(([key, schema]) => fieldOf(key, schema));
+  // A query needs no quotes. Text that is saved does, or the shell would rewrite it unseen.
+  const takesWords = ["query", "request"].includes(positionals.join());
 
-  command.description(action.description);
+  command.description(action.description.replace(/\.?$/, ".")).allowExcessArguments(takesWords);
   takeDashedText(command);
   for (const key of positionals) {
     for (const field of fields) if (field.key === key) command.addArgument(argumentFor(field));
@@ -77,7 +88,7 @@ export function addAction(program: Command, action: Action, run: (input: object)
   command.action(() => {
     const given = positionals.map((key, at) => [
       key,
-      command.args[at] === undefined ? undefined : command.processedArgs[at],
+      takesWords ? command.args.join(" ") : command.args[at] === undefined ? undefined : command.processedArgs[at],
     ]);
     return run({ ...command.opts(), ...Object.fromEntries(given) });
   });

@@ -1,20 +1,33 @@
-import type { Command } from "commander";
+import type { Command, Option } from "commander";
 import * as z from "zod";
 import { defineAction } from "../core/action.ts";
+import type { Session } from "../core/session.ts";
 
 const SHELLS = ["bash", "zsh", "fish", "powershell"] as const;
 
 /** Each script asks `roost __complete` with the words before the cursor, so it never goes stale. */
 const SCRIPTS: Record<(typeof SHELLS)[number], string> = {
   bash: `_roost() {
-  COMPREPLY=($(compgen -W "$(roost __complete "\${COMP_WORDS[@]:1:COMP_CWORD-1}")" -- "\${COMP_WORDS[COMP_CWORD]}"))
+  local word=\${COMP_WORDS[COMP_CWORD]} offered
+  offered=$(roost __complete "\${COMP_WORDS[@]:1:COMP_CWORD-1}" 2>/dev/null)
+  [[ $word == -* ]] || offered=$(grep -v '^-' <<<"$offered")
+  COMPREPLY=($(compgen -W "$offered" -- "$word"))
 }
 complete -o default -F _roost roost`,
   zsh: `_roost() {
-  compadd -- \${(f)"$(roost __complete \${words[2,CURRENT-1]})"} || _files
+  local -a offered=(\${(f)"$(roost __complete \${words[2,CURRENT-1]} 2>/dev/null)"})
+  [[ $PREFIX == -* ]] || offered=(\${offered:#-*})
+  compadd -a offered || _files
 }
+(( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i }
 compdef _roost roost`,
-  fish: "complete -c roost -a '(roost __complete (commandline -opc)[2..])'",
+  fish: `function __roost
+  set -l offered (roost __complete (commandline -opc)[2..] 2>/dev/null)
+  string match -q -- '-*' (commandline -ct); or set offered (string match -v -- '-*' $offered)
+  string join \\n -- $offered
+  string match -q -- (commandline -ct)'*' $offered; or __fish_complete_path (commandline -ct)
+end
+complete -c roost -f -a '(__roost)'`,
   powershell: `Register-ArgumentCompleter -Native -CommandName roost -ScriptBlock {
   param($word, $line, $cursor)
   $before = $line.CommandElements | Select-Object -Skip 1 | Where-Object { $_.Extent.EndOffset -lt $cursor }
@@ -24,21 +37,41 @@ compdef _roost roost`,
 
 export const completion = defineAction({
   name: "completion",
-  description: "Print the script that completes roost's commands and flags in a shell.",
+  description: "Print the script that completes roost's commands, flags and names in a shell.",
   input: z.object({ shell: z.enum(SHELLS).describe("the shell") }),
   positionals: ["shell"],
-  examples: ['eval "$(roost completion bash)"', "roost completion fish > ~/.config/fish/completions/roost.fish"],
+  examples: [
+    'eval "$(roost completion bash)"',
+    'eval "$(roost completion zsh)"',
+    "roost completion fish > ~/.config/fish/completions/roost.fish",
+  ],
   readOnly: true,
   run: ({ shell }) => SCRIPTS[shell],
   text: (script) => script,
 });
 
-/** The commands and flags that may follow these words. */
-export function candidates(program: Command, words: string[]): string[] {
-  const command = words.reduce(
-    (parent, word) => parent.commands.find((child) => child.name() === word) ?? parent,
-    program,
-  );
+/** What may follow these words: a flag's value, or else the next argument or command, and the flags. */
+export async function candidates(program: Command, words: string[], session: Session): Promise<string[]> {
+  let command = program;
+  let flag: Option | undefined;
+  const path: string[] = [];
+  const given: string[] = [];
+  for (const word of words) {
+    const child = command.commands.find((each) => each.name() === word);
+    if (flag) flag = undefined;
+    else if (word.startsWith("-"))
+      flag = [...command.options, ...program.options].find((each) => each.required && each.long === word);
+    else if (child) {
+      command = child;
+      path.push(word);
+    } else given.push(word);
+  }
+  const argument = command.registeredArguments.find(({ variadic }, at) => variadic || at === given.length);
+  const next = flag ?? argument;
+  const values = next
+    ? (next.argChoices ?? (await import("./names.ts")).namesFor(session, path, next.name(), given))
+    : [];
+  if (flag) return values;
   const flags = [...command.options, ...program.options].flatMap(({ long }) => long ?? []);
-  return [...new Set([...command.commands.map((child) => child.name()), ...flags, "--help"])];
+  return [...new Set([...command.commands.map((child) => child.name()), ...values, ...flags, "--help"])];
 }

@@ -10,6 +10,21 @@ const SECTIONS: Record<string, string[]> = {
   "Serve:": ["mcp", "serve"],
 };
 
+const GROUPS: Record<string, string> = {
+  hint: "See and undo what search has learned",
+  server: "Add, list and look after MCP servers",
+  secret: "Keep servers' keys out of config files",
+  memory: "List, edit and restore notes",
+  mail: "Send and read mail between agents",
+  skill: "Add, write, check and organise skills",
+  plugin: "Add plugins, and turn them on, lazy or off",
+  knowledge: "Keep reference text for agents to search",
+  plan: "Write, check and approve plans",
+  goal: "Hold an agent to a plan until its checks pass",
+  github: "Check git and gh commands against your permissions",
+  rule: "Go through the rules that agents suggest",
+};
+
 const EXAMPLES = `
 Examples:
   roost init git@github.com:you/nest.git
@@ -22,11 +37,18 @@ Add --help to any command for its flags and examples.`;
 /** Sorts the commands under headings, each with one short line. */
 export function arrangeHelp(program: Command): void {
   for (const command of program.commands) {
-    if (!command.description()) command.description(command.commands.map((child) => child.name()).join(", "));
-    command.summary(command.description().replace(/(?:[.:] .*|\.)$/s, ""));
+    if (!command.description()) command.description(`${GROUPS[command.name()]}.`);
+    for (const each of [command, ...command.commands]) each.summary(each.description().replace(/(?:[.:] .*|\.)$/s, ""));
     const heading = Object.keys(SECTIONS).find((title) => SECTIONS[title]?.includes(command.name()));
     if (heading) command.helpGroup(heading);
   }
+  program.commandsGroup("Set up:").helpCommand("help [command]", "Show a command's flags and examples");
   program.addHelpText("after", EXAMPLES);
   program.configureHelp({ ...program.configureHelp(), subcommandTerm: (command) => command.name() });
+}
+
+/** Commander's complaint, in the form of Roost's other errors. */
+export function reworded(message: string): string {
+  const cure = message.includes("too many arguments") ? "Put quotes around text that has spaces.\n" : "";
+  return message.replace(/^error: (.)/, (_, first: string) => `roost: ${first.toUpperCase()}`) + cure;
 }

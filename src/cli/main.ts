@@ -7,8 +7,9 @@ import { errorCode, explain } from "../core/errors.ts";
 import { createSession } from "../core/session.ts";
 import { addAction } from "./command.ts";
 import { doors } from "./doors.ts";
-import { arrangeHelp } from "./help.ts";
-import { printable, terminal } from "./terminal.ts";
+import { arrangeHelp, reworded } from "./help.ts";
+import { withProgress } from "./progress.ts";
+import { printable, say, terminal } from "./terminal.ts";
 
 export interface Start {
   args: string[];
@@ -21,14 +22,16 @@ interface GlobalFlags {
   yes?: boolean;
 }
 
-const say = (message: string) => void process.stderr.write(`${printable(message)}\n`);
+/** These share the terminal: with a host, an editor, or the program that pipes a secret in. */
+const NO_PROGRESS = ["mcp", "skill edit", "secret set"];
 
 async function execute(action: Action, input: object, flags: GlobalFlags, packageRoot: string): Promise<void> {
   const { home, yes = false, json } = flags;
   const place = { env: process.env, cwd: process.cwd(), packageRoot, home };
   const session = createSession({ ...place, door: "cli", yes, person: terminal, say });
   try {
-    const result = await performWithUpkeep(action, input, session);
+    const work = () => performWithUpkeep(action, input, session);
+    const result = await (NO_PROGRESS.includes(action.name) ? work() : withProgress(work));
     const output = json ? JSON.stringify(result, null, 2) : printable(action.text(result, session));
     if (output) process.stdout.write(`${output.replace(/\n$/, "")}\n`);
     if (action.failed?.(result)) process.exitCode = 1;
@@ -56,6 +59,7 @@ export async function main({ args, packageRoot }: Start): Promise<void> {
     .option("--json", "print the result as JSON")
     .option("--yes", "answer yes to the command's questions")
     .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (message, write) => write(reworded(message)) })
     .showHelpAfterError("Add --help to see how it is used.")
     .exitOverride();
   try {
@@ -66,7 +70,11 @@ export async function main({ args, packageRoot }: Start): Promise<void> {
       const action = await commands[name]?.();
       if (action) addAction(program, action, (input) => execute(action, input, program.opts(), packageRoot));
     }
-    if (completing) return console.log((await import("./completion.ts")).candidates(program, args.slice(1)).join("\n"));
+    if (completing) {
+      const { candidates } = await import("./completion.ts");
+      const session = createSession({ door: "cli", env: process.env, cwd: process.cwd(), packageRoot });
+      return console.log((await candidates(program, args.slice(1), session)).join("\n"));
+    }
     arrangeHelp(program);
     await program.parseAsync(args, { from: "user" });
   } catch (error) {

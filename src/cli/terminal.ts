@@ -1,4 +1,5 @@
 import type { Person } from "../core/person.ts";
+import { holdProgress } from "./progress.ts";
 
 const OWN_WORDS = Symbol("own words");
 
@@ -8,7 +9,8 @@ async function prompt<T>(
 ): Promise<Exclude<T, symbol> | undefined> {
   if (!process.stdin.isTTY || !process.stderr.isTTY) return undefined;
   const prompts = await import("@clack/prompts");
-  const answer = await show(prompts, { output: process.stderr });
+  const release = holdProgress();
+  const answer = await show(prompts, { output: process.stderr }).finally(release);
   if (prompts.isCancel(answer)) process.exit(130);
   return answer as Exclude<T, symbol>;
 }
@@ -18,15 +20,23 @@ export function printable(text: string): string {
   return text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 }
 
+export function say(message: string): void {
+  const release = holdProgress();
+  process.stderr.write(`${printable(message)}\n`);
+  release();
+}
+
 export const terminal: Person = {
   async confirm(question, detail) {
-    if (detail) process.stderr.write(`${printable(detail)}\n`);
+    if (detail) say(detail);
     if (!process.stdin.isTTY || !process.stderr.isTTY) return undefined;
     const { createInterface } = await import("node:readline/promises");
+    const release = holdProgress();
     const lines = createInterface({ input: process.stdin, output: process.stderr });
     lines.on("SIGINT", () => process.exit(130));
     const answer = await lines.question(`${printable(question)} [y/N] `).catch(() => "");
     lines.close();
+    release();
     return /^(y|yes|是)$/i.test(answer.trim());
   },
 

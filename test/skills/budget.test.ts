@@ -26,7 +26,7 @@ test("the budget follows what each host sends, and says where Roost costs more",
   expect(claude.without.tools).toBeLessThan(gemini.without.tools / 10);
   expect(codex.without.tools).toBeLessThan(claude.without.tools);
   const said = await laptop.ok(hosts);
-  expect(said).toMatch(/In Claude Code, Roost costs [\d,]+ tokens more: this host already defers tools/);
+  expect(said).toMatch(/In Claude Code.*, Roost costs more: the host already defers tools/);
   expect(said).not.toContain("In Gemini");
   expect(said).toContain("the tools of fresh");
 

@@ -16,18 +16,20 @@ function hostsFor(session: Session, names: string[]): Host[] {
   return [named, named.length > 0 ? [] : detectHosts(session)].find((hosts) => hosts.length > 0) ?? HOSTS;
 }
 
-function whyMore(budget: HostBudget): string[] {
-  const dearer = KINDS.filter((kind) => budget.with[kind] > budget.without[kind]);
-  const reasons = {
-    tools: budget.sends === "whole" ? "its own tools outweigh yours" : "this host already defers tools",
-    skills: "it adds the shipped skills",
-    memory: "it adds memory",
-  };
-  return budget.saved < 0
-    ? [
-        `In ${budget.title}, Roost costs ${figure(-budget.saved)} tokens more: ${dearer.map((kind) => reasons[kind]).join("; ")}.`,
-      ]
-    : [];
+/** A line for each host where Roost costs more. Hosts with the same reasons share one. */
+function whyMore(budgets: HostBudget[]): string[] {
+  const titles = new Map<string, string[]>();
+  for (const budget of budgets.filter(({ saved }) => saved < 0)) {
+    const reasons = {
+      tools: budget.sends === "whole" ? "its five tools outweigh yours" : "the host already defers tools",
+      skills: "it adds the shipped skills",
+      memory: "it adds memory",
+    };
+    const dearer = KINDS.filter((kind) => budget.with[kind] > budget.without[kind]);
+    const why = dearer.map((kind) => reasons[kind]).join("; ");
+    titles.set(why, [...(titles.get(why) ?? []), budget.title]);
+  }
+  return [...titles].map(([why, hosts]) => `In ${hosts.join(", ")}, Roost costs more: ${why}.`);
 }
 
 export const budget = defineAction({
@@ -47,7 +49,7 @@ export const budget = defineAction({
     return [
       `Estimated resident tokens${workspace ? ` in ${workspace}` : ""}, without Roost → with it:`,
       table([["host", ...KINDS, "total", ""], ...rows]),
-      ...hosts.flatMap(whyMore),
+      ...whyMore(hosts),
       ...hosts
         .filter(({ skillsCut }) => skillsCut > 0)
         .map(
