@@ -1,3 +1,5 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
 import { startServe } from "../../test/support/serve.ts";
 import { median, type Suite } from "../harness.ts";
 import { fillNest } from "../large-nest.ts";
@@ -40,6 +42,11 @@ export const suite: Suite = async (bench) => {
           baseline,
         });
       }
+      const afterNote = await median(5, (run) => {
+        appendFileSync(join(on.nest, "shared/memory.md"), `- Fact number ${run}.\n`);
+        return load(PAGES.notes);
+      });
+      bench.report({ name: `notes after a change, ${notes} notes`, value: afterNote, unit: "ms", baseline });
     } finally {
       await served.stop();
     }

@@ -1,30 +1,47 @@
 import { estimateTokenCount } from "tokenx";
 import * as z from "zod";
+import type { Session } from "../../core/session.ts";
 import { connectedHosts } from "../../hosts/state.ts";
 import { catalogOf, counts, idOf } from "../../memory/catalog.ts";
 import { compose } from "../../memory/context/compose.ts";
 import { gather } from "../../memory/context/gather.ts";
 import { addressesIn, LAYERS } from "../../memory/layout.ts";
+import type { Note } from "../../memory/note.ts";
 import { described } from "../../memory/showing.ts";
 import { identityOf } from "../../nest/identity.ts";
 import { define } from "../operation.ts";
+import { fromAllNotes } from "./all-notes.ts";
 
-/** What notes can be narrowed by, each with its count, and the agents whose context can be shown. */
-export const facets = define(z.object({}), (_, session) => {
-  const notes = [...new Map(catalogOf(session).notes.flatMap((one) => (counts(one) ? [[one.id, one]] : []))).values()];
-  const tally = (pick: (one: (typeof notes)[number]) => string | undefined) => {
-    const totals = new Map<string | undefined, number>();
-    for (const one of notes) totals.set(pick(one), (totals.get(pick(one)) ?? 0) + 1);
-    return [...totals].flatMap(([name, total]) => (name ? { name, total } : [])).sort((a, b) => b.total - a.total);
+function tallies(session: Session) {
+  const notes = new Map<string, Note>();
+  for (const one of catalogOf(session).notes) if (counts(one)) notes.set(one.id, one);
+  const tally = (pick: (one: Note) => string | undefined) => {
+    const totals = new Map<string, { name: string; total: number; last: string }>();
+    for (const one of notes.values()) {
+      const name = pick(one);
+      if (!name) continue;
+      const row = totals.get(name) ?? { name, total: 0, last: "" };
+      totals.set(name, row);
+      row.total++;
+      if (one.at > row.last) row.last = one.at;
+    }
+    return [...totals.values()].sort((a, b) => b.total - a.total);
   };
-  const local = [...connectedHosts(session), undefined].map((host) => identityOf({ ...session, host }).address);
   const rank = (name: string) => (LAYERS as readonly string[]).indexOf(name);
   return {
     layers: tally(({ layer }) => layer).sort((a, b) => rank(a.name) - rank(b.name)),
     projects: tally(({ project }) => project ?? "global"),
     agents: tally(({ layer, author }) => (layer === "private" ? author : undefined)),
-    readers: [...new Set([...local, ...addressesIn(session.nest)])],
   };
+}
+
+/** How many notes each layer, project and agent has, and the time of its latest. */
+export const noteTallies = (session: Session) => fromAllNotes(session, tallies);
+
+/** What notes can be narrowed by, and the agents whose context can be shown. */
+export const facets = define(z.object({}), (_, session) => {
+  const local = [...connectedHosts(session), undefined].map((host) => identityOf({ ...session, host }).address);
+  return { ...noteTallies(session), readers: [...new Set([...local, ...addressesIn(session.nest)])] };
 });
 
 export const note = define(z.object({ ref: z.string() }), ({ ref }, session) => {

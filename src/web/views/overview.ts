@@ -4,7 +4,6 @@ import { gatherFindings } from "../../app/setup/findings.ts";
 import type { Session } from "../../core/session.ts";
 import { lastSeen } from "../../hosts/started.ts";
 import { connectedHosts } from "../../hosts/state.ts";
-import { catalogOf, counts } from "../../memory/catalog.ts";
 import { addressesIn } from "../../memory/layout.ts";
 import { allEnvelopes } from "../../memory/mail/box.ts";
 import { timeOf } from "../../memory/mail/message.ts";
@@ -12,6 +11,7 @@ import { identityOf } from "../../nest/identity.ts";
 import { projectOf, workspaceOf } from "../../nest/project.ts";
 import { hasRemote } from "../../nest/schedule.ts";
 import { define } from "../operation.ts";
+import { noteTallies } from "./memory.ts";
 
 export const place = define(z.object({}), (_, session) => ({
   version,
@@ -31,9 +31,7 @@ function agentsOf(session: Session) {
     agents.set(agent, known);
   };
   for (const address of addressesIn(session.nest)) if (address !== identityOf(session).address) saw(address);
-  for (const note of catalogOf(session).notes) {
-    if (note.layer === "private" && note.author) saw(note.author, note.at, Number(counts(note)));
-  }
+  for (const { name, last, total } of noteTallies(session).agents) saw(name, last, total);
   for (const { id, from } of allEnvelopes(session)) saw(from, timeOf(id));
   for (const host of connectedHosts(session)) {
     const { address } = identityOf({ ...session, host });

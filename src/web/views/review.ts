@@ -12,13 +12,15 @@ import { planApprove } from "../../workflow/plans/actions.ts";
 import { plansAwaitingApproval } from "../../workflow/plans/approval.ts";
 import { ruleList } from "../../workflow/rules/actions.ts";
 import { define } from "../operation.ts";
+import { fromAllNotes } from "./all-notes.ts";
 
 /** One fact may have been noted thousands of times. */
 const SHOWN_SOURCES = 20;
 
 export const review = define(z.object({}), async (_, session) => {
   const { items, later } = readProposal(session);
-  const draft = draftSummary(session);
+  // The summary is made from accepted items, so it waits until they are done.
+  const draft = items.length > 0 ? undefined : fromAllNotes(session, draftSummary);
   return {
     trust: waitingForTrust(session).map((entry) => {
       const { name, tier, file, before } = entry;

@@ -10,7 +10,7 @@ import { NoteRow, PastNotes } from "./note.tsx";
 
 type Facets = ResultOf<"facets">;
 
-function Filter({ name, label, of = [] }: { name: string; label: string; of?: Facets["layers"] }) {
+function Filter({ name, label, of = [] }: { name: string; label: string; of?: { name: string; total: number }[] }) {
   const value = route.value.query[name];
   const known = value && !of.some((one) => one.name === value) ? [...of, { name: value, total: 0 }] : of;
   const options = known.map((one): [string, string] => [one.name, `${one.name} (${figure(one.total)})`]);

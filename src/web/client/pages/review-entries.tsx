@@ -153,13 +153,13 @@ function summaryEntry({ id, text }: NonNullable<Review["summary"]>): Entry {
   };
 }
 
-/** What holds an agent up comes first. The summary is made from accepted items, so it waits until they are done. */
+/** What holds an agent up comes first. */
 export function entriesOf({ trust, plans, rules, items, summary }: Review): Entry[] {
   return [
     ...trust.map(trustEntry),
     ...plans.map(planEntry),
     ...rules.map(ruleEntry),
     ...items.map(itemEntry),
-    ...(summary && items.length === 0 ? [summaryEntry(summary)] : []),
+    ...(summary ? [summaryEntry(summary)] : []),
   ];
 }

@@ -9,6 +9,8 @@ import { route, setQuery } from "../route.ts";
 import { NoteRow } from "./note.tsx";
 
 const KINDS = ["all", "memory", "tool", "skill", "knowledge", "mail"];
+/** A markdown table has no shape in a two-line excerpt. */
+const TABLE_RULES = / ?\|(?:[\s|]|-{3})*/g;
 const HITS = 30;
 const TYPING_MS = 120;
 
@@ -42,7 +44,10 @@ function Hit({ hit: { ref, kind, name, text, date } }: { hit: ResultOf<"search">
           </span>
           <div class="grow">
             {title && <strong>{title}</strong>}
-            <Prose class={`clamp ${title ? "quiet" : ""}`} text={text} />
+            <Prose
+              class={`clamp ${title ? "quiet" : ""}`}
+              text={kind === "knowledge" ? text.replace(TABLE_RULES, " · ").replace(/^ · /, "") : text}
+            />
           </div>
           <span class="quiet small wide-only">{date}</span>
         </summary>
