@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { machine } from "../support/fixtures.ts";
@@ -209,7 +209,7 @@ test("skills become hub skills, linked back to where they were; plugins' skills 
   expect(on.read(".codex/skills/tidy/SKILL.md")).toContain("Edited since.");
 });
 
-test("instructions become rules only with a yes, and then reach the agent once", async () => {
+test("instructions become rules only with a yes, and their files stay as they are", async () => {
   const on = machine();
   on.write(".claude/CLAUDE.md", "# Mine\r\n\r\n- Answer in Chinese.\r\n- Never push to main.\r\n");
   on.write(".claude/rules/python.md", "---\npaths: '*.py'\n---\n- Use ruff.\n");
@@ -223,17 +223,24 @@ test("instructions become rules only with a yes, and then reach the agent once",
   const context = await on.ok(["context"]);
   expect(context.match(/Answer in Chinese|Never push|ruff/g)).toEqual(["Answer in Chinese", "Never push"]);
   expect(context).toMatch(/Tests\nRun this:\n```\nnpm test\n```/);
-  expect(on.read(".claude/CLAUDE.md") + on.read(".codex/AGENTS.md")).toBe("");
+  expect(on.read(".claude/CLAUDE.md")).toContain("Answer in Chinese");
+  expect(on.read(".codex/AGENTS.md")).toBe("- Never push to main.\n");
   await on.ok(["disconnect"]);
   expect(snapshot(on)).toEqual(before);
 });
 
-test("instructions stay in a file that an unconnected host reads too", async () => {
+test("instructions that are imported again replace their earlier copy, unless that was edited", async () => {
   const on = machine();
-  on.write(".claude/CLAUDE.md", "- Answer in Chinese.\n");
-  mkdirSync(join(on.home, ".config/opencode"), { recursive: true });
-  expect(await on.ok(["import", "claude-code", "--yes"])).toContain("OpenCode still needs the file");
-  expect(on.read(".claude/CLAUDE.md")).toBe("- Answer in Chinese.\n");
+  const folder = join(on.nest, "queen/rules");
+  const imported = async (command: string) => {
+    on.write(".claude/CLAUDE.md", `# Mine\n\n## Tests\n- Run ${command}.\n`);
+    await on.ok(["import", "--yes"]);
+    return (await on.ok(["context"])).match(/Run \w+ test/g)?.sort();
+  };
+  await imported("npm test");
+  expect(await imported("pnpm test")).toEqual(["Run pnpm test"]);
+  on.write(join(folder, readdirSync(folder)[0]), "- Run make test.\n");
+  expect(await imported("bun test")).toEqual(["Run bun test", "Run make test"]);
 });
 
 test("a host's own memory keeps flowing into its agent's folder and its project, only with a yes", async () => {
