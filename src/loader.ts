@@ -12,6 +12,8 @@ declare const FIRST_CHUNK: string;
 const CACHED = ["mcp", "hook", "remember", "search", "read", "call", "context", "sync"];
 /** A server may be killed before it can exit, so it saves once it has started. */
 const SAVE_AFTER_MS = 2000;
+/** Loading it takes a tenth of a bare start, and most commands start no process. */
+const childProcess = new Proxy({}, { get: (_, name) => require("node:child_process")[name] });
 
 const { argv, env } = process;
 const command = argv.find((arg) => CACHED.includes(arg));
@@ -31,6 +33,7 @@ function cachedCode(chunk: string): Buffer | undefined {
 }
 
 function load(id: string): unknown {
+  if (id === "node:child_process") return childProcess;
   if (!id.startsWith("./")) return require(id);
   const known = loaded.get(id);
   if (known) return known.exports;

@@ -38,6 +38,8 @@ async function execute(action: Action, input: object, flags: GlobalFlags, packag
   } finally {
     await session.shared.close();
   }
+  // Nothing is left to wait for, but Node would first finish collecting garbage and optimizing code.
+  if (action.readOnly && process.stdout.writableLength + process.stderr.writableLength === 0) process.exit();
 }
 
 /** Only the command that was typed is loaded; help and mistakes load its group, or all. */

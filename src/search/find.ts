@@ -9,6 +9,8 @@ import { WEIGHTS } from "./weights.ts";
 
 /** The most that are looked at to find hits that are not hidden or weighed down. */
 const MAX_CANDIDATES = 4096;
+/** The most that `weigh` gives. */
+const MAX_FACTOR = 1.1;
 /** Above any score that words alone can give. */
 const EXACT = 100;
 
@@ -74,12 +76,18 @@ export function hitsAt(slots: number[], total: Tally, { store, corpus }: Searcha
   });
 }
 
-/** Reads ever further down, until no doc that is left could pass those found, whatever its factor. */
-async function hitsOfKind(kind: Kind, total: Tally, request: Request, index: Searchable): Promise<Hit[]> {
+/** Reads ever further down, until no doc that is left could pass those found, whatever its factor, or pass `least`. */
+async function hitsOfKind(
+  kind: Kind,
+  total: Tally,
+  request: Request,
+  index: Searchable,
+  least: number,
+): Promise<Hit[]> {
   const { limit, weigh } = request;
   const kept = new Map<string, Hit>();
   for (let seen = 0, count = limit * 2; ; seen = count, count *= 4) {
-    const slots = total.best(count, ...rangeOf(index.corpus, kind));
+    const slots = total.best(count, ...rangeOf(index.corpus, kind), least);
     const hits = hitsAt(slots.slice(seen), total, index);
     const factors = hits.length > 0 ? await weigh?.(kind, hits) : [];
     for (const [at, hit] of hits.entries()) {
@@ -114,16 +122,19 @@ function inTurn(list: Placed[], { lead, next, floor }: typeof WEIGHTS.likelyKind
 export async function find(request: Request, index: Searchable): Promise<Hit[]> {
   const { total } = scoreAll(request, index);
   const recalls = RECALLING.test(request.query);
+  const kinds = KINDS.filter((kind) => kind === (request.kind ?? kind));
+  const isLikely = (kind: Kind) => (kind === "tool" || kind === "skill") !== recalls;
+  const placedOf = async (kind: Kind, leastWorth: number): Promise<Placed[]> => {
+    const standing = standingOf(index.corpus.counts[KINDS.indexOf(kind)] ?? 0);
+    const hits = await hitsOfKind(kind, total, request, index, kind === "tool" ? 0 : leastWorth / standing);
+    return hits.map((hit) => ({ hit, worth: hit.score * standing }));
+  };
   const likely: Placed[] = [];
+  for (const kind of kinds.filter(isLikely)) likely.push(...inTurn(await placedOf(kind, 0), WEIGHTS.likelyKind));
+  // What could not pass these, even with the highest factor, is not read.
+  const least = (likely.sort(byWorth)[request.limit - 1]?.worth ?? 0) / (WEIGHTS.otherKind.lead * MAX_FACTOR);
   const others: Placed[] = [];
-  for (const [at, kind] of KINDS.entries()) {
-    const count = index.corpus.counts[at];
-    if ((request.kind ?? kind) !== kind || !count) continue;
-    const hits = await hitsOfKind(kind, total, request, index);
-    const list = hits.map((hit) => ({ hit, worth: hit.score * standingOf(count) }));
-    if ((kind === "tool" || kind === "skill") === recalls) others.push(...list);
-    else likely.push(...inTurn(list, WEIGHTS.likelyKind));
-  }
+  for (const kind of kinds.filter((each) => !isLikely(each))) others.push(...(await placedOf(kind, least)));
   const all = [...likely, ...inTurn(others, WEIGHTS.otherKind)].sort(byWorth).map(({ hit }) => hit);
   // However many notes match better, a tool that matches well is shown.
   const tool = all.findIndex(({ kind, score }) => kind === "tool" && score >= WEIGHTS.weak);

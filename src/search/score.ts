@@ -2,6 +2,7 @@
 import { type Corpus, rangeOf } from "./corpus.ts";
 import type { Want } from "./query.ts";
 import { FIELDS } from "./store/fields.ts";
+import type { Store } from "./store/store.ts";
 import { Tally } from "./tally.ts";
 import type { Searchable } from "./view.ts";
 import { WEIGHTS } from "./weights.ts";
@@ -17,37 +18,55 @@ const COVERAGE_STEPS = 256;
 /** For a term: the docs whose hints hold it, and how strongly. */
 export type HintsOf = (term: string) => [id: number, strength: number][];
 
-type Scratch = Record<"want" | "form" | "passage" | "passageTotal", Tally>;
-type Tallies = Scratch & { total: Tally; covered: Float32Array; lenders: Uint8Array };
-let scratch: Scratch | undefined;
+type Tallies = Record<"want" | "form" | "passage" | "passageTotal" | "total", Tally> & {
+  covered: Float32Array;
+  /** 1 for a doc of a passage that holds a word itself. */
+  lenders: Uint8Array;
+};
 
-function talliesFor({ size }: Corpus): Tallies {
-  if (!scratch || scratch.want.values.length <= size) {
-    const tally = () => new Tally(size + 1000);
-    scratch = { want: tally(), form: tally(), passage: tally(), passageTotal: tally() };
+/** The searches of one store take turns, so they share these, which saves a megabyte of garbage each. */
+const talliesOf = new WeakMap<Store, Tallies>();
+
+function talliesFor({ store, corpus }: Searchable): Tallies {
+  const used = talliesOf.get(store);
+  if (used && used.covered.length > corpus.size) {
+    for (const part of Object.values(used)) part instanceof Tally ? part.clear() : part.fill(0);
+    return used;
   }
-  for (const tally of Object.values(scratch)) tally.clear();
-  // Scoring is synchronous, but a result is read across awaits, so each gets a total of its own.
-  return { ...scratch, total: new Tally(size), covered: new Float32Array(size), lenders: new Uint8Array(size) };
+  const size = corpus.size + 1000;
+  const tally = () => new Tally(size);
+  const steps = { want: tally(), form: tally(), passage: tally(), passageTotal: tally(), total: tally() };
+  const tallies = { ...steps, covered: new Float32Array(size), lenders: new Uint8Array(size) };
+  talliesOf.set(store, tallies);
+  return tallies;
+}
+
+/** By `kind * FIELDS + field`: one occurrence in a field counts for `1 / (base + slope * length)`. */
+type Dilution = Record<"base" | "slope", Float64Array>;
+
+function dilutionOf({ meanLengths }: Corpus, brevity: number): Dilution {
+  const { field: worth, lengthPull, usualLength, slack } = WEIGHTS;
+  const base = meanLengths.map((_, at) => (1 - lengthPull[at % FIELDS]!) / worth[at % FIELDS]!);
+  const slope = meanLengths.map((mean, at) => {
+    const expected = Math.min(mean, usualLength[at % FIELDS]! * (1 + slack * brevity ** 2));
+    return lengthPull[at % FIELDS]! / expected / worth[at % FIELDS]!;
+  });
+  return { base, slope };
 }
 
 /** How often each doc holds a form, with each field's worth and length taken into account. Returns docs by kind. */
-function countInto(
-  form: Tally,
-  postings: Int32Array,
-  { slots, kinds, lengths, meanLengths, counts }: Corpus,
-): number[] {
-  const { field: worth, lengthPull } = WEIGHTS;
-  const holders = counts.map(() => 0);
+function countInto(form: Tally, postings: Int32Array, corpus: Corpus, { base, slope }: Dilution): Int32Array {
+  const { slots, kinds, lengths, counts } = corpus;
+  const holders = new Int32Array(counts.length);
   for (let at = 0; at < postings.length; at++) {
     const field = postings[at]! % FIELDS;
-    const id = (postings[at]! - field) / FIELDS;
+    const id = (postings[at]! / FIELDS) | 0;
     const slot = id < slots.length ? slots[id]! - 1 : -1;
     if (slot < 0) continue;
     const kind = kinds[slot]!;
     if (form.values[slot] === 0) holders[kind]!++;
-    const length = lengths[slot * FIELDS + field]! / meanLengths[kind * FIELDS + field]!;
-    form.add(slot, worth[field]! / (1 + lengthPull[field]! * (length - 1)));
+    const cell = kind * FIELDS + field;
+    form.add(slot, 1 / (base[cell]! + slope[cell]! * lengths[slot * FIELDS + field]!));
   }
   return holders;
 }
@@ -76,12 +95,13 @@ function scoreWant(
   { forms }: Want,
   { want, form }: Tallies,
   { corpus, postings }: Searchable,
+  dilution: Dilution,
   hintsOf?: HintsOf,
 ): void {
   const { kinds, slots, counts } = corpus;
   let own: { rarity: number; factor: number; found: boolean }[] | undefined;
   for (const [terms, worth] of forms) {
-    const holders = countInto(form, postings.of(terms, slots.length - 1), corpus);
+    const holders = countInto(form, postings.of(terms, slots.length - 1), corpus, dilution);
     for (const [id, strength] of hintsOf?.(terms) ?? []) {
       const slot = (slots[id] ?? 0) - 1;
       if (slot < 0) continue;
@@ -90,7 +110,7 @@ function scoreWant(
     }
     if (own && form.count === 0) continue;
     const overall = rarityOf(form.count, corpus.size);
-    const rarities = holders.map((held, kind) => {
+    const rarities = Array.from(holders, (held, kind) => {
       // A kind with few docs has too few to tell how rare a word is, so it leans on the count over all kinds.
       const rarity = rarityOf(held, counts[kind]!);
       const trust = counts[kind]! / (counts[kind]! + WEIGHTS.trustedCount);
@@ -158,29 +178,31 @@ function finish(tallies: Tallies, asked: number, power: number, { passages, infe
   const factors = new Float64Array(COVERAGE_STEPS + 1).map(
     (_, step) => ((step + 1) / COVERAGE_STEPS) ** power / Math.sqrt(asked),
   );
+  let kept = 0;
   for (let at = 0; at < total.count; at++) {
     const slot = total.slots[at]!;
     const own = total.values[slot]!;
     const lent = passages[slot] ? (passageTotal.values[passages[slot]]! - own) * WEIGHTS.fromPassage : 0;
     const factor = inferred[slot] && !lenders[slot] ? 0 : factors[((covered[slot]! / asked) * COVERAGE_STEPS) | 0]!;
     total.values[slot] = (own + lent) * factor;
+    if (factor > 0) total.slots[kept++] = slot;
   }
+  total.count = kept;
 }
 
 /**
  * BM25F, with statistics for each kind, so that what is common among notes can still single out a tool. A rare word
- * that is the whole query scores about 1.
+ * that is the whole query scores about 1. The result holds until the next search of this store.
  */
-export function score(wants: Want[], { corpus, ...index }: Searchable, hintsOf?: HintsOf): Tally {
+export function score(wants: Want[], index: Searchable, hintsOf?: HintsOf): Tally {
+  const { corpus } = index;
   const asked = wants.reduce((sum, { weight }) => sum + weight, 0);
   // A long doc holds some of any long request by chance, so the longer the request, the shorter a doc is expected to be.
   const brevity = Math.min(1, WEIGHTS.shortQuery / asked);
-  const meanLengths = corpus.meanLengths.map((mean, at) =>
-    Math.min(mean, WEIGHTS.usualLength[at % FIELDS]! * (1 + WEIGHTS.slack * brevity ** 2)),
-  );
-  const tallies = talliesFor(corpus);
+  const dilution = dilutionOf(corpus, brevity);
+  const tallies = talliesFor(index);
   for (const want of wants) {
-    scoreWant(want, tallies, { ...index, corpus: { ...corpus, meanLengths } }, hintsOf);
+    scoreWant(want, tallies, index, dilution, hintsOf);
     if (!want.ordersTools) lend(tallies, want.weight, corpus);
     addUp(tallies, want, corpus);
   }

@@ -27,12 +27,11 @@ export class Tally {
     this.count = 0;
   }
 
-  /** The `count` best slots from `start` up to `end`, best first. Of equals, the earlier one wins. */
-  best(count: number, start: number, end: number): number[] {
+  /** The `count` best slots from `start` up to `end` that pass `floor`, best first. Of equals, the earlier one wins. */
+  best(count: number, start: number, end: number, floor = 0): number[] {
     const { values } = this;
     const byValue = (a: number, b: number) => values[b]! - values[a]! || a - b;
     let best: number[] = [];
-    let floor = 0;
     for (let slot = start; slot < end; slot++) {
       if (values[slot]! <= floor || best.push(slot) < count * 4) continue;
       best = best.sort(byValue).slice(0, count);

@@ -143,6 +143,7 @@ test("commands learn too, and an item keeps only its newest hints", async () => 
   );
   laptop.write(".roost/hints.jsonl", `${old.join("\n")}\n{"ref": "cut off`);
   await laptop.ok(["search", "bowline"]);
+  await laptop.ok(["read", "tool:roost/"]);
   await laptop.ok(["read", "skill:knots"]);
   expect(await laptop.json(["search", "bowlines"])).toMatchObject([{ ref: "skill:knots", text: "Tie things." }]);
   expect(await laptop.json(["hint", "list"])).toHaveLength(8);

@@ -62,7 +62,7 @@ export const read = defineAction({
       const message = `Offset ${offset} is past the end of ${ref}, which has ${whole.length} characters.`;
       throw new RoostError("bad-offset", message, "Use a smaller offset.");
     }
-    if (offset === 0 && KINDS.some((kind) => kind === prefix) && /^(?!tool:[^/]*$)/.test(ref)) recordUse(session, ref);
+    if (offset === 0 && KINDS.some((kind) => kind === prefix) && !/^tool:[^/]*\/?$/.test(ref)) recordUse(session, ref);
     // A person's terminal or pipe takes it all.
     const end = session.door === "mcp" ? pageEnd(whole, offset) : whole.length;
     return {

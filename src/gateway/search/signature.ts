@@ -9,7 +9,7 @@ interface Detail {
   /** How many more levels of objects are spelt out. */
   depth: number;
   /** How optional fields are shown from here down. */
-  optional: "whole" | "flat" | "named";
+  optional: "whole" | "flat" | "choices" | "named";
   /** Counts down, so that references that multiply cannot make the work grow without bound. */
   steps: { left: number };
 }
@@ -25,9 +25,12 @@ function fieldsOf(schema: Schema, detail: Detail): string[] {
     // Servers list fields as required that have a default, and accept a call without them.
     const needed = required.includes(name) && resolved(field, detail.root).default === undefined;
     const label = /^[\p{L}\p{N}_$.-]+$/u.test(name) ? name : JSON.stringify(name);
-    if (!needed && detail.optional === "named") return { needed, text: `${label}?` };
     const depth = needed || detail.optional === "whole" ? detail.depth - 1 : 0;
-    return { needed, text: `${label}${needed ? "" : "?"}: ${typeOf(field, { ...detail, depth })}` };
+    const type = () => typeOf(field, { ...detail, depth });
+    if (needed) return { needed, text: `${label}: ${type()}` };
+    // A name suggests its type, but not the values that it may take.
+    const bare = detail.optional === "named" || (detail.optional === "choices" && !type().includes('"'));
+    return { needed, text: bare ? `${label}?` : `${label}?: ${type()}` };
   });
   return unique(shown.sort((a, b) => Number(b.needed) - Number(a.needed)).map(({ text }) => text));
 }
@@ -66,13 +69,14 @@ function typeOf(node: unknown, detail: Detail): string {
 
 /**
  * A tool's arguments in TypeScript's notation, such as `(path: string, mode?: "a"|"b")`. To come within `length`, it
- * gives up the insides of optional fields first, then their types; required fields always keep theirs.
+ * gives up the insides of optional fields first, then their types, then their choices; required fields always keep theirs.
  */
 export function signatureOf(tool: { inputSchema?: unknown }, length = MAX_LENGTH): string {
   const root = isObject(tool.inputSchema) ? tool.inputSchema : {};
   const tries = [
     [4, "whole"],
     [4, "flat"],
+    [4, "choices"],
     [4, "named"],
     [2, "named"],
   ] as const;
