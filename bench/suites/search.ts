@@ -97,7 +97,7 @@ async function conversations(bench: Bench, headed: boolean): Promise<void> {
     value: recall.ours,
     unit: "",
     baseline: { name: "stock FTS5", value: recall.stock },
-    target: headed ? { atLeast: 1.3, ratio: true } : undefined,
+    target: { atLeast: 1.3, ratio: true },
   });
 }
 

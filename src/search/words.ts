@@ -23,7 +23,7 @@ const LETTERS: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o",
 export const isUnspaced = (text: string) => STARTS_UNSPACED.test(text);
 
 /** Takes off accents, full width and traditional forms. Letter case stays, since it marks the parts of identifiers. */
-export function fold(text: string): string {
+function fold(text: string): string {
   if (!NOT_ASCII.test(text)) return text;
   return text
     .normalize("NFKD")
@@ -81,10 +81,6 @@ export function wordsOfRun(run: string): Word[] {
   if (remembered.size >= MAX_REMEMBERED) remembered.clear();
   if (run.length <= MAX_WORD) remembered.set(run, words);
   return words;
-}
-
-export function wordsOf(text: string): Word[] {
-  return runsOf(text).flatMap(wordsOfRun);
 }
 
 export function termsOf(text: string): string[] {

@@ -124,23 +124,6 @@ test("a process killed while it indexes leaves nothing in the way", async () => 
   expect(await refs(laptop, "w1")).toEqual(["memory:n1"]);
 });
 
-test("a long first indexing shows progress, and a session answers other calls meanwhile", async () => {
-  const laptop = machine();
-  for (let file = 0; file < 30; file++) writeNotes(laptop, `long-${file}`, [`- ${`word${file} `.repeat(25_000)}`]);
-  expect((await laptop.roost(["search", "x"])).stderr).toMatch(/^Indexing for search: \d+ items so far/);
-  expect((await laptop.roost(["search", "x"])).stderr).toBe("");
-  rmSync(folderOf(laptop), { recursive: true });
-  const client = await laptop.mcp();
-  let searching = true;
-  const search = refsFor(client, "x").finally(() => {
-    searching = false;
-  });
-  await expect.poll(() => statSync(`${indexOf(laptop)}-wal`).size, { interval: 5 }).toBeGreaterThan(0);
-  await client.listTools();
-  expect(searching).toBe(true);
-  await search;
-});
-
 test("where no index can be written, search works from memory and doctor says so", async () => {
   const laptop = machine();
   writeSkill(laptop, "knots", "Tie a bowline.");

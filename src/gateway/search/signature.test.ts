@@ -26,6 +26,11 @@ test("a short signature keeps the required fields whole", () => {
   expect(signatureOf({ inputSchema }, 35)).toBe('(kind: "x"|"y", style?: object)');
 });
 
+test("optional choices outlast optional types", () => {
+  const inputSchema = object({ title: string, state: { enum: ["open", "shut"] } });
+  expect(signatureOf({ inputSchema }, 35)).toBe('(title?, state?: "open"|"shut")');
+});
+
 test("only the definitions in use are kept, however they are reached", () => {
   const $defs = {
     a: { items: { $ref: "#/$defs/b" } },

@@ -1,0 +1,21 @@
+import { expect, test } from "vitest";
+import { Store } from "./store/store.ts";
+import { View } from "./view.ts";
+
+test("a large load reports its progress, and lets other work run between its files", async () => {
+  const view = new View(new Store(":memory:"));
+  const events: string[] = [];
+  const load = () => {
+    events.push("load");
+    setImmediate(() => events.push("other work"));
+    return [{ ref: "long", text: " ".repeat(200_000) }];
+  };
+  const listed = [
+    { kind: "memory" as const, units: Array.from({ length: 12 }, (_, at) => ({ id: `${at}`, stamp: "1", load })) },
+  ];
+  const said: string[] = [];
+  for (let round = 0; round < 2; round++) await view.follow(listed, (line) => said.push(line));
+  view.store.db.close();
+  expect(events).toEqual(Array(12).fill(["load", "other work"]).flat());
+  expect(said).toEqual(["Indexing for search: 12 items so far."]);
+});
