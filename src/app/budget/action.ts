@@ -32,6 +32,12 @@ function whyMore(budgets: HostBudget[]): string[] {
   return [...titles].map(([why, hosts]) => `In ${hosts.join(", ")}, Roost costs more: ${why}.`);
 }
 
+function whatIsCut({ title, skillsCut, hubCut }: HostBudget): string[] {
+  const cut = (skills: number) => `${count(skills, "skill")} from its list, or their descriptions`;
+  if (hubCut > 0) return [`${title} cuts ${cut(hubCut)}. For a smaller hub, run: roost skill organize`];
+  return skillsCut > 0 ? [`Without Roost, ${title} would cut ${cut(skillsCut)}.`] : [];
+}
+
 export const budget = defineAction({
   name: "budget",
   description: "Show the tokens that each host sends on every turn in this workspace, without Roost and with it.",
@@ -50,12 +56,7 @@ export const budget = defineAction({
       `Estimated resident tokens${workspace ? ` in ${workspace}` : ""}, without Roost → with it:`,
       table([["host", ...KINDS, "total", ""], ...rows]),
       ...whyMore(hosts),
-      ...hosts
-        .filter(({ skillsCut }) => skillsCut > 0)
-        .map(
-          ({ title, skillsCut }) =>
-            `Without Roost, ${title} would cut ${count(skillsCut, "skill")} from its list, or cut their descriptions.`,
-        ),
+      ...hosts.flatMap(whatIsCut),
       ...(unlisted.length > 0
         ? [`Not counted yet, until \`roost server refresh\`: the tools of ${unlisted.join(", ")}.`]
         : []),

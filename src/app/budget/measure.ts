@@ -36,6 +36,8 @@ export interface HostBudget {
   saved: number;
   /** Without Roost, the skills that would not fit in the host's list whole. */
   skillsCut: number;
+  /** With Roost, the hub skills that do not. */
+  hubCut: number;
 }
 
 export interface Budget {
@@ -102,9 +104,10 @@ export async function measure(session: Session, hosts: Host[]): Promise<Budget> 
     const hub = skills.filter(
       ({ state, origin }) => state === "hub" && parts.includes(origin === "shipped" ? "workflow" : "skills"),
     );
+    const listed = skillList(hub, host, folder);
     const through = withTotal({
       tools: tokensOf(serverLines({ name: "roost", instructions, tools: roost.tools }, "whole")) - plugins,
-      skills: tokensOf(skillList(hub, host, folder).lines) + plugins,
+      skills: tokensOf(listed.lines) + plugins,
       memory: parts.includes("memory") ? tokensOf([currentContext(asHost).text]) : 0,
     });
     const flat = skillList(
@@ -122,7 +125,8 @@ export async function measure(session: Session, hosts: Host[]): Promise<Budget> 
       memory: parts.includes("memory") ? tokensOf([standingText(asHost)]) : 0,
     });
     const about = { host: host.name, title: host.title, connected: connection !== undefined, sends: form };
-    return { ...about, with: through, without: direct, saved: direct.total - through.total, skillsCut: flat.cut };
+    const cuts = { skillsCut: flat.cut, hubCut: listed.cut };
+    return { ...about, with: through, without: direct, saved: direct.total - through.total, ...cuts };
   });
   return {
     workspace: workspaceOf(session),

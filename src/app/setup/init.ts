@@ -57,6 +57,14 @@ async function whatIsLacking(session: Session): Promise<Finding[]> {
   return [...findings, ...untold.map((message): Finding => ({ subject: "servers", state: "waiting", message }))];
 }
 
+/** Someone who was asked has just read the list of changes. */
+function describeConnected(report: Report, session: Session): string {
+  if (session.yes || report.changes.length === 0 || report.problems.length > 0) return describeReport(report);
+  return [`Connected ${report.hosts.join(", ")}. \`roost disconnect\` undoes it.`, ...report.notes].join("\n");
+}
+
+const NEXT = "Start a new session in a host to use Roost. `roost status` shows how things stand.";
+
 const MADE = { created: "Made a nest in", joined: "Joined the nest, in", kept: "Kept the nest in" };
 
 export const init = defineAction({
@@ -101,10 +109,11 @@ export const init = defineAction({
       nest
         ? `${MADE[nest.made]} ${session.nest}, as machine "${nest.machine}".\n${where}`
         : `Would set up ${session.nest}.`,
-      typeof hosts === "object" ? describeReport(hosts) : hosts,
+      typeof hosts === "object" ? describeConnected(hosts, session) : hosts,
       typeof imported === "object" ? describeImport(imported) : imported,
       tokens && budget.text(tokens, session),
       lacking.length > 0 && `Still to do:\n${describeFindings(lacking)}`,
+      typeof hosts === "object" && hosts.changes.length > 0 && NEXT,
     ]
       .filter(Boolean)
       .join("\n\n");

@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { writeServers } from "../../test/search/library.ts";
+import type { Machine } from "../../test/support/machine.ts";
+import { generateSkills, writeSkills } from "../generate-skills.ts";
+import { addHistory } from "../history.ts";
+import { fillNest } from "../large-nest.ts";
+
+export interface Size {
+  notes: number;
+  commits: number;
+  servers: number;
+  toolsEach: number;
+  skills: number;
+}
+
+export const SIZES: Record<string, Size> = {
+  small: { notes: 100, commits: 50, servers: 3, toolsEach: 10, skills: 10 },
+  // Each commit of the history adds a note too.
+  large: { notes: 30_000, commits: 20_000, servers: 25, toolsEach: 100, skills: 1700 },
+};
+
+/** Gives a machine a synced nest of this size, its servers and three hosts. Returns the remote. */
+export async function settle(on: Machine, size: Size): Promise<string> {
+  const remote = on.remote();
+  await on.ok(["init", remote, "--no-connect"]);
+  addHistory(on, remote, size.commits);
+  await on.ok(["sync"]);
+  fillNest(on.nest, { notes: size.notes, messages: size.notes / 100 });
+  writeSkills(join(on.nest, "plugins/big/skills"), size.skills);
+  await on.ok(["sync"]);
+
+  const text = { type: "string", description: "What to work on" };
+  const tools = generateSkills(size.servers * size.toolsEach, 2).map(({ name, description }) => ({
+    name: name.replaceAll("-", "_"),
+    description,
+    inputSchema: { type: "object" as const, properties: { path: text, query: text, limit: { type: "number" } } },
+  }));
+  const look = { name: "look", annotations: { readOnlyHint: true } };
+  const catalogs = Array.from({ length: size.servers }, (_, at) => [
+    `server-${at}`,
+    [look, ...tools.slice(at * size.toolsEach + 1, (at + 1) * size.toolsEach)],
+  ]);
+  writeServers(on, Object.fromEntries(catalogs));
+  for (const file of [".claude.json", ".gemini/settings.json"]) on.write(file, {});
+  on.write(".codex/config.toml", "");
+  return remote;
+}
