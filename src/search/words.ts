@@ -83,6 +83,10 @@ export function wordsOfRun(run: string): Word[] {
   return words;
 }
 
+export function wordsOf(text: string): Word[] {
+  return runsOf(text).flatMap(wordsOfRun);
+}
+
 export function termsOf(text: string): string[] {
   const terms: string[] = [];
   for (const run of runsOf(text)) for (const { term } of wordsOfRun(run)) terms.push(term);
