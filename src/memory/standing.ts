@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { type Diagnostic, toDiagnostic } from "../core/errors.ts";
+import { withoutOwnInstructions } from "../core/own-instructions.ts";
 import type { Session } from "../core/session.ts";
 import { identityOf } from "../nest/identity.ts";
 import { HEADINGS, MAX_REST_CHARS } from "./context/frame.ts";
@@ -34,16 +35,20 @@ function wordsOf(text: string): string {
 
 export function standingOf(session: Session): Standing {
   const faults: Diagnostic[] = [];
-  const read = (file: string) => {
+  const read = (file: string, isRules = false) => {
     try {
-      return wordsOf(readMemory(file) ?? "");
+      const text = readMemory(file) ?? "";
+      return wordsOf(isRules ? withoutOwnInstructions(session, file, text) : text);
     } catch (error) {
       faults.push(toDiagnostic(file, error));
       return "";
     }
   };
   return {
-    rules: ruleFiles(session).map(read).filter(Boolean).join("\n\n"),
+    rules: ruleFiles(session)
+      .map((file) => read(file, true))
+      .filter(Boolean)
+      .join("\n\n"),
     shared: read(join(session.nest, "shared", "resident.md")),
     private: read(join(identityOf(session).folder, "resident.md")),
     faults,
