@@ -7,6 +7,7 @@ import { callText, type Machine } from "../../test/support/machine.ts";
 import { type Bench, median, percentile, type Suite } from "../harness.ts";
 
 const NOTES = 10;
+const LONGEST_MS = 300_000;
 
 /**
  * nestwork's git steps and pauses for each write, without the cost of its hooks: pull, write, commit, and up to three
@@ -38,7 +39,9 @@ async function fleet(bench: Bench, size: number, latency: number) {
   const remote = first.remote();
   const links = clones.map((clone) => new Link(clone));
   const url = latency > 0 ? Link.urlOf(remote) : remote;
-  for (const clone of clones) await clone.ok(["init", url, "--no-connect"]);
+  const init = (clone: Machine) => clone.ok(["init", url, "--no-connect"]);
+  await init(first);
+  await Promise.all(clones.slice(1).map(init));
   for (const link of links) link.delay(latency);
   /** The notes on the remote's branch, with any repeats. */
   const delivered = async () => {
@@ -67,7 +70,10 @@ async function roost(bench: Bench, size: number, latency: number) {
         await callText(client, "remember", { text: `fleet note ${note} of ${name}` });
     }),
   );
-  while (new Set(await delivered()).size < size * NOTES && performance.now() - start < 60_000) await pause(50);
+  while (new Set(await delivered()).size < size * NOTES) {
+    if (performance.now() - start > LONGEST_MS) throw new Error(`${size} clones did not deliver all their notes.`);
+    await pause(3 * size);
+  }
   const seconds = (performance.now() - start) / 1000;
   await Promise.all(agents.map(({ client }) => client.close()));
   while (clones.some(isSyncing)) await pause(100);

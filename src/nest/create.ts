@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { explain, RoostError } from "../core/errors.ts";
-import { expandTilde, type Session } from "../core/session.ts";
+import { agree, expandTilde, type Session } from "../core/session.ts";
 import { encryptsEverything } from "./attributes.ts";
 import { hasKey } from "./crypt.ts";
 import { checkSameKey, encryptionNotices, encryptNest, resolveKeyFile, unlock } from "./encrypt.ts";
@@ -9,6 +9,7 @@ import { git, withoutCredentials } from "./git.ts";
 import { identityOf } from "./identity.ts";
 import { FORMAT_FILE, gitPath, syncPath } from "./layout.ts";
 import { claimName, nameMachine } from "./machine-name.ts";
+import { diffTrees } from "./objects.ts";
 import { isPublic } from "./public-remote.ts";
 import { fetchRefs, nestBranchOn, patience, track } from "./remote.ts";
 import { type Repo, withRepo } from "./repo.ts";
@@ -40,6 +41,7 @@ interface Remote {
 }
 
 const JOINING = "refs/roost/joining";
+const NEST_FILE = /^queen\/|^shared\/memory\.md$|^agents\/[^/]+\/[^/]+\/memory\.md$/;
 
 /** Everything that can be refused about a remote is refused before anything is made. */
 async function checkRemote(session: Session, given: string, allowPublic = false): Promise<Remote> {
@@ -98,6 +100,17 @@ async function otherMachines(repo: Repo, tip: string | undefined, head: string |
   return listing.split("\0").map((path) => path.slice("agents/".length));
 }
 
+/** Whether a remote holds a nest. One that holds something else, such as a team's code, must not get memory by a slip. */
+async function holdsNest(repo: Repo, { url }: Remote, tip: string): Promise<boolean> {
+  const paths = (await diffTrees(repo, undefined, tip)).map(({ path }) => path);
+  if (paths.some((path) => path === FORMAT_FILE || NEST_FILE.test(path))) return true;
+  const other = paths.find((path) => !/^(?:readme|licen[cs]e|\.git)[^/]*$/i.test(path));
+  if (!other || repo.upstream?.url === url) return false;
+  const message = `${withoutCredentials(url)} is not a nest, and holds other files, such as ${other}.`;
+  if (await agree(repo.session, "Keep your agents' memory in it all the same?", message)) return false;
+  throw new RoostError("not-a-nest", message, "Give an empty repository. To use this one all the same, add --yes.");
+}
+
 async function wantsEncryption(session: Session, options: NestOptions, firstPush: boolean): Promise<boolean> {
   if (options.encrypt || (options.key && firstPush)) return true;
   if (!firstPush || session.yes || hasKey(session)) return false;
@@ -130,12 +143,10 @@ async function settleKey(
     await encryptNest(repo, file);
     return file;
   }
-  if (options.key && !hasKey(session))
-    throw new RoostError(
-      "not-encrypted",
-      "The nest is not encrypted, so it has no key.",
-      "To encrypt it, add --encrypt.",
-    );
+  if (options.key && !hasKey(session)) {
+    const cure = "To encrypt it, add --encrypt. To join an encrypted nest, give its URL.";
+    throw new RoostError("not-encrypted", "The nest is not encrypted, so it has no key.", cure);
+  }
   return undefined;
 }
 
@@ -164,15 +175,14 @@ export async function setUpNest(session: Session, options: NestOptions): Promise
     }
     const joining = remote?.branch !== undefined && (!head || repo.upstream?.url !== remote.url);
     const tip = remote && (await tipOf(repo, remote));
+    const needsTemplate = remote && tip && !(await holdsNest(repo, remote, tip));
     nameMachine(session, remote && (await otherMachines(repo, tip, head)));
     if (!head && !tip) writeTemplate(session);
 
     const newKey = await settleKey(repo, options, remote, tip ?? head);
     if (remote) await attach(repo, remote);
     await syncRound(repo, { only: "pull" });
-    // A repository made with only a README is as good as empty.
-    if (![FORMAT_FILE, "queen", "agents", "shared"].some((name) => existsSync(join(session.nest, name))))
-      writeTemplate(session);
+    if (needsTemplate) writeTemplate(session);
     if (remote) claimName(session, identityOf(session).machine);
     const keyPath =
       newKey ??

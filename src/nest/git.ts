@@ -29,8 +29,9 @@ export class GitError extends RoostError {
   constructor(command: string, stdout: string, stderr: string) {
     const lines = stderr
       .split(/[\r\n]+/)
-      .filter((line) => line.trim() && !/^hint:|\d+% \(|objects: \d|Total \d/.test(line));
-    super("git", `git ${command} failed: ${withoutCredentials(lines.slice(0, 6).join("\n"))}`);
+      .filter((line) => line.trim() && !/^hint:|\d+% \(|objects: \d|Total \d|^Delta compression/.test(line));
+    const cure = /is corrupt|bad object/.test(stderr) ? "Run `roost doctor`." : undefined;
+    super("git", `git ${command} failed: ${withoutCredentials(lines.slice(0, 6).join("\n"))}`, cure);
     this.stdout = stdout;
     this.stderr = stderr;
   }

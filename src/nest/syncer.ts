@@ -2,19 +2,19 @@
 import { rmSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 import { errorCode } from "../core/errors.ts";
-import { listFolder, stampOf } from "../core/files.ts";
+import { listFolder } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { git, nestGit } from "./git.ts";
 import { gitPath, syncPath } from "./layout.ts";
-import { Lease } from "./lease.ts";
+import { ageOf, Lease } from "./lease.ts";
 import { withRepo } from "./repo.ts";
 import { syncRound } from "./round.ts";
 import { askIfEdited } from "./schedule.ts";
 import { readSyncState } from "./state.ts";
 
-/** Writes this close together share a commit. The gap is wider on a busy machine, where they come more slowly. */
-const BATCH_GAP_MS = { least: 150, most: 2000 };
-const GAPS_PER_BATCH = 10;
+/** Writes this close together share a commit. */
+const BATCH_GAP_MS = { least: 150, most: 5000 };
+const LONGEST_BATCH_MS = 10_000;
 const RETRY_SECONDS = [1, 2, 4, 8, 15, 30, 60];
 const HOPELESS = ["nest-locked", "nest-newer", "no-git", "no-git-crypt", "git-crypt", "not-a-clone"];
 
@@ -30,16 +30,15 @@ async function waitWhile(ms: number, waiting: () => boolean): Promise<void> {
   for (const start = performance.now(); performance.now() - start < ms && waiting(); ) await pause(25);
 }
 
-/** Waits for a gap in the writes, unless someone is waiting for a fetch. */
-async function gatherWrites(session: Session, gap: number): Promise<void> {
-  const lastWrite = () => stampOf(syncPath(session, "requests", "edits"));
-  let seen = lastWrite();
-  let seenAt = performance.now();
-  await waitWhile(GAPS_PER_BATCH * gap, () => {
-    if (lastWrite() !== seen) [seen, seenAt] = [lastWrite(), performance.now()];
-    const isAwaited = requestsOf(session).some((name) => name.startsWith("waiter-"));
-    return seen !== undefined && !isAwaited && performance.now() - seenAt < gap;
-  });
+/**
+ * Waits for a gap in the writes, unless someone is waiting for a fetch. `took` is the time of the last step: on a busy
+ * machine writes come more slowly, and each further round would slow them more.
+ */
+async function gatherWrites(session: Session, took: number): Promise<void> {
+  const gap = Math.min(Math.max(took, BATCH_GAP_MS.least), BATCH_GAP_MS.most);
+  const isAwaited = () => requestsOf(session).some((name) => name.startsWith("waiter-"));
+  const isWriting = () => (ageOf(syncPath(session, "requests", "edits")) ?? gap) < gap;
+  await waitWhile(Math.min(10 * gap, LONGEST_BATCH_MS), () => isWriting() && !isAwaited());
 }
 
 /** The error, if it failed. */
@@ -67,13 +66,14 @@ async function serve(session: Session, slow: boolean, afterSync: () => Promise<v
 }
 
 async function serveAll(session: Session, lease: Lease, afterSync: () => Promise<void>): Promise<void> {
-  // The time that this process took to start says how busy the machine is.
-  const gap = Math.min(Math.max(performance.now(), BATCH_GAP_MS.least), BATCH_GAP_MS.most);
+  let took = performance.now();
   const retries = [...RETRY_SECONDS];
   let error: unknown;
   while (lease.held) {
-    await gatherWrites(session, gap);
+    await gatherWrites(session, took);
+    const start = performance.now();
     error = await serve(session, errorCode(error) === "remote-timeout", afterSync);
+    took = error ? 0 : (performance.now() - start) / 2;
     // Looking now saves the next command from taking this round's changes for edits, and starting a syncer for them.
     if (!error && lease.held) askIfEdited(session, Number.POSITIVE_INFINITY);
     const worthRetrying =

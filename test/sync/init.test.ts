@@ -83,6 +83,18 @@ test("a repository with only a README gets the template, and keeps its README", 
   expect(filesOn(laptop, remote)).toContain("queen/agent-rules.md");
 });
 
+test("a repository of code gets no memory unless the person agrees, and then gets the whole template", async () => {
+  const laptop = manual("laptop");
+  const remote = laptop.remote();
+  plainClone(laptop, remote).push({ "shared/util.c": "int x;\n" });
+  await laptop.ok(["remember", "for my eyes"]);
+  expect((await laptop.roost(["init", remote, "--no-connect"])).stderr).toContain("is not a nest");
+  await laptop.ok(["sync"]);
+  expect(filesOn(laptop, remote)).toEqual(["shared/util.c"]);
+  await init(laptop, remote, "--yes");
+  expect(filesOn(laptop, remote)).toEqual(expect.arrayContaining(["roost.json", "agents/laptop/cli/memory.md"]));
+});
+
 test("a nestwork repository opens unchanged, under the names that its scripts use here", async () => {
   const laptop = unnamed();
   laptop.write(".nestwork_host", "studio\r\n");
