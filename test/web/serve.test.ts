@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { statSync } from "node:fs";
 import { get } from "node:http";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Client, type ClientOptions, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -143,6 +143,8 @@ describe.each([
     const requestInit = { headers: { authorization: `Bearer ${mcpToken}` } };
     await client.connect(new StreamableHTTPClientTransport(new URL(`${mcp}?${query}`), { requestInit }));
     onTestFinished(() => client.close());
+    // No request waits long for a client's roots, and a busy machine may be slow to give them.
+    if (root) await expect.poll(() => callText(client, "read", { ref: "context" })).toContain(` in ${basename(root)}`);
     return client;
   }
   const call = (client: Client, tool: string, args = {}) =>

@@ -100,7 +100,10 @@ function Desk({ review }: { review: ResultOf<"review"> }) {
   );
   const entries = entriesOf(review).filter(({ id }) => !decided.includes(id));
   const found = entries.findIndex(({ id }) => id === route.value.query.at);
-  const at = Math.max(0, found);
+  // An item that goes, here or by a command elsewhere, hands its place to the next.
+  const lastAt = useRef(0);
+  const at = found < 0 ? Math.max(0, Math.min(lastAt.current, entries.length - 1)) : found;
+  lastAt.current = at;
   const current = entries[at];
   const move = (to: Entry | undefined) => to && setQuery({ at: to.id });
   // The choice is pinned, so that an item which arrives never takes the place of the one that is being read.
