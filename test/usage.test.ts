@@ -14,6 +14,8 @@ test("a query needs no quotes, and a note that lacks them is refused with the cu
 test.each([
   [["search", "x", "--limit", "many"], /^roost: .*--limit.*must be a number/],
   [["search", "x", "--kind", "tools"], /^roost: .*--kind.*tool, skill, memory/],
+  [["server", "add", "x", "npx", "-y", "x"], /Put -- before/],
+  [["call", "a", "b", "c"], /^roost: 'c' will not do.*JSON object/],
   [["encrypt"], /^roost: .*--key/],
   [["serach"], /^roost: Unknown command.*Did you mean search/s],
 ])("wrong usage names the flag as it is typed: %j", async (args, message) => {

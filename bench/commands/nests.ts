@@ -5,6 +5,9 @@ import { generateSkills, writeSkills } from "../generate-skills.ts";
 import { addHistory } from "../history.ts";
 import { fillNest } from "../large-nest.ts";
 
+export const ROUNDS = [1, 2, 3];
+const PLAN = "## Scope\n\n- `src/`\n\n## Decisions\n\n## Open questions\n\n## Acceptance\n\n- It runs: `git status`\n";
+
 export interface Size {
   notes: number;
   commits: number;
@@ -44,4 +47,22 @@ export async function settle(on: Machine, size: Size): Promise<string> {
   for (const file of [".claude.json", ".gemini/settings.json"]) on.write(file, {});
   on.write(".codex/config.toml", "");
   return remote;
+}
+
+/** A checkout with plans to approve, and skills and a runbook to add. */
+export function workplace(on: Machine): string {
+  const cwd = on.project("shop", "git@github.com:acme/shop.git");
+  on.git(cwd, "commit", "--allow-empty", "-m", "Start");
+  const skill = (folder: string, name: string) =>
+    on.write(
+      `sources/${folder}/${name}/SKILL.md`,
+      `---\nname: ${name}\ndescription: Use when a ${name} is due.\n---\n`,
+    );
+  for (const round of ROUNDS) {
+    for (const door of ["cli", "mcp"]) on.write(`shop/.roost/plans/${door}-${round}.md`, PLAN);
+    skill("one", `skill-${round}`);
+    skill("kit/skills", `kit-skill-${round}`);
+  }
+  on.write("sources/runbook.md", "# Runbook\n\n## Rollback\n\nDeploy the last tag.\n");
+  return cwd;
 }

@@ -1,7 +1,25 @@
-/**
- * A command line after `roost`. The steps of a round run in order, and each
- * leaves what the next needs. `$n` is the round, and `$memory` and `$mail` are the last such id printed.
- */
+import { actionsOf } from "../../src/app/features.ts";
+
+/** Fills in `$n`, the round, and `$memory` and `$mail`, the last such ref that a step printed. */
+export class Blanks {
+  round = 1;
+  readonly #refs: Record<string, string> = {};
+
+  learn(printed: string): void {
+    for (const [ref, kind = ""] of printed.matchAll(/\b(memory|mail):[\w+-]+/g)) this.#refs[kind] = ref;
+  }
+
+  fill(text: string): string {
+    return text.replace(/\$(n|memory|mail)\b/g, (_, key) => this.#refs[key] ?? String(this.round));
+  }
+}
+
+export const commandOf = (line: string) =>
+  Object.keys(actionsOf("commands"))
+    .filter((name) => `${line} `.startsWith(`${name} `))
+    .at(-1);
+
+/** A command line after `roost`. The steps of a round run in order, and each leaves what the next needs. */
 export interface Step {
   line: string;
   /** The row's name, where the command's own would not tell it from another step. */

@@ -2,19 +2,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { actionsOf } from "../../src/app/features.ts";
 import { type Machine, ROOST } from "../../test/support/machine.ts";
-import { SIZES, type Size, settle } from "../commands/nests.ts";
-import { COMMANDS, HOOKS, TOOLS } from "../commands/steps.ts";
+import { ROUNDS, SIZES, type Size, settle, workplace } from "../commands/nests.ts";
+import { Blanks, COMMANDS, commandOf, HOOKS, TOOLS } from "../commands/steps.ts";
 import { type Bench, percentile, type Suite } from "../harness.ts";
 
-const ROUNDS = [1, 2, 3];
-const PLAN = "## Scope\n\n- `src/`\n\n## Decisions\n\n## Open questions\n\n## Acceptance\n\n- It runs: `git status`\n";
 /** It waits for a person in a browser. */
 const UNTIMED = ["server login"];
-
-const commandOf = (line: string) =>
-  Object.keys(actionsOf("commands"))
-    .filter((name) => `${line} `.startsWith(`${name} `))
-    .at(-1);
 
 function requireEveryAction(): void {
   const timed = [...COMMANDS.map(({ line }) => commandOf(line)), ...UNTIMED];
@@ -23,24 +16,6 @@ function requireEveryAction(): void {
     ...Object.keys(actionsOf("tools")).filter((name) => !TOOLS.some(([tool]) => tool === name)),
   ];
   if (missing.length > 0) throw new Error(`Add a step to bench/commands/steps.ts for: ${missing.join(", ")}`);
-}
-
-/** A checkout with plans to approve, and skills and a runbook to add. */
-function workplace(on: Machine): string {
-  const cwd = on.project("shop", "git@github.com:acme/shop.git");
-  on.git(cwd, "commit", "--allow-empty", "-m", "Start");
-  const skill = (folder: string, name: string) =>
-    on.write(
-      `sources/${folder}/${name}/SKILL.md`,
-      `---\nname: ${name}\ndescription: Use when a ${name} is due.\n---\n`,
-    );
-  for (const round of ROUNDS) {
-    for (const door of ["cli", "mcp"]) on.write(`shop/.roost/plans/${door}-${round}.md`, PLAN);
-    skill("one", `skill-${round}`);
-    skill("kit/skills", `kit-skill-${round}`);
-  }
-  on.write("sources/runbook.md", "# Runbook\n\n## Rollback\n\nDeploy the last tag.\n");
-  return cwd;
 }
 
 async function untilServing(on: Machine, cwd: string): Promise<void> {
@@ -58,23 +33,22 @@ async function measure(bench: Bench, label: string, size: Size): Promise<void> {
   const remote = await settle(on, size);
   const cwd = workplace(on);
   const times = new Map<string, number[]>();
-  const known: Record<string, string> = {};
-  const filled = (text: string) => text.replace(/\$(n|memory|mail)\b/g, (_, key) => known[key] ?? "");
+  const blanks = new Blanks();
 
   async function time(name: string, work: () => Promise<unknown>): Promise<void> {
     const start = performance.now();
     const said = await work();
     times.set(name, [...(times.get(name) ?? []), performance.now() - start]);
-    for (const [ref, kind = ""] of String(said).matchAll(/\b(memory|mail):[\w+-]+/g)) known[kind] = ref;
+    blanks.learn(String(said));
   }
   const bare = () => time("bare node", () => on.run(process.execPath, ["-e", "0"]));
 
   for (const round of ROUNDS) {
-    known.n = String(round);
+    blanks.round = round;
     for (const [at, step] of COMMANDS.entries()) {
       if (step.once && round > 1) continue;
       if (at % 5 === 0) await bare();
-      const line = `exec "${process.execPath}" "${ROOST}" ${filled(step.line)}`;
+      const line = `exec "${process.execPath}" "${ROOST}" ${blanks.fill(step.line)}`;
       await time(`roost ${step.name ?? commandOf(step.line) ?? step.line}`, async () => {
         const { code, stdout, stderr } = await (step.asks
           ? on.run("script", ["-qec", line, "/dev/null"], { cwd, input: "y\n" })
@@ -101,9 +75,9 @@ async function measure(bench: Bench, label: string, size: Size): Promise<void> {
       ),
   });
   for (const round of ROUNDS) {
-    known.n = String(round);
+    blanks.round = round;
     for (const [tool, given] of TOOLS) {
-      const args = JSON.parse(filled(JSON.stringify(given)));
+      const args = JSON.parse(blanks.fill(JSON.stringify(given)));
       const request = actionsOf("tools")[tool]
         ? { name: "call_mcp_tool", arguments: { server: "roost", tool, arguments: args } }
         : { name: tool, arguments: args };

@@ -79,6 +79,9 @@ export function addAction(program: Command, action: Action, run: (input: object)
 
   command.description(action.description.replace(/\.?$/, ".")).allowExcessArguments(takesWords);
   takeDashedText(command);
+  if (positionals.includes("command")) {
+    command.showHelpAfterError("Put -- before a command that has flags of its own. Add --help for examples.");
+  }
   for (const key of positionals) {
     for (const field of fields) if (field.key === key) command.addArgument(argumentFor(field));
   }

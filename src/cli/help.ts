@@ -50,5 +50,6 @@ export function arrangeHelp(program: Command): void {
 /** Commander's complaint, in the form of Roost's other errors. */
 export function reworded(message: string): string {
   const cure = message.includes("too many arguments") ? "Put quotes around text that has spaces.\n" : "";
-  return message.replace(/^error: (.)/, (_, first: string) => `roost: ${first.toUpperCase()}`) + cure;
+  const plain = message.replace(/command-argument value (.*) is invalid for argument/s, "$1 will not do for");
+  return plain.replace(/^error: (.)/, (_, first: string) => `roost: ${first.toUpperCase()}`) + cure;
 }

@@ -34,6 +34,7 @@ export const create = defineAction({
     name,
     description: z.string().min(1).max(1024).optional().describe("what it does, and when to use it"),
     plugin: z.string().optional().describe("put it in this plugin, which is made if need be"),
+    dryRun,
   }),
   positionals: ["name"],
   examples: ['roost skill new release-notes --description "Writes release notes. Use when a version is tagged."'],
@@ -41,7 +42,7 @@ export const create = defineAction({
     checkName(input.name, "skill");
     const home = homeFor(session, input.plugin);
     const file = join(home, "skills", input.name, "SKILL.md");
-    await changeFiles(session, `Start the skill ${input.name}`, () => {
+    const plan = () => {
       if (existsSync(file))
         throw new RoostError("name-taken", `${file} exists already.`, `Run \`roost skill edit ${input.name}\`.`);
       const change = emptyChange();
@@ -52,10 +53,12 @@ export const create = defineAction({
       );
       if (input.plugin) ensureManifest(session, change, home);
       return change;
-    });
-    return { name: input.name, file };
+    };
+    if (input.dryRun) plan();
+    else await changeFiles(session, `Start the skill ${input.name}`, plan);
+    return { name: input.name, file, dryRun: input.dryRun };
   },
-  text: ({ file }) => file,
+  text: ({ file, dryRun }) => (dryRun ? `Would write ${file}` : file),
 });
 
 /** As git does, it lets a shell read the variable, which may hold flags. The path goes apart, so it stays text. */
@@ -75,7 +78,7 @@ function openEditor(session: Session, file: string): void {
 export const edit = defineAction({
   name: "skill edit",
   description: "Open a skill in $VISUAL or $EDITOR, and print its path. A shipped skill is first copied to the nest.",
-  input: z.object({ name }),
+  input: z.object({ name, dryRun }),
   positionals: ["name"],
   examples: ["roost skill edit release-notes"],
   async run(input, session) {
@@ -85,6 +88,9 @@ export const edit = defineAction({
     const copied = skill.origin === "shipped";
     const home = homeFor(session, skill.plugin);
     const folder = copied ? join(home, "skills", skill.name) : skill.folder;
+    const file = join(folder, basename(skill.file));
+    const result = { name: skill.name, file, copied, dryRun: input.dryRun };
+    if (input.dryRun) return result;
     if (copied) {
       await changeFiles(session, `Copy the shipped skill ${skill.name}`, () => {
         const change = emptyChange();
@@ -96,11 +102,11 @@ export const edit = defineAction({
         `The nest now has its own ${skill.name}. \`roost skill remove ${skill.name}\` brings the shipped one back.`,
       );
     }
-    const file = join(folder, basename(skill.file));
     openEditor(session, file);
-    return { name: skill.name, file, copied };
+    return result;
   },
-  text: ({ file }) => file,
+  text: ({ file, copied, dryRun }) =>
+    dryRun ? `Would ${copied ? "copy the shipped skill to" : "open"} ${file}` : file,
 });
 
 export const remove = defineAction({
