@@ -123,7 +123,8 @@ function namesFor(members: Described[], about: string[]): string[] {
   const nameWords = tally(members.flatMap(({ name }) => [...new Set(legalName(name).split("-"))]));
   const shared = ofMost(nameWords.find(([word, times]) => word.length > 1 && times > 1 && !FORM_WORDS.has(word)));
   const field = ofMost(fieldsIn(members)[0]);
-  return [shared, field, field && about[0] ? `${field}-${about[0]}` : "", about[0] ?? "", about.slice(0, 2).join("-")]
+  const narrower = about.find((word) => word !== field);
+  return [shared, field, field && narrower ? `${field}-${narrower}` : "", about[0] ?? "", about.slice(0, 2).join("-")]
     .map(legalName)
     .filter(Boolean);
 }
