@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
-import { errorCode, FileError } from "./errors.ts";
+import { type Diagnostic, errorCode, FileError, toDiagnostic } from "./errors.ts";
 
 const MAX_TEXT_BYTES = 64 * 2 ** 20;
 
@@ -31,14 +31,39 @@ export function readText(file: string, maxBytes = MAX_TEXT_BYTES): string | unde
   }
 }
 
+let skipped: Diagnostic[] | undefined;
+
+/**
+ * While `work` runs, up to its first `await`, `listFolder` and `stampOf` pass over what they cannot read and add it to
+ * `faults`. It is for readers alone: what changes files must not take an unreadable folder for an empty one.
+ */
+export function skippingUnreadable<T>(faults: Diagnostic[], work: () => T): T {
+  skipped = faults;
+  try {
+    return work();
+  } finally {
+    skipped = undefined;
+  }
+}
+
+function lookAt<T>(path: string, look: () => T): T | undefined {
+  try {
+    return ifPresent(look);
+  } catch (error) {
+    if (!skipped) throw error;
+    if (!skipped.some(({ file }) => isInside(file, path))) skipped.push(toDiagnostic(path, error));
+    return undefined;
+  }
+}
+
 /** A folder's entries; none if it does not exist. */
 export function listFolder(folder: string): Dirent[] {
-  return ifPresent(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  return lookAt(folder, () => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 /** Changes whenever the file does, without reading it. Undefined if there is no such file. */
 export function stampOf(path: string): string | undefined {
-  const stats = ifPresent(() => statSync(path, { throwIfNoEntry: false }));
+  const stats = lookAt(path, () => statSync(path, { throwIfNoEntry: false }));
   return stats && `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
 }
 

@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { version } from "../../package.json";
 import { type Diagnostic, errorCode, messageOf, toDiagnostic } from "../core/errors.ts";
-import { listFolder } from "../core/files.ts";
+import { listFolder, skippingUnreadable } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { Listing } from "./listing.ts";
 import type { Found, Kind, Source } from "./source.ts";
@@ -65,7 +65,7 @@ class Keeper {
 
   weigh(kind: Kind, found: Found[], session: Session) {
     const listing = this.#listings.find(({ source }) => source.kind === kind);
-    return listing?.source.weigh?.(found, session, listing.asOf);
+    return skippingUnreadable([], () => listing?.source.weigh?.(found, session, listing.asOf));
   }
 
   async #attempt<Result>(session: Session, work: (view: View) => Result | Promise<Result>): Promise<Result> {
@@ -74,6 +74,7 @@ class Keeper {
     for (const listing of this.#listings) {
       const { kind } = listing.source;
       const units = await listing.units(session).catch((error) => void problems.push(toDiagnostic(kind, error)));
+      problems.push(...listing.faults);
       listed.push({ kind, units: units ?? [] });
     }
     const file = indexFile(session);

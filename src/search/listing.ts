@@ -1,4 +1,6 @@
 import { setImmediate } from "node:timers/promises";
+import type { Diagnostic } from "../core/errors.ts";
+import { skippingUnreadable } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { Changes } from "./changes.ts";
 import type { Source, Unit } from "./source.ts";
@@ -13,6 +15,8 @@ export class Listing {
   readonly source: Source;
   /** Replaced each time that the files are looked at. */
   asOf = {};
+  /** What could not be listed then. */
+  faults: Diagnostic[] = [];
   readonly #changes = new Changes();
   #units: Unit[] = [];
   #viewer = "";
@@ -35,7 +39,8 @@ export class Listing {
     }
     this.#viewer = "";
     this.asOf = {};
-    const units = await this.source.units(session);
+    this.faults = [];
+    const units = await skippingUnreadable(this.faults, () => this.source.units(session));
     const same = (unit: Unit, at: number) => unit.id === this.#units[at]?.id && unit.stamp === this.#units[at]?.stamp;
     if (units.length !== this.#units.length || !units.every(same)) this.#units = units;
     this.#viewer = viewer;

@@ -141,3 +141,14 @@ test("one unreadable file hides nothing else, and is named", async () => {
   expect(stdout).toMatch(/^knowledge:good/);
   expect(stderr).toMatch(/Not searched: .*bad\.md/);
 });
+
+// Windows lets only some accounts make a link to a file.
+test.skipIf(process.platform === "win32")("a skill that cannot even be listed hides no other", async () => {
+  const laptop = machine();
+  writeSkill(laptop, "knots", "Tie a bowline.");
+  mkdirSync(join(laptop.nest, "skills/loop"));
+  symlinkSync("SKILL.md", join(laptop.nest, "skills/loop/SKILL.md"));
+  const { stdout, stderr } = await laptop.roost(["search", "bowline"]);
+  expect(stdout).toMatch(/^skill:knots/);
+  expect(stderr).toMatch(/Not searched: .*loop/);
+});

@@ -5,7 +5,7 @@ import { withoutUnusedDefinitions, wordsOfSchema } from "./schema.ts";
 import { signatureOf } from "./signature.ts";
 
 /** The first hit is the likeliest to be called, so it gets the most room. */
-const SIGNATURE_LENGTHS = [420, 200];
+const SIGNATURE_LENGTHS = [420, 240];
 const SUMMARY_LENGTHS = [160, 90];
 const SIGNED = 5;
 
