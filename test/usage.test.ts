@@ -21,3 +21,10 @@ test.each([
 ])("wrong usage names the flag as it is typed: %j", async (args, message) => {
   expect(await machine().roost(args)).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
 });
+
+test("without a terminal, distill shows each item once", async () => {
+  const laptop = machine();
+  await laptop.ok(["remember", "The staging port is 8443."]);
+  const { stdout, stderr } = await laptop.roost(["distill", "--no-review"]);
+  expect((stderr + stdout).match(/> The staging port/g)).toHaveLength(1);
+});

@@ -4,12 +4,13 @@ import { actionsOf } from "../app/features.ts";
 import { performWithUpkeep } from "../app/upkeep.ts";
 import type { Action } from "../core/action.ts";
 import { errorCode, explain } from "../core/errors.ts";
+import { nobody } from "../core/person.ts";
 import { createSession } from "../core/session.ts";
 import { addAction } from "./command.ts";
 import { doors } from "./doors.ts";
 import { arrangeHelp, reworded } from "./help.ts";
 import { withProgress } from "./progress.ts";
-import { printable, say, terminal } from "./terminal.ts";
+import { canAsk, printable, say, terminal } from "./terminal.ts";
 
 export interface Start {
   args: string[];
@@ -28,7 +29,9 @@ const NO_PROGRESS = ["mcp", "skill edit", "secret set"];
 async function execute(action: Action, input: object, flags: GlobalFlags, packageRoot: string): Promise<void> {
   const { home, yes = false, json } = flags;
   const place = { env: process.env, cwd: process.cwd(), packageRoot, home };
-  const session = createSession({ ...place, door: "cli", yes, person: terminal, say });
+  // Unanswered, `distill` lists its items as its result, so its questions need not show them too.
+  const person = action.name === "distill" && !canAsk() ? nobody : terminal;
+  const session = createSession({ ...place, door: "cli", yes, person, say });
   try {
     const work = () => performWithUpkeep(action, input, session);
     const result = await (NO_PROGRESS.includes(action.name) ? work() : withProgress(work));

@@ -3,11 +3,13 @@ import { holdProgress } from "./progress.ts";
 
 const OWN_WORDS = Symbol("own words");
 
+export const canAsk = () => process.stdin.isTTY && process.stderr.isTTY;
+
 /** Prompts go to stderr, which keeps stdout for results. Ctrl-C at one ends the command. */
 async function prompt<T>(
   show: (prompts: typeof import("@clack/prompts"), io: { output: NodeJS.WriteStream }) => Promise<T>,
 ): Promise<Exclude<T, symbol> | undefined> {
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return undefined;
+  if (!canAsk()) return undefined;
   const prompts = await import("@clack/prompts");
   const release = holdProgress();
   const answer = await show(prompts, { output: process.stderr }).finally(release);
@@ -29,7 +31,7 @@ export function say(message: string): void {
 export const terminal: Person = {
   async confirm(question, detail) {
     if (detail) say(detail);
-    if (!process.stdin.isTTY || !process.stderr.isTTY) return undefined;
+    if (!canAsk()) return undefined;
     const { createInterface } = await import("node:readline/promises");
     const release = holdProgress();
     const lines = createInterface({ input: process.stdin, output: process.stderr });

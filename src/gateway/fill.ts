@@ -103,7 +103,9 @@ class Filler {
         const fault = this.#passing.get(idOf(server)) ?? (this.#isDue(server, attempt) ? undefined : attempt?.fault);
         const slow = attempt?.slow || (attempt && underWay(attempt) && ageOf(attempt) > SLOW_MS);
         const why = fault ?? `Server ${server.name} is slow to start. Try again shortly.`;
-        const line = `Not searched: ${oneLine(why, 400)} (\`roost server refresh ${server.name}\` indexes it.)`;
+        // On one line, a server's indented output would run into the cure after it.
+        const parted = why.replace(/(\n .*[^.\n])\n(?=\S)/g, "$1. ");
+        const line = `Not searched: ${oneLine(parted, 400)} (\`roost server refresh ${server.name}\` indexes it.)`;
         return { line, expected: !fault && (!slow || (nothingYet && underWay(attempt))) };
       });
       const hopeless = !missing.some(({ expected }) => expected) || this.#closed;

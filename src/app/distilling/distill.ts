@@ -1,4 +1,3 @@
-import { isatty } from "node:tty";
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
 import { explain } from "../../core/errors.ts";
@@ -51,9 +50,8 @@ export const distill = defineAction({
     propose(session, input);
     const reviewed = input.review ? await review(session) : undefined;
     if (reviewed) session.say(reviewed);
-    // The dashboard shows the stored items, and takes the answers itself. Without a terminal, the result lists them.
-    const listsOnly = session.door === "web" || (session.door === "cli" && !isatty(0));
-    const answers = listsOnly ? undefined : await askPerson(session);
+    // The dashboard shows the stored items, and takes the answers itself.
+    const answers = session.door === "web" ? undefined : await askPerson(session);
     const { items, later } = readProposal(session);
     return { review: reviewed, answers, items, later, summary: draftSummary(session, items) };
   },
