@@ -13,6 +13,7 @@ import { readBytes } from "./swap.ts";
 type Request = "edits" | "fetch" | `waiter-${string}`;
 
 const STARTING_MS = 5000;
+const BURST_MS = { gap: 250, longest: 3000 };
 const FETCH_EVERY_SECONDS = 30;
 const ENTRIES_PER_COMMAND = 400;
 
@@ -39,14 +40,29 @@ function quietly(work: () => void): void {
   } catch {}
 }
 
+/** For a door that stays open. A syncer that started amid a burst of writes would slow it, and commit it in pieces. */
+function startAfterWrites(session: Session): () => void {
+  let waiting: { timer: NodeJS.Timeout; since: number } | undefined;
+  const start = () => {
+    if (!waiting) return;
+    clearTimeout(waiting.timer);
+    waiting = undefined;
+    quietly(() => startSyncer(session));
+  };
+  session.shared.defer(start);
+  return () => {
+    waiting ??= { timer: setTimeout(start, BURST_MS.gap), since: performance.now() };
+    if (performance.now() - waiting.since < BURST_MS.longest) waiting.timer.refresh();
+  };
+}
+
 function ask(session: Session, request: Request): void {
   if (!isAutomatic(session)) return;
   quietly(() => {
     mkdirSync(syncPath(session, "requests"), { recursive: true });
     writeFileSync(syncPath(session, "requests", request), "");
     if (session.door === "cli" || session.door === "hook" || request !== "edits") return startSyncer(session);
-    // Starting a process takes longer than the write, so the reply goes first.
-    setTimeout(() => quietly(() => startSyncer(session)), 5);
+    session.shared.once(startAfterWrites, () => startAfterWrites(session))();
   });
 }
 

@@ -147,3 +147,12 @@ test("16 sessions write to one clone while another machine's notes arrive in the
   const notes = memoryOn(laptop).match(/t?here-\d+\./g);
   expect([notes.length, new Set(notes).size]).toEqual([32, 32]);
 });
+
+test("a note reaches the remote although its session ends at once", async () => {
+  const { laptop, remote } = await linked();
+  await quiet(laptop);
+  const agent = await laptop.mcp();
+  await callText(agent, "remember", { text: "last words" });
+  await agent.close();
+  await expect.poll(() => published(laptop, remote)).toContain("last words");
+});
