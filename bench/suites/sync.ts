@@ -1,10 +1,10 @@
-import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { Link } from "../../test/support/link.ts";
 import { callText, type Machine } from "../../test/support/machine.ts";
 import { type Bench, median, percentile, type Suite } from "../harness.ts";
+import { addHistory } from "../history.ts";
 
 const NOTES = 10;
 const LONGEST_MS = 300_000;
@@ -89,21 +89,6 @@ async function baseline(bench: Bench, size: number, latency: number): Promise<nu
   const seconds = (performance.now() - start) / 1000;
   if ((await delivered()).length !== size * NOTES) throw new Error("The baseline lost notes.");
   return seconds;
-}
-
-/** A remote whose history is `commits` notes long, over 200 files. */
-function addHistory(on: Machine, remote: string, commits: number): void {
-  const files = new Map<string, string>();
-  const script = Array.from({ length: commits }, (_, at) => {
-    const path = `agents/old${at % 20}/agent/topic-${at % 200}.md`;
-    const text = `${files.get(path) ?? ""}- an older note, number ${at}\n`;
-    files.set(path, text);
-    const from = at === 0 ? "from refs/heads/main^0\n" : "";
-    const head = `commit refs/heads/main\ncommitter bench <bench@example.com> ${1.7e9 + at} +0000\ndata 6\nmemory\n${from}`;
-    return `${head}M 100644 inline ${path}\ndata ${text.length}\n${text}\n`;
-  });
-  execFileSync("git", ["fast-import", "--quiet"], { cwd: remote, env: on.env, input: script.join("") });
-  on.git(remote, "gc", "--quiet");
 }
 
 /** `roost sync` when both sides have a new note. */

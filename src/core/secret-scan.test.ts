@@ -83,3 +83,9 @@ test("literal secrets in a server's entry are found by name and by format", () =
     "headers.Authorization Authorization mno345",
   ]);
 });
+
+test("a key in the path of a URL is found, and a commit id there is not", () => {
+  const url = (part: string) => ({ url: `https://example.com/api/mcp/s/${part}/mcp` });
+  expect(literalSecretsIn(url(`${RANDOM}==`))).toEqual([{ path: ["url"], label: "key", value: `${RANDOM}==` }]);
+  expect(literalSecretsIn(url("3924de9f83378aa28a9c12d4e1023aa28a9c12d4"))).toEqual([]);
+});

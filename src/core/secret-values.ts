@@ -35,6 +35,12 @@ function secretsOfString(name: string, text: string): Omit<LiteralSecret, "path"
   const inUrl = [...text.matchAll(/[?&;](?<label>[\w-]+)=(?<value>[^&;#\s]+)|:\/\/[^\s:/@]*:(?<password>[^\s/]+)@/g)]
     .map(({ groups }) => ({ label: groups?.label ?? "password", value: groups?.value ?? groups?.password ?? "" }))
     .filter((part) => namesSecret(part.label) && isLiteral(part.value));
+  // Hosted servers such as Zapier's take the key as a part of the path. Names and commit ids are not this mixed.
+  const inPath =
+    /^https?:\/\/[^?#\s]*?\/(?=[^/?#]*[a-z])(?=[^/?#]*[A-Z])(?=[^/?#]*\d)([A-Za-z\d+=%]{32,})(?:[/?#]|$)/.exec(
+      text,
+    )?.[1];
+  if (inPath) inUrl.push({ label: "key", value: inPath });
   const known = findSecrets(text)
     .filter((secret) => !inUrl.some((part) => part.value.includes(secret.value) || secret.value.startsWith(part.value)))
     .map((secret) => ({ label: label || "token", value: secret.kind === "private key" ? text : secret.value }));

@@ -111,6 +111,16 @@ async function holdsNest(repo: Repo, { url }: Remote, tip: string): Promise<bool
   throw new RoostError("not-a-nest", message, "Give an empty repository. To use this one all the same, add --yes.");
 }
 
+/** Joining sends all that this nest holds to the other, and that cannot be taken back. */
+async function confirmMerge(repo: Repo, { url }: Remote, head: string, tip: string): Promise<void> {
+  const known = repo.upstream?.url;
+  if (!known || known === url || (await repo.text(["merge-base", head, tip], { ok: [1] }))) return;
+  const message = withoutCredentials(`This nest syncs with ${known}, and ${url} holds another nest.`);
+  if (await agree(repo.session, "Merge the two, and sync with the second from now on?", message)) return;
+  const cure = "To merge them there, add --yes. To keep both, set ROOST_HOME to another folder for the second.";
+  throw new RoostError("another-nest", message, cure);
+}
+
 async function wantsEncryption(session: Session, options: NestOptions, firstPush: boolean): Promise<boolean> {
   if (options.encrypt || (options.key && firstPush)) return true;
   if (!firstPush || session.yes || hasKey(session)) return false;
@@ -176,6 +186,7 @@ export async function setUpNest(session: Session, options: NestOptions): Promise
     const joining = remote?.branch !== undefined && (!head || repo.upstream?.url !== remote.url);
     const tip = remote && (await tipOf(repo, remote));
     const needsTemplate = remote && tip && !(await holdsNest(repo, remote, tip));
+    if (remote && head && tip && !needsTemplate) await confirmMerge(repo, remote, head, tip);
     nameMachine(session, remote && (await otherMachines(repo, tip, head)));
     if (!head && !tip) writeTemplate(session);
 

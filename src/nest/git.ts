@@ -22,6 +22,10 @@ export interface GitOptions {
   env?: Env;
 }
 
+/** Progress, and the advice that git gives after any failure to connect. */
+const NOISE =
+  /^hint:|\d+% \(|objects: \d|Total \d|^Delta compression|^fatal: Could not read from remote|^Please make sure|^and the repository/;
+
 export class GitError extends RoostError {
   readonly stdout: string;
   readonly stderr: string;
@@ -29,9 +33,10 @@ export class GitError extends RoostError {
   constructor(command: string, stdout: string, stderr: string) {
     const lines = stderr
       .split(/[\r\n]+/)
-      .filter((line) => line.trim() && !/^hint:|\d+% \(|objects: \d|Total \d|^Delta compression/.test(line));
+      .filter((line) => line.trim() && !NOISE.test(line))
+      .map((line) => line.replace(/^fatal: /, "").trimEnd());
     const cure = /is corrupt|bad object/.test(stderr) ? "Run `roost doctor`." : undefined;
-    super("git", `git ${command} failed: ${withoutCredentials(lines.slice(0, 6).join("\n"))}`, cure);
+    super("git", `git ${command} failed: ${withoutCredentials(lines.slice(0, 6).join("\n") || stderr.trim())}`, cure);
     this.stdout = stdout;
     this.stderr = stderr;
   }

@@ -18,9 +18,15 @@ function nearestWith(session: Session, marker: string): string | undefined {
   return undefined;
 }
 
+/** There is no project in the home folder or at the root, where desktop hosts start. */
+function rootOf(session: Session): string | undefined {
+  const root = nearestWith(session, ".git") ?? nearestWith(session, ".roost") ?? session.cwd;
+  return root === session.userHome || root === dirname(root) || root === session.nest ? undefined : root;
+}
+
 /** The folder whose `.roost/` holds the workspace tier: the nearest that has one, or else where one would go. */
 export function workspaceOf(session: Session): string | undefined {
-  return nearestWith(session, ".roost") ?? projectOf(session)?.root;
+  return nearestWith(session, ".roost") ?? rootOf(session);
 }
 
 /** A remote's URL less credentials, scheme, port and `.git`, so that SSH and HTTPS clones are one project. */
@@ -57,10 +63,10 @@ function remoteOf(root: string): string | undefined {
   return urls.get("origin") ?? urls.values().next().value;
 }
 
-/** The project being worked on. There is none in the home folder or at the root, where desktop hosts start. */
+/** The project being worked on. */
 export function projectOf(session: Session): Project | undefined {
-  const root = nearestWith(session, ".git") ?? nearestWith(session, ".roost") ?? session.cwd;
-  if (root === session.userHome || root === dirname(root) || root === session.nest) return undefined;
+  const root = rootOf(session);
+  if (!root) return undefined;
   const remote = remoteOf(root);
   return { id: remote ? normalizeRemote(remote) : basename(root), root };
 }

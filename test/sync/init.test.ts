@@ -95,6 +95,19 @@ test("a repository of code gets no memory unless the person agrees, and then get
   expect(filesOn(laptop, remote)).toEqual(expect.arrayContaining(["roost.json", "agents/laptop/cli/memory.md"]));
 });
 
+test("a nest with a remote is not merged into another nest unless the person agrees", async () => {
+  const [work, home] = [manual("work"), manual("home")];
+  const remote = home.remote();
+  await init(home, remote);
+  await work.ok(["remember", "the client's plans"]);
+  await init(work, work.remote());
+  expect((await work.roost(["init", remote, "--no-connect"])).stderr).toContain("holds another nest");
+  await work.ok(["sync"]);
+  expect(filesOn(home, remote)).not.toContain("agents/work/cli/memory.md");
+  await init(work, remote, "--yes");
+  expect(filesOn(home, remote)).toContain("agents/work/cli/memory.md");
+});
+
 test("a nestwork repository opens unchanged, under the names that its scripts use here", async () => {
   const laptop = unnamed();
   laptop.write(".nestwork_host", "studio\r\n");
