@@ -49,6 +49,15 @@ function connectionFor(session: Session, host: Host, earlier: Connection | undef
   return { ...earlier, parts: parts ?? earlier?.parts ?? [...PARTS], env };
 }
 
+/** The first folder would lose Roost's entry, and with it the servers that import took from it. */
+function refuseSecondFolder(session: Session, host: Host, earlier: Connection | undefined, now: Connection): void {
+  const [from, to] = [earlier ?? now, now].map((connection) => layoutOf(session, host, connection).servers[0].file);
+  if (from === to) return;
+  const message = `${host.title} is connected in ${from}, but ${Object.keys(now.env).join(" and ")} now leads to ${to}.`;
+  const cure = `One folder is connected at a time. Unset that, or first run: roost disconnect ${host.name}`;
+  throw new RoostError("other-folder", message, cure);
+}
+
 /** The edits that record the person's consent to this host's hooks, and whether the host has them already. */
 export async function consentOf(session: Session, host: Host, connection: Connection) {
   const layout = layoutOf(session, host, connection);
@@ -93,6 +102,7 @@ export async function connect(session: Session, { hosts: names, parts, dryRun }:
   const report = newReport(hosts, dryRun);
   const known = readHostsState(session).hosts;
   const chosen = hosts.map((host) => ({ host, connection: connectionFor(session, host, known[host.name], parts) }));
+  for (const { host, connection } of chosen) refuseSecondFolder(session, host, known[host.name], connection);
 
   const setup: Wanted = {};
   for (const { host, connection } of chosen) {

@@ -30,6 +30,8 @@ export interface Host {
   commands?: Commands;
   /** The person's rules for single MCP tools, where they are kept apart from the server's entry. */
   rules?(peek: Peek, layout: Layout, project: string | undefined, servers: string[]): ToolRule[];
+  /** Where the person switched a server off or limited it, in a way that no rule of Roost can keep. */
+  limitedIn?(peek: Peek, layout: Layout, project: string | undefined, server: string): string | undefined;
   /** Rules and limits that a server's own entry holds, under keys that Roost does not read. */
   entryRules?(entry: Json): Omit<ToolRule, "server">[];
   /** Arguments for one prompt from stdin, with no tools. `files` are written in `folder`, and `servers` are its own. */

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { formatDiagnostic } from "../core/errors.ts";
 import { listFolder, stampOf } from "../core/files.ts";
@@ -7,7 +7,7 @@ import type { Session } from "../core/session.ts";
 import { skillsIn } from "../skills/library.ts";
 import { HOSTS } from "./list.ts";
 import { longRules } from "./rules.ts";
-import { appFolder, type HostsState, readHostsState, runsThisRelease } from "./state.ts";
+import { appFolder, type HostsState, isNewer, readHostsState, runsThisRelease } from "./state.ts";
 
 /** Changes when links, commands or blocks may have to. It reads no skill, and does not list the plugins' skills. */
 export function followStamp(session: Session, state: HostsState): string {
@@ -25,10 +25,24 @@ export function followStamp(session: Session, state: HostsState): string {
   return digest(JSON.stringify(inputs), 16);
 }
 
+/** npm writes a package file by file. */
+const INSTALL_MS = 60_000;
+
+/** Hosts run a copy, which would not notice that the person upgraded the package itself. */
+function isUpgraded(session: Session, source: string): boolean {
+  if (!isNewer(source, appFolder(session)) || !existsSync(join(source, "dist", "roost.cjs"))) return false;
+  const { uid, ctimeMs } = statSync(join(source, "package.json"));
+  // The folder may have been a temporary one, whose name another user has taken since.
+  return (uid === 0 || uid === statSync(session.home).uid) && Date.now() - ctimeMs > INSTALL_MS;
+}
+
 /** Brings the copy of the package, and every host's links, commands and block, up to date. Cheap when they are. */
 export async function keepInStep(session: Session): Promise<void> {
   const state = readHostsState(session);
   if (Object.keys(state.hosts).length === 0) return;
+  if (state.source && isUpgraded(session, state.source)) {
+    return (await import("./refresh.ts")).upgradeFrom(session, state.source);
+  }
   const isCurrent = runsThisRelease(session) && existsSync(state.surroundings?.node ?? "");
   if (isCurrent && state.followed === followStamp(session, state)) return;
   const { problems } = await (await import("./refresh.ts")).refresh(session);

@@ -22,6 +22,11 @@ export async function changeHosts<T>(
   });
 }
 
+/** Only copies the package. The next session runs it, and brings the hosts' files in step. */
+export function upgradeFrom(session: Session, packageRoot: string): Promise<void> {
+  return changeHosts(session, false, (state) => installRuntime({ ...session, packageRoot }, state, false));
+}
+
 export function refresh(session: Session): Promise<Outcome> {
   return changeHosts(session, false, (state) => {
     installRuntime(session, state, false);

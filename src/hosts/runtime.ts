@@ -1,21 +1,19 @@
 import { constants, cpSync, existsSync, renameSync, rmSync, statSync, unlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
-import { version } from "../../package.json";
 import { ifPresent, listFolder, readState, readText } from "../core/files.ts";
 import { digest } from "../core/hash.ts";
 import type { Session } from "../core/session.ts";
 import { writeAtomic } from "../core/write.ts";
 import { isTaken, linkFolder, linkTarget, realPath } from "./edits/paths.ts";
 import { cmdLauncher, type Surroundings, shLauncher } from "./launcher.ts";
-import { appFolder, entryOf, type HostsState } from "./state.ts";
+import { appFolder, entryOf, type HostsState, isNewer, versionOf } from "./state.ts";
 
 /** Running sessions load their chunks from the release that they started on. */
 const RELEASES_KEPT = 3;
 const CONTENTS = ["dist", "library", "package.json"];
 
 interface Manifest {
-  version?: string;
   dependencies?: Record<string, string>;
   optionalDependencies?: Record<string, string>;
 }
@@ -58,17 +56,17 @@ function prune(releases: string, current: string): void {
   }
 }
 
-const isNewer = (a: string, b: string) => a.localeCompare(b, "en", { numeric: true }) > 0;
 const isWhole = (copy: string, of: string) =>
   listFolder(join(of, "dist")).every(({ name }) => existsSync(join(copy, "dist", name)));
 
-function installPackage(session: Session, asked: boolean): void {
+function installPackage(session: Session, state: HostsState, asked: boolean): void {
   const app = appFolder(session);
   const from = realPath(session.packageRoot);
   const releases = join(session.home, "releases");
-  const release = join(releases, `${version}-${digest(entryOf(from) ?? "", 10)}`);
+  const release = join(releases, `${versionOf(from)}-${digest(entryOf(from) ?? "", 10)}`);
   if (dirname(from) === realPath(releases) && existsSync(app)) return;
-  if (!asked && isNewer(manifestOf(app).version ?? "", version)) return;
+  if (!asked && isNewer(app, from)) return;
+  state.source = from;
 
   if (!existsSync(release) || !isWhole(release, from)) copyPackage(from, release);
   if (linkTarget(app) === release) return;
@@ -110,7 +108,7 @@ function writeLaunchers(session: Session, surroundings: Surroundings): void {
  * connect, an older Roost does not replace a newer copy, and the launcher keeps what it knew of their shell.
  */
 export function installRuntime(session: Session, state: HostsState, asked: boolean): void {
-  installPackage(session, asked);
+  installPackage(session, state, asked);
   if (asked || !state.surroundings) state.surroundings = surroundingsOf(session);
   if (!existsSync(state.surroundings.node)) state.surroundings.node = process.execPath;
   writeLaunchers(session, state.surroundings);

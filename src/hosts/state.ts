@@ -28,6 +28,8 @@ export interface HostsState {
   /** The stamp of what links, commands and blocks were last made from. */
   followed?: string;
   surroundings?: Surroundings;
+  /** The installed package that the copy was made from. */
+  source?: string;
 }
 
 export function stateFile(session: Session): string {
@@ -56,6 +58,14 @@ export function appFolder(session: Session): string {
 /** The entry file names the first chunk by its hash, and so changes with any code. */
 export function entryOf(packageRoot: string): string | undefined {
   return readText(join(packageRoot, "dist", "roost.cjs"));
+}
+
+export function versionOf(packageRoot: string): string {
+  return readState<{ version?: string }>(join(packageRoot, "package.json"))?.version ?? "";
+}
+
+export function isNewer(packageRoot: string, other: string): boolean {
+  return versionOf(packageRoot).localeCompare(versionOf(other), "en", { numeric: true }) > 0;
 }
 
 export function runsThisRelease(session: Session): boolean {

@@ -10,8 +10,9 @@ import {
   symlinkSync,
 } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "../../src/hosts/connect.ts";
+import { keepInStep } from "../../src/hosts/in-step.ts";
 import { machine, sessionOn } from "../support/fixtures.ts";
 import { type Machine, REPO } from "../support/machine.ts";
 import { hook, snapshot, valueIn, writeSkill } from "./support.ts";
@@ -60,6 +61,23 @@ describe.runIf(posix)("the launcher", () => {
     expect(snapshot(on)).toEqual(before);
   });
 
+  test("takes up a newer package where it was installed from, once npm has finished with it", async () => {
+    const on = machine();
+    const entry = packageIn(on, "global");
+    await on.run(process.execPath, [entry, "connect", "codex"]);
+    const manifest = join(on.root, "global/package.json");
+    on.write(manifest, { ...JSON.parse(on.read(manifest)), version: "99.0.0" });
+    on.write(entry, `${on.read(entry)}\n// upgraded\n`);
+    const session = sessionOn(on, { packageRoot: join(on.roostHome, "app") });
+
+    await keepInStep(session);
+    expect(on.read(".roost/app/dist/roost.cjs")).not.toContain("// upgraded");
+    vi.setSystemTime(Date.now() + 120_000);
+    onTestFinished(() => void vi.useRealTimers());
+    await keepInStep(session);
+    expect(on.read(".roost/app/dist/roost.cjs")).toContain("// upgraded");
+  });
+
   test("uses Termux's own shell on Android", async () => {
     const on = machine();
     const session = sessionOn(on, { platform: "android", env: { ...on.env, PREFIX: "/data/termux/usr" } });
@@ -87,6 +105,7 @@ test("--only installs just those parts, and takes the others out again", async (
   await on.ok(["connect", "claude-code"]);
   expect(Object.keys(jsonIn(on, ".claude/settings.json", "hooks"))).toEqual(["PreToolUse"]);
   expect(readdirSync(join(on.home, ".claude"))).toEqual(["settings.json"]);
+  if (posix) expect(lstatSync(join(on.home, ".claude.json")).mode & 0o077).toBe(0);
   expect(await hook(on, "claude-code", "session-start", {})).toBeUndefined();
 });
 

@@ -57,6 +57,91 @@ test("a moved server is put back beside what the host has written since", async 
   expect(JSON.parse(on.read(".claude.json"))).toEqual({ mcpServers: { db: server("one") }, numStartups: 9 });
 });
 
+test("a moved server comes back with its comments, though its host wrote to the file and the ledger was damaged", async () => {
+  const on = machine();
+  const table = (name: string) =>
+    `# ${name}\r\n[mcp_servers.${name}] # ours\r\ncommand = 'node'\r\n# was: deno\r\nargs = [\r\n  '${FIXTURE}', # why\r\n]\r\n[mcp_servers.${name}.env]\r\nTAG = '${name}'\r\n\r\n`;
+  const toml = `model = "x"\r\n\r\n${table("a")}${table("b")}[tui]\r\nwide = true\r\n`;
+  const entry = `{ /* why */ "command": "node", "args": [${JSON.stringify(FIXTURE)}] }`;
+  on.write(".codex/config.toml", toml);
+  on.write(".gemini/settings.json", `\ufeff{\n  "mcpServers": {\n    "c": ${entry}\n  }\n}\n`);
+  expect(outcomes(await on.json(["import"]))).toEqual(["a moved codex", "b moved codex", "c moved gemini"]);
+
+  const added = '\r\n[projects."/shop"]\r\ntrust_level = "trusted"\r\n';
+  on.write(".codex/config.toml", on.read(".codex/config.toml") + added);
+  on.write(".gemini/settings.json", `${on.read(".gemini/settings.json")}// new\n`);
+  on.write(".roost/hosts/ledger.json", '{"edits": {"co');
+  await on.ok(["disconnect"]);
+  expect(on.read(".codex/config.toml")).toBe(toml + added);
+  expect(on.read(".gemini/settings.json")).toBe(`\ufeff{\n  "mcpServers": {\n    "c": ${entry}\n  }\n}\n// new\n`);
+});
+
+test("a second folder of a host does not take Roost from the one whose servers it holds", async () => {
+  const on = machine();
+  on.write(".claude.json", { mcpServers: { db: server("one") } });
+  await on.ok(["import"]);
+  const before = snapshot(on);
+  const { stderr } = await on.roost(["connect", "claude-code"], { env: { CLAUDE_CONFIG_DIR: join(on.home, "work") } });
+  expect(stderr).toContain("roost disconnect claude-code");
+  expect(snapshot(on)).toEqual(before);
+});
+
+const db = { db: server("one") };
+test.each([
+  ["in one project", { ".claude.json": { mcpServers: db, projects: { "/shop": { disabledMcpServers: ["db"] } } } }],
+  [
+    "in one of two hosts",
+    { ".claude.json": { mcpServers: db }, ".cursor/mcp.json": { mcpServers: { db: { ...db.db, disabled: true } } } },
+  ],
+  [
+    "by gemini mcp disable",
+    { ".gemini/settings.json": { mcpServers: db }, ".gemini/mcp-server-enablement.json": { db: { enabled: false } } },
+  ],
+  ["in a list of servers", { ".qwen/settings.json": { mcpServers: db, mcp: { excluded: ["DB"] } } }],
+  [
+    "for one agent",
+    { ".config/opencode/opencode.json": { mcp: db, agent: { plan: { permission: { "db_*": "deny" } } } } },
+  ],
+  [
+    "by a hook for every server",
+    {
+      ".claude.json": { mcpServers: db },
+      ".claude/settings.json": { hooks: { PreToolUse: [{ matcher: "mcp__.*__write.*", hooks: [] }] } },
+    },
+  ],
+])("a server that is held back %s does not become free through Roost", async (_, files) => {
+  const on = machine();
+  for (const [path, content] of Object.entries(files)) on.write(path, content);
+  expect((await on.json(["import"])).items).toMatchObject([{ name: "db", outcome: "stays" }]);
+  expect(serversIn(on, ".roost/mcp_config.json")).toEqual({});
+});
+
+test.each([
+  { ".claude.json": { mcpServers: db }, ".claude/settings.json": { permissions: { deny: ["mcp__*__drop*"] } } },
+  { ".config/opencode/opencode.json": { mcp: db, permission: { "*_drop*": "deny" } } },
+  { ".gemini/settings.json": { mcpServers: db, tools: { exclude: ["db__drop*"] } } },
+])("a tool that is denied by a wider or older pattern stays denied (%#)", async (files) => {
+  const on = machine();
+  for (const [path, content] of Object.entries(files)) on.write(path, content);
+  await on.ok(["import"]);
+  expect(serversIn(on, ".roost/mcp_config.json").db.deny).toContain("drop*");
+});
+
+test("what may be a key of an unknown kind is not synced, and a container keeps its variables", async () => {
+  const on = machine();
+  const key = "4f9a1c7e2b8d4e6fa0c35d7b9e1f2a48";
+  const command = "no-such-docker";
+  const mcpServers = {
+    keyed: { command, args: [`a/${key}/b`] },
+    boxed: { command, args: ["run", "-e", "REGION", `@acme/s3-to-ec2-mcp-server@sha256:${key}`] },
+  };
+  on.write(".claude.json", { mcpServers });
+  await on.ok(["import"]);
+  const { keyed, boxed } = serversIn(on, ".roost/nest/mcp_config.json");
+  expect(keyed?.args[0] ?? "").not.toContain(key);
+  expect(boxed.env).toEqual({ REGION: "${REGION:-}" });
+});
+
 test("a server that the person puts back by hand is not taken out again by connect", async () => {
   const on = machine();
   on.write(".claude.json", { mcpServers: { db: server("one") } });

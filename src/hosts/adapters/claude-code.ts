@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Host } from "../host.ts";
+import type { Host, Layout } from "../host.ts";
 import {
   allowRules,
   CONTEXT_LIMIT,
@@ -7,10 +7,17 @@ import {
   commandFile,
   hookGroup,
   hookItems,
+  objectOf,
   permissionRules,
+  textsOf,
   USER_ONLY,
   WITH_FAILURES,
 } from "./common.ts";
+
+function settingsOf({ settings = "" }: Layout, project: string | undefined): string[] {
+  const local = project ? ["settings.json", "settings.local.json"].map((name) => join(project, ".claude", name)) : [];
+  return [settings, ...local];
+}
 
 export const claudeCode: Host = {
   name: "claude-code",
@@ -42,8 +49,18 @@ export const claudeCode: Host = {
   entry: (launch) => ({ type: "stdio", ...launch, alwaysLoad: true }),
   approve: (layout, tools) => allowRules(layout.settings, tools),
   rules(peek, layout, project, servers) {
-    const local = project ? ["settings.json", "settings.local.json"].map((name) => join(project, ".claude", name)) : [];
-    return permissionRules(peek, [layout.settings, ...local], servers);
+    return permissionRules(peek, settingsOf(layout, project), servers);
+  },
+  limitedIn(peek, layout, project, server) {
+    const keys = project ? ["disabledMcpServers", "disabledMcpjsonServers"] : ["disabledMcpServers"];
+    const isOff = (settings: unknown) => keys.some((key) => textsOf(objectOf(settings)[key]).includes(server));
+    const [{ file }] = layout.servers;
+    const [folder] =
+      Object.entries(objectOf(peek({ file, path: ["projects"] }))).find(
+        ([folder, settings]) => (!project || folder === project.replaceAll("\\", "/")) && isOff(settings),
+      ) ?? [];
+    if (folder) return `${file}, for ${folder}`;
+    return settingsOf(layout, project).find((file) => isOff(peek({ file, path: [] })));
   },
   hooks: {
     events: WITH_FAILURES,

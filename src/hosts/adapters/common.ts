@@ -93,7 +93,8 @@ export function rulesFrom(pattern: string, decision: ToolRule["decision"], serve
   return servers.flatMap((server) => {
     const prefix = `mcp__${inToolName(server)}`;
     if (pattern === prefix || (pattern === "mcp__*" && decision !== "allow")) return { server, tool: "*", decision };
-    return pattern.startsWith(`${prefix}__`) ? { server, tool: pattern.slice(prefix.length + 2), decision } : [];
+    const start = [`${prefix}__`, ...(decision === "allow" ? [] : ["mcp__*__"])].find((one) => pattern.startsWith(one));
+    return start ? { server, tool: pattern.slice(start.length), decision } : [];
   });
 }
 

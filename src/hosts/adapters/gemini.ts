@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { listFolder } from "../../core/files.ts";
 import type { Host, Json, ToolRule } from "../host.ts";
 import { claudeReply, hookGroup, hookItems, objectOf, replyWith, sharedSkills, textsOf } from "./common.ts";
@@ -13,6 +13,16 @@ export function geminiEntry(launch: Json, variables: string[]): Json {
 
 export const trustRules: Host["entryRules"] = (entry) =>
   entry.trust === true ? [{ tool: "*", decision: "allow" }] : [];
+
+/** By the lists of servers in the settings, or by `mcp disable`. Both ignore letter case. */
+export const switchedOffIn: Host["limitedIn"] = (peek, { settings = "" }, _project, server) => {
+  const name = server.toLowerCase();
+  const listed = (key: string) => textsOf(peek({ file: settings, path: ["mcp", key] })).map((one) => one.toLowerCase());
+  const allowed = listed("allowed");
+  if (listed("excluded").includes(name) || (allowed.length > 0 && !allowed.includes(name))) return settings;
+  const file = join(dirname(settings), "mcp-server-enablement.json");
+  return peek({ file, path: [name, "enabled"] }) === false ? file : undefined;
+};
 
 export const gemini: Host = {
   name: "gemini",
@@ -46,6 +56,7 @@ export const gemini: Host = {
     return [{ kind: "file", file: join(policies, "roost.toml"), text }];
   },
   entryRules: trustRules,
+  limitedIn: switchedOffIn,
   rules(peek, { settings = "", policies = "" }, _project, servers) {
     const decisions: Record<string, ToolRule["decision"]> = { deny: "deny", ask_user: "ask" };
     const listed = (...path: string[]) => textsOf(peek({ file: settings, path }));
@@ -55,16 +66,13 @@ export const gemini: Host = {
       .map(objectOf);
     const rules = [...policy, { toolName: listed("tools", "exclude"), decision: "deny" }];
     return servers.flatMap((server): ToolRule[] => {
-      const allowed = listed("mcp", "allowed");
-      if (listed("mcp", "excluded").includes(server) || (allowed.length > 0 && !allowed.includes(server))) {
-        return [{ server, tool: "*", decision: "deny" }];
-      }
       return rules.flatMap(({ mcpName, toolName = "*", decision: word }: Json) => {
         const decision = decisions[String(word)];
         if (!decision || (mcpName && mcpName !== "*" && mcpName !== server)) return [];
-        const prefix = mcpName ? "" : `mcp_${server}_`;
-        const names = textsOf([toolName].flat()).filter((name) => name.startsWith(prefix));
-        return names.map((name) => ({ server, tool: name.slice(prefix.length), decision }));
+        return textsOf([toolName].flat()).flatMap((name) => {
+          const prefix = mcpName ? "" : [`mcp_${server}_`, `${server}__`, "mcp_*_"].find((one) => name.startsWith(one));
+          return prefix === undefined ? [] : { server, tool: name.slice(prefix.length), decision };
+        });
       });
     });
   },

@@ -30,6 +30,17 @@ export const Roost = async ({ directory: cwd }) => ({
 });
 `;
 
+const patternsIn = (settings: unknown) =>
+  ["tools", "permission"].flatMap((key) => Object.entries(objectOf(objectOf(settings)[key])));
+
+/** The globs for a server's tools that a pattern over `<server>_<tool>` makes. `*` alone holds for Roost's tools too. */
+function toolsNamed(pattern: string, server: string): string[] {
+  const name = inToolName(server);
+  if (pattern === `${name}*`) return ["*"];
+  if (pattern.startsWith(`${name}_`)) return [pattern.slice(name.length + 1)];
+  return /^\*./.test(pattern) ? [pattern, pattern.replace(/^\*_/, "")] : [];
+}
+
 export const opencode: Host = {
   name: "opencode",
   title: "OpenCode",
@@ -59,19 +70,21 @@ export const opencode: Host = {
   projectServers: ["opencode.json", "opencode.jsonc"].map((file) => ({ file, path: ["mcp"] })),
   entry: ({ command, args }) => ({ type: "local", command: [command, ...args] }),
   rules(peek, layout, _project, servers) {
-    const settings = layout.servers.flatMap(({ file }) =>
-      ["tools", "permission"].flatMap((key) => Object.entries(objectOf(peek({ file, path: [key] })))),
-    );
+    const settings = layout.servers.flatMap(({ file }) => patternsIn(peek({ file, path: [] })));
     const decisions: Record<string, ToolRule["decision"]> = { false: "deny", deny: "deny", ask: "ask" };
     return servers.flatMap((server) =>
       settings.flatMap(([pattern, setting]) => {
-        const name = inToolName(server);
-        const tool = pattern === `${name}*` ? "*" : pattern.startsWith(`${name}_`) && pattern.slice(name.length + 1);
         const decision = decisions[String(setting)];
-        return tool && decision ? { server, tool, decision } : [];
+        return decision ? toolsNamed(pattern, server).map((tool) => ({ server, tool, decision })) : [];
       }),
     );
   },
+  limitedIn: (peek, layout, _project, server) =>
+    layout.servers.find(({ file }) =>
+      Object.values(objectOf(peek({ file, path: ["agent"] })))
+        .flatMap(patternsIn)
+        .some(([pattern]) => toolsNamed(pattern, server).length > 0),
+    )?.file,
   hooks: {
     events: {
       "session-start": ["experimental.chat.system.transform"],

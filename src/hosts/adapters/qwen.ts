@@ -12,7 +12,7 @@ import {
   USER_ONLY,
   WITH_FAILURES,
 } from "./common.ts";
-import { geminiEntry, trustRules } from "./gemini.ts";
+import { geminiEntry, switchedOffIn, trustRules } from "./gemini.ts";
 
 export const qwen: Host = {
   name: "qwen",
@@ -40,6 +40,7 @@ export const qwen: Host = {
   entry: (launch, variables) => ({ ...geminiEntry(launch, variables), alwaysLoadTools: true }),
   approve: (layout, tools) => allowRules(layout.settings, tools),
   entryRules: trustRules,
+  limitedIn: switchedOffIn,
   rules: (peek, layout, project, servers) =>
     permissionRules(peek, [layout.settings, project && join(project, ".qwen", "settings.json")], servers),
   hooks: {

@@ -9,13 +9,15 @@ import { readText } from "../../core/files.ts";
 import { parseJsonc } from "../../core/jsonc.ts";
 import type { Json, Peek } from "../host.ts";
 import type { Path } from "./edit.ts";
-import { editJson, nested } from "./json-edit.ts";
-import { editToml } from "./toml-edit.ts";
+import { editJson, nested, restoreJson } from "./json-edit.ts";
+import { editToml, restoreToml } from "./toml-edit.ts";
 
 interface Format {
   name: string;
   parse(text: string, file: string): unknown;
   edit(text: string, path: Path, wanted: (path: Path) => unknown): string;
+  /** Texts that may hold the value at `path` as it stands in `original`, best first. */
+  restore?(text: string, path: Path, original: string): string[];
 }
 
 const json: Format = {
@@ -29,6 +31,7 @@ const json: Format = {
     }
   },
   edit: (text, path, wanted) => editJson(text, path, wanted(path)),
+  restore: restoreJson,
 };
 const json5: Format = {
   ...json,
@@ -39,6 +42,7 @@ const toml: Format = {
   name: "TOML",
   parse: (text) => parseToml(text, { integersAsBigInt: "asNeeded" }),
   edit: editToml,
+  restore: restoreToml,
 };
 const yaml: Format = {
   name: "YAML",
@@ -161,5 +165,20 @@ export class Document {
     if (!isDeepStrictEqual(essence(root, unordered), essence(wanted, unordered))) throw refuse();
     this.text = text;
     this.#root = root;
+  }
+
+  /** Sets a value that is missing, with the comments and layout that it has in `original` where that means the same. */
+  restore(path: Path, value: unknown, original: Document): void {
+    const before = this.text;
+    this.set(path, value);
+    if (original.get(path) === undefined) return;
+    const meansTheSame = (text: string) => {
+      try {
+        return isDeepStrictEqual(parseHostFile(text, this.#file), this.#root);
+      } catch {
+        return false;
+      }
+    };
+    this.text = formatOf(this.#file).restore?.(before, path, original.text).find(meansTheSame) ?? this.text;
   }
 }

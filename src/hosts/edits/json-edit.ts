@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { type ArrayNode, type ObjectNode, parse, type Token, type ValueNode } from "@humanwhocodes/momoa";
 import type { Path } from "./edit.ts";
 
@@ -76,6 +77,17 @@ export function editJson(source: string, path: Path, value: unknown): string {
   }
 
   return spliced(text, change(body, path));
+}
+
+/** Sets the value at `path` as `original` spells it, comments and all. */
+export function restoreJson(text: string, path: Path, original: string): string[] {
+  const step = (node: ValueNode | undefined, key: string | number) =>
+    node?.type === "Object" ? node.members[indexOf(node, key)]?.value : undefined;
+  const node = path.reduce(step, parse(original, { mode: "json5" }).body);
+  const mark = randomUUID();
+  return node
+    ? [editJson(text, path, mark).replace(`"${mark}"`, () => original.slice(startOf(node), endOf(node)))]
+    : [];
 }
 
 /** `value`, inside the objects and lists that `path` leads through. */

@@ -1,6 +1,8 @@
+import { mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { readState } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
+import { writeState } from "../../core/write.ts";
 import type { Edit } from "./edit.ts";
 
 /** Why an edit was made. `follow` is for what follows the nest, and `consent` for what needs the person's yes. */
@@ -13,20 +15,27 @@ export type Recorded = Edit & { real: string };
 /** All that Roost has done to other programs' files. */
 export interface Ledger {
   edits: Partial<Record<Owner, Recorded[]>>;
-  /** By real path: a backup of the file as it would be without Roost, and the hash of what Roost last wrote. */
-  files: Record<string, { original?: string; written?: string }>;
+  /** By real path: a backup of the file as it would be without Roost, and hashes of it before and after the last edit. */
+  files: Record<string, { original?: string; found?: string; written?: string }>;
   /** Folders that Roost made. */
   folders: string[];
   /** Files being replaced. Found here later, they mean that Roost was killed. */
   writing?: string[];
 }
 
-export function ledgerFile(session: Session): string {
-  return join(session.home, "hosts", "ledger.json");
+/** Kept twice, because nothing else tells where imported servers and skills belong. */
+function ledgerFiles(session: Session): [string, string] {
+  return [join(session.home, "hosts", "ledger.json"), join(backupFolder(session), "ledger.json")];
+}
+
+export function writeLedger(session: Session, ledger: Ledger): void {
+  mkdirSync(backupFolder(session), { recursive: true, mode: 0o700 });
+  for (const file of ledgerFiles(session)) writeState(file, ledger);
 }
 
 export function readLedger(session: Session): Ledger {
-  return { edits: {}, files: {}, folders: [], ...readState<Ledger>(ledgerFile(session)) };
+  const [file, copy] = ledgerFiles(session);
+  return { edits: {}, files: {}, folders: [], ...(readState<Ledger>(file) ?? readState<Ledger>(copy)) };
 }
 
 export function backupFolder(session: Session): string {

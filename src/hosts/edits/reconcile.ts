@@ -4,10 +4,10 @@ import { type Diagnostic, FileError, toDiagnostic } from "../../core/errors.ts";
 import { ifPresent, isInside, listFolder, readText } from "../../core/files.ts";
 import { digest } from "../../core/hash.ts";
 import type { Session } from "../../core/session.ts";
-import { writeAtomic, writeState } from "../../core/write.ts";
+import { writeAtomic } from "../../core/write.ts";
 import { isSame, parseHostFile, valueAt } from "./document.ts";
 import { describeEdit, type Edit, isPathEdit, keyOf, type TextEdit } from "./edit.ts";
-import { backupFolder, type Ledger, ledgerFile, type Owner, type Recorded, readLedger } from "./ledger.ts";
+import { backupFolder, type Ledger, type Owner, type Recorded, readLedger, writeLedger } from "./ledger.ts";
 import { isTaken, linkTarget, realLocation, realPath, stepsAt } from "./paths.ts";
 import { rewrite } from "./text.ts";
 
@@ -93,8 +93,10 @@ function planText(
   const record = ledger.files[real];
   const saved =
     record?.original && ifPresent(() => readFileSync(join(backupFolder(session), record.original ?? ""), "utf8"));
+  // It is still as it was found if Roost was killed before the write.
+  const found = current === undefined ? undefined : digest(current);
   const untouched =
-    current !== undefined && record?.written === digest(current) && (!record.original || saved !== undefined);
+    found && [record?.written, record?.found].includes(found) && (!record?.original || saved !== undefined);
   const without = (dropped: TextEdit[], original?: string) =>
     rewriteExactly({ file, current, original, dropped, wanted: [] });
   let original = saved;
@@ -125,7 +127,7 @@ function planText(
     prepare() {
       if (current !== undefined && !untouched) backUp(session, real, current);
       const backup = original === undefined ? undefined : backUp(session, real, original);
-      ledger.files[real] = { original: backup, written: next === undefined ? undefined : digest(next) };
+      ledger.files[real] = { original: backup, found, written: next === undefined ? undefined : digest(next) };
     },
     apply() {
       if (readExactly(real) !== current) {
@@ -133,6 +135,9 @@ function planText(
         throw new FileError("host-file-changed", { file, message: "was saved by another program just now.", cure });
       }
       if (next === undefined) rmSync(real);
+      // Settings come to hold keys, and hosts keep the mode that they find.
+      else if (current === undefined && [...before, ...after].some((edit) => "path" in edit))
+        writeAtomic(real, next, { mode: 0o600 });
       else writeAtomic(real, next);
     },
   };
@@ -247,7 +252,7 @@ export function reconcile(
     record((edit, isOld) => isOld || !failed.has(edit.real));
     for (const real of ledger.writing ?? []) attempt(real, () => removeHalfWritten(real));
     if (plans.length > 0)
-      writeState(ledgerFile(session), { ...ledger, writing: plans.flatMap((plan) => (plan.prepare ? plan.real : [])) });
+      writeLedger(session, { ...ledger, writing: plans.flatMap((plan) => (plan.prepare ? plan.real : [])) });
     for (const plan of plans) attempt(plan.real, plan.apply);
     ledger.writing = undefined;
 
@@ -255,7 +260,7 @@ export function reconcile(
     const inUse = byFile(ledger.edits);
     ledger.files = Object.fromEntries(Object.entries(ledger.files).filter(([real]) => inUse.has(real)));
     if (plans.length > 0) ledger.folders = sweep(ledger.folders);
-    if (plans.length > 0 || JSON.stringify(ledger) !== unchanged) writeState(ledgerFile(session), ledger);
+    if (plans.length > 0 || JSON.stringify(ledger) !== unchanged) writeLedger(session, ledger);
   }
   outcome.changes = plans.filter(({ real }) => !failed.has(real)).map(({ file, what }) => ({ file, what }));
   return outcome;

@@ -83,7 +83,7 @@ function undo(document: Document, edit: SlotEdit, original: Document): void {
     if (handler) document.set(handler, undefined);
     else removeItem(document, edit, index);
   } else if (edit.kind === "taken") {
-    if (document.get(path) === undefined) document.set(path, edit.was);
+    if (document.get(path) === undefined) document.restore(path, edit.was, original);
   } else if (!list.some((item) => isSame(item, edit.was))) {
     const place = edit.keepPlace ? list.findIndex((item) => isSame(item, EMPTY_GROUP)) : -1;
     document.set([...path, place < 0 ? list.length : place], edit.was);
@@ -143,7 +143,10 @@ export function rewrite({ file, current, original, dropped, wanted }: Rewrite): 
   if (!all.some((edit) => "path" in edit)) return unlessEmpty(rewriteProse(file, current ?? head, dropped, wanted));
   const document = new Document(current ?? head, file);
   const before = new Document(original ?? "", file);
-  for (const edit of dropped.toReversed()) if ("path" in edit) undo(document, edit, before);
+  // What was taken comes back first and in its old order, so that each entry finds the one before it.
+  const taken: TextEdit[] = dropped.filter((edit) => edit.kind === "taken");
+  for (const edit of [...taken, ...dropped.filter((edit) => !taken.includes(edit)).toReversed()])
+    if ("path" in edit) undo(document, edit, before);
   for (const edit of wanted) if ("path" in edit) make(document, edit);
   return unlessEmpty(document.text);
 }

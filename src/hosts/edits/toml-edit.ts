@@ -50,3 +50,21 @@ export function editToml(text: string, path: Path, wanted: (path: Path) => unkno
   const gap = result ? (result.endsWith("\n") ? eol : eol + eol) : "";
   return result + gap + added.replaceAll("\n", eol) + eol;
 }
+
+/** Puts the tables at `path` back as `original` spells them: after the text that led up to them, or else at the end. */
+export function restoreToml(text: string, path: Path, original: string): string[] {
+  const eol = text.includes("\r\n") ? "\r\n" : "\n";
+  const tables = parseTOML(original).body[0].body.filter(
+    (node) => node.type === "TOMLTable" && startsWith(node.resolvedKey, path),
+  );
+  const [first, last] = [tables[0], tables.at(-1)];
+  if (!first || !last) return [];
+  const spelled =
+    original.slice(first.range[0], last.range[1]) + (/^.*/.exec(original.slice(last.range[1]))?.[0] ?? "");
+  const [, lead = "", gap = ""] = /([^\r\n]*)(\s*)$/.exec(original.slice(0, first.range[0]).slice(-1000)) ?? [];
+  const places = lead ? [text.indexOf(lead + eol), text.lastIndexOf(lead + eol)].filter((at) => at >= 0) : [];
+  return [
+    ...places.map((at) => text.slice(0, at + lead.length) + gap + spelled + text.slice(at + lead.length)),
+    text + (text.endsWith("\n") ? eol : eol + eol) + spelled + eol,
+  ];
+}

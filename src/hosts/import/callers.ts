@@ -49,6 +49,8 @@ export function callerFinder(
     const forms = [
       `mcp__${name}(__|(?![\\w-]))`,
       `mcp_${name}_`,
+      // A hook's matcher for some tools of every server, such as `mcp__.*__write.*`.
+      "mcp__?\\.[*+]_*[a-z(]",
       `^\\s*mcp_?[sS]ervers:.*(\\n\\s*-.*)*?[\\s["']${name}(?![\\w-])`,
       // Without a prefix, only a quoted name is likely to be a tool's.
       ...(prefix === "" ? [`["'\`]${name}${separator}[\\w*]`] : []),

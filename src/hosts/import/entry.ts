@@ -1,5 +1,6 @@
 import type { Session } from "../../core/session.ts";
 import { type Entry, parseEntry } from "../../gateway/config/entry.ts";
+import { masked } from "../../gateway/config/literals.ts";
 import { getSecret } from "../../gateway/config/secrets.ts";
 import type { Launch } from "../../gateway/config/server.ts";
 import { braced, mapLaunch, substitute, variablesOf } from "../../gateway/config/variables.ts";
@@ -12,7 +13,14 @@ const LOCAL_URL = /^https?:\/\/(localhost|127\.\d+\.\d+\.\d+|\[::1\])([:/]|$)/i;
 export function readEntry(name: string, raw: unknown, file: string): Entry {
   const entry = parseEntry(name, raw, file);
   const spelled = (text: string) => braced(text).replace(/\$?\{env:(\w+)\}/g, "${$1}");
-  return { ...entry, launch: entry.launch && mapLaunch(entry.launch, spelled) };
+  return { ...entry, launch: entry.launch && withInherited(mapLaunch(entry.launch, spelled)) };
+}
+
+/** `docker run -e NAME` hands on a variable that the host let through. Roost lets through only what an entry names. */
+function withInherited(launch: Launch): Launch {
+  if (launch.type !== "stdio" || !/(docker|podman)(\.exe)?$/i.test(launch.command)) return launch;
+  const names = launch.args.filter((arg, at) => /^\w+$/.test(arg) && /^(-e|--env)$/.test(launch.args[at - 1] ?? ""));
+  return { ...launch, env: { ...Object.fromEntries(names.map((name) => [name, `\${${name}:-}`])), ...launch.env } };
 }
 
 /** An entry as Roost's config files hold it, less every key that says nothing. */
@@ -40,6 +48,12 @@ function textsOf(launch: Launch): Map<string, string> {
 /** Whether it names a path or a port that other machines will not have. */
 export function isLocal(launch: Launch): boolean {
   return [...textsOf(launch).values()].some((text) => LOCAL_PATH.test(text) || LOCAL_URL.test(text));
+}
+
+/** Whether it holds a long random word that the secret store will not take, such as a key in a URL's path. */
+export function mayHoldKey(launch: Launch): boolean {
+  const rest = [...textsOf(masked(launch) as Launch).values()].join(" ").replace(/\$\{[^}]*\}|sha256:\w+/g, "");
+  return (rest.match(/[\w-]{20,}/g) ?? []).some((word) => (word.match(/[a-z]\d|\d[a-z]/gi) ?? []).length >= 4);
 }
 
 /**

@@ -38,8 +38,11 @@ export function findServers(job: Job, project: string | undefined): Found[] {
       const { host, layout } = origin;
       const entries = Object.entries(objectOf(orReport(job, slot.file, () => job.peek(slot))));
       const names = entries.map(([name]) => name);
-      const settings =
-        names.length > 0 ? orReport(job, slot.file, () => host.rules?.(job.peek, layout, project, names) ?? []) : [];
+      if (names.length === 0) return [];
+      const settings = orReport(job, slot.file, () => ({
+        rules: host.rules?.(job.peek, layout, project, names) ?? [],
+        limits: new Map(names.map((name) => [name, host.limitedIn?.(job.peek, layout, project, name)])),
+      }));
 
       return entries.flatMap(([name, raw]): Found[] => {
         const stays = (detail: string) => {
@@ -59,15 +62,18 @@ export function findServers(job: Job, project: string | undefined): Found[] {
         if (!launch || unfit) return stays(unfit ?? "it has neither a command nor a URL");
 
         const own = host.entryRules?.(objectOf(raw)) ?? [];
-        const general = settings.filter(({ server }) => server === name);
+        const general = settings.rules.filter(({ server }) => server === name);
         const toolsOf = (rules: Omit<ToolRule, "server">[], wanted: ToolRule["decision"]) =>
           rules.flatMap(({ tool, decision }) => (decision === wanted ? tool : []));
         entry.deny.push(...toolsOf([...own, ...general], "deny"));
         entry.confirm.push(...toolsOf([...own, ...general], "ask"));
         const caller = callerOf(origin, name);
-        const pinned = entry.deny.includes("*")
-          ? `${host.title} denies all its tools`
-          : caller && `${caller} calls its tools by name`;
+        const limit = settings.limits.get(name);
+        const pinned = [
+          entry.deny.includes("*") && `${host.title} denies all its tools`,
+          limit && `it is switched off or limited in ${limit}, which Roost would not keep`,
+          caller && `${caller} calls its tools by name`,
+        ].find((reason) => typeof reason === "string");
         const allowed = { byEntry: toolsOf(own, "allow"), bySettings: toolsOf(general, "allow") };
         return [{ origin, slot, name, raw, entry, launch, allowed, pinned }];
       });

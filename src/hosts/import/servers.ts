@@ -13,7 +13,7 @@ import type { Launch } from "../../gateway/config/server.ts";
 import { editServers, saveServer } from "../../gateway/config/store.ts";
 import { probeServers } from "../../gateway/probe.ts";
 import { gitSync } from "../../nest/git.ts";
-import { isLocal, match, written } from "./entry.ts";
+import { isLocal, match, mayHoldKey, written } from "./entry.ts";
 import { type Found, findServers } from "./found-servers.ts";
 import { type Item, type Job, namesOf, orReport } from "./job.ts";
 
@@ -71,7 +71,7 @@ async function grouped(job: Job, project: string | undefined): Promise<Group[]> 
       const difference = here === there ? "one with another secret" : `${there}, and this is ${here}`;
       tell(job, name, [found], "clash", `${holder} has ${difference}. Rename one, then import again`);
     } else {
-      const tier = project ? "workspace" : isLocal(launch) ? "machine" : "nest";
+      const tier = project ? "workspace" : isLocal(launch) || mayHoldKey(launch) ? "machine" : "nest";
       groups.push({ name, tier, launch, members: [found], secrets: new Map() });
     }
   }
@@ -98,6 +98,17 @@ function merged({ launch, existing, members }: Group): Entry {
     deny: union("deny"),
     confirm: union("confirm"),
   };
+}
+
+function obstacleOf({ tier, launch, existing, members }: Group): string | undefined {
+  const pinned = members.find((member) => member.pinned)?.pinned;
+  if (pinned || existing) return pinned;
+  const off = members.filter(({ entry }) => entry.disabled);
+  if (off.length > 0 && off.length < members.length) {
+    return `it is disabled in ${off[0]?.slot.file}, and Roost would give it to every host`;
+  }
+  const mayLeak = tier === "workspace" && mayHoldKey(launch);
+  return mayLeak ? "it seems to hold a key, which the project's file must not. Name it as ${VARIABLE}" : undefined;
 }
 
 async function save({ session, report }: Job, group: Group): Promise<void> {
@@ -158,7 +169,7 @@ export async function importServers(job: Job, project?: string): Promise<void> {
   const saved: Group[] = [];
   for (const group of groups) {
     const { name, members } = group;
-    const reason = refused ? "it is not trusted; add --yes to trust it" : members.find(({ pinned }) => pinned)?.pinned;
+    const reason = refused ? "it is not trusted; add --yes to trust it" : obstacleOf(group);
     try {
       if (reason) tell(job, name, members, "stays", reason);
       else await save(job, group).then(() => saved.push(group));
