@@ -1,3 +1,4 @@
+import { skippingUnreadable } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { copiesOf, counts } from "./catalog.ts";
 import type { Note } from "./note.ts";
@@ -20,7 +21,7 @@ export function listLine(note: Described, state?: string): string {
 }
 
 export function readNote(session: Session, id: string): string | undefined {
-  const [note] = copiesOf(session, id);
+  const [note] = skippingUnreadable([], () => copiesOf(session, id));
   if (!note || !counts(note)) return undefined;
   const byAgent = note.layer === "private" || note.layer === "project";
   return [

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { stampOf } from "../core/files.ts";
+import { skippingUnreadable, stampOf } from "../core/files.ts";
 import { oneLine } from "../core/text.ts";
 import { pluginRoots } from "../nest/plugins.ts";
 import type { Reader, Source } from "../search/source.ts";
@@ -23,7 +23,10 @@ export const skillSource: Source = {
   describe: ({ text }, rank) => oneLine(text, rank < 3 ? 300 : 140),
 };
 
-export const readSkill: Reader = async (id, session) => (await import("./show.ts")).showSkill(session, id);
+export const readSkill: Reader = async (id, session) => {
+  const { showSkill } = await import("./show.ts");
+  return skippingUnreadable([], () => showSkill(session, id));
+};
 
 export const knowledgeSource: Source = {
   kind: "knowledge",
@@ -41,6 +44,6 @@ export const knowledgeSource: Source = {
 
 export const readKnowledge: Reader = (ref, session) => {
   const [id, anchor] = ref.split("#");
-  const item = listKnowledge(session).find((other) => other.id === id && !other.hidden);
+  const item = skippingUnreadable([], () => listKnowledge(session)).find((other) => other.id === id && !other.hidden);
   return item && showKnowledge(item, anchor);
 };

@@ -1,4 +1,5 @@
 import { type Diagnostic, toDiagnostic } from "../../core/errors.ts";
+import { skippingUnreadable } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { identityOf } from "../../nest/identity.ts";
 import { projectOf } from "../../nest/project.ts";
@@ -19,12 +20,12 @@ export interface Material {
 }
 
 export function gather(session: Session, project = projectOf(session)?.id): Material {
-  const standing = standingOf(session);
-  const view = viewOf(session, project);
-  const faults = [...standing.faults, ...view.faults];
+  const faults: Diagnostic[] = [];
+  const [standing, view] = skippingUnreadable(faults, () => [standingOf(session), viewOf(session, project)] as const);
+  faults.push(...standing.faults, ...view.faults);
   const orNone = <T>(read: () => T[]) => {
     try {
-      return read();
+      return skippingUnreadable(faults, read);
     } catch (error) {
       faults.push(toDiagnostic(session.nest, error));
       return [];

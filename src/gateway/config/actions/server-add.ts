@@ -1,3 +1,4 @@
+import { sep } from "node:path";
 import * as z from "zod";
 import { defineAction } from "../../../core/action.ts";
 import { readConfig } from "../../../core/config-file.ts";
@@ -41,6 +42,11 @@ function pairs(given: string[] | undefined, form: RegExp, example: string): Reco
     return [name, value];
   });
   return split && Object.fromEntries(split);
+}
+
+/** The shell has turned `~/notes` into this machine's path, which other machines do not have. */
+function withTilde({ userHome }: Session, word: string): string {
+  return word === userHome || word.startsWith(userHome + sep) ? `~${word.slice(userHome.length)}` : word;
 }
 
 function entryFrom(given: z.output<typeof input>): unknown {
@@ -94,7 +100,8 @@ export const serverAdd = defineAction({
     const { name, dryRun } = given;
     const tier = chosenTier(given) ?? "nest";
     const { file } = layerFor(session, tier);
-    const entry = entryFrom(given);
+    const command = tier === "nest" ? given.command.map((word) => withTilde(session, word)) : given.command;
+    const entry = entryFrom({ ...given, command });
     if (name.toLowerCase() === "roost" || startsRoost(parseEntry(name, entry, file).launch)) {
       throw new RoostError("usage", "Roost cannot be its own server, and `roost` names the built-in one.");
     }
