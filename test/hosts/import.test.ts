@@ -314,6 +314,21 @@ test("instructions become rules only with a yes, and their files stay as they ar
   expect(snapshot(on)).toEqual(before);
 });
 
+test("a host gets from Roost only the rules that its own instructions lack", async () => {
+  const on = machine();
+  on.write(".claude/CLAUDE.md", "# Mine\r\n* 用中文回答。\r\n* Never push\r\n  to main.\r\n");
+  on.write(".codex/AGENTS.md", `## Tests\n${"- Keep them quick.\n".repeat(600)}## Style\n- No tabs.\n`);
+  await on.ok(["import", "--yes"]);
+  const given = async (host: string, file: string) => {
+    const context = JSON.stringify(await hook(on, host, "session-start", {}));
+    return (context + on.read(file)).match(/用中文|Never push|No tabs/g)?.sort();
+  };
+  expect(await given("claude-code", ".claude/rules/roost.md")).toEqual(["No tabs"]);
+  expect(await given("codex", ".codex/AGENTS.md")).toEqual(["Never push", "No tabs", "用中文"]);
+  on.write(".claude/CLAUDE.md", "");
+  expect(await given("claude-code", ".claude/rules/roost.md")).toEqual(["Never push", "No tabs", "用中文"]);
+});
+
 test("instructions that are imported again replace their earlier copy, unless that was edited", async () => {
   const on = machine();
   const folder = join(on.nest, "queen/rules");

@@ -110,6 +110,40 @@ test.each(["claude-code", "codex"] as const)("%s gets rules that pass its hook l
   expect(text).toContain("whole cents");
 });
 
+test("Claude Code reads imported instructions once: with hooks, in a sub-agent, and with hooks off", async () => {
+  const { on, cwd } = withHost("claude-code");
+  on.write(".claude/CLAUDE.md", "- Answer in Chinese.\n");
+  await on.ok(["import", "claude-code", "--yes"]);
+  const script = [{ tool: "Agent", args: { description: "A step", prompt: "Count the shelves." } }];
+  const { requests } = await runHost(on, "claude-code", { cwd, script });
+  const delegated = requests.find(({ text }) => text.includes("Count the shelves.") && !text.includes("Hello."));
+  const [unhooked] = (await runHost(on, "claude-code", { cwd, env: { ROOST_HOOKS: "off" } })).requests;
+  for (const request of [requests[0], delegated, unhooked]) expect(request?.text.match(/in Chinese/g)).toHaveLength(1);
+});
+
+test("Claude Code has its context again after a compaction", async () => {
+  const { on, cwd } = withHost("claude-code");
+  await on.ok(["remember", "Prices are kept in whole cents.", "--global"]);
+  await on.ok(["connect", "claude-code"]);
+  await runHost(on, "claude-code", { cwd, script: [{ shell: "echo before" }] });
+  const script = [{ say: "<summary>They said hello.</summary>" }];
+  await runHost(on, "claude-code", { cwd, prompt: "/compact", args: ["--continue"], script });
+  const [{ text }] = (await runHost(on, "claude-code", { cwd, prompt: "Go on.", args: ["--continue"] })).requests;
+  expect(text).toContain("They said hello.");
+  expect(text.match(/whole cents/g)).toHaveLength(1);
+});
+
+test("Codex has its context again after a compaction", async () => {
+  const { on, cwd } = withHost("codex");
+  await on.ok(["remember", "Prices are kept in whole cents.", "--global"]);
+  await on.ok(["connect", "codex", "--yes"]);
+  const script = [{ shell: "echo before" }, { say: "They said hello." }];
+  const args = ["--config=model_auto_compact_token_limit=1"];
+  const { requests } = await runHost(on, "codex", { cwd, args, script, allowAll: true });
+  const compacted = requests.find(({ text }) => text.includes("They said hello."));
+  expect(compacted?.text.match(/whole cents/g)).toHaveLength(1);
+});
+
 test("Codex without the person's yes gets no trust record, and is told where its context is", async () => {
   const { on, cwd } = withHost("codex");
   await on.ok(["connect", "codex"]);

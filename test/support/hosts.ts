@@ -6,7 +6,7 @@ import { tool } from "./tools.ts";
 
 /** One move of the model, in terms that hold for every host. `call` is an MCP tool, of Roost unless `server` is given. */
 export type Step =
-  | { say: string }
+  | Reply
   | { call: string; args?: Record<string, unknown>; server?: string }
   | { shell: string }
   | { write: string; content: string };
@@ -105,6 +105,8 @@ const RUNNERS = {
       GEMINI_API_KEY: "dummy",
       GOOGLE_GEMINI_BASE_URL: url,
       GEMINI_TELEMETRY_ENABLED: "false",
+      // Otherwise it loads itself twice, to give the second process more memory.
+      GEMINI_CLI_NO_RELAUNCH: "true",
       GEMINI_CLI_TRUST_WORKSPACE: "true",
     }),
     args: (prompt) => ["-p", prompt],
