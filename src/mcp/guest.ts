@@ -77,7 +77,7 @@ export class Guest implements Downstream {
   /** Lets go of all that this client held. */
   leave(): void {
     this.#closed = true;
-    startedPool(this.session)?.keepOnly(this, new Map());
+    startedPool(this.session)?.leave(this);
     void this.session.scope.close();
   }
 

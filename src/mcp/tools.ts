@@ -107,13 +107,20 @@ async function runAction(turn: Turn, name: string, declared: string[], args: Arg
   ]);
 }
 
-function findEager({ guest, session }: Turn, name: string) {
-  const cache = session.scope.once(findEager, (): { set?: ServerSet; tools?: ReturnType<typeof eagerTools> } => ({}));
+/** The upstream tool that the client lists under this name. */
+export function listedTool(guest: Guest, name: string) {
+  if (FIVE_TOOLS.some((tool) => tool.name === name)) return undefined;
+  const { session } = guest;
+  const cache = session.scope.once(listedTool, (): { set?: ServerSet; tools?: ReturnType<typeof eagerTools> } => ({}));
   if (cache.set !== guest.servers || !cache.tools?.has(name)) {
     cache.set = guest.servers;
     cache.tools = eagerTools(session, cache.set);
   }
-  const found = cache.tools.get(name);
+  return cache.tools.get(name);
+}
+
+function findEager({ guest }: Turn, name: string) {
+  const found = listedTool(guest, name);
   if (found) return { server: found.server.name, tool: found.tool.name };
   // A host that ignores list_changed still offers a tool that has since become lazy.
   const server = [...guest.servers.servers.keys()].find((known) => name.startsWith(`${known}__`));

@@ -46,7 +46,12 @@ const behaviours = {
     while (!until || !existsSync(until)) await delay(10, undefined, { ref: false });
     return text(`released by ${flags.label}`);
   },
-  ask: async ({ method, params }) => text(await ask(method, params)),
+  async ask({ method, params, until }) {
+    if (until) await behaviours.hold({ until }, {});
+    const answer = ask(method, params);
+    if (until) record("asked");
+    return text(await answer);
+  },
   notify({ method, params, times = 1 }) {
     for (let sent = 0; sent < times; sent++) send({ method, params });
     return text("true");

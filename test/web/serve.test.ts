@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { statSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -139,7 +139,7 @@ describe.each([
       { ...era, capabilities: { elicitation: { form: {} }, ...(root && { roots: {} }) } },
     );
     if (root) client.setRequestHandler("roots/list", () => ({ roots: [{ uri: pathToFileURL(root).href }] }));
-    client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: { confirm: true } }));
+    client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: { confirm: true, name } }));
     const requestInit = { headers: { authorization: `Bearer ${mcpToken}` } };
     await client.connect(new StreamableHTTPClientTransport(new URL(`${mcp}?${query}`), { requestInit }));
     onTestFinished(() => client.close());
@@ -150,9 +150,9 @@ describe.each([
   const call = (client: Client, tool: string, args = {}) =>
     callText(client, "call_mcp_tool", { server: "fx", tool, arguments: args });
 
-  test("share one server, and each keep their own name and workspace", async () => {
+  test("share a server that has a folder of its own, and each keep their own name and workspace", async () => {
     const on = machine();
-    on.write(".roost/mcp_config.json", { mcpServers: { fx: fixture({ confirm: ["count"] }) } });
+    on.write(".roost/mcp_config.json", { mcpServers: { fx: fixture({ confirm: ["count"], cwd: "~" }) } });
     const [shop, blog, docs] = ["shop", "blog", "docs"].map((name) => on.project(name));
     const served = await serve(on, { cwd: shop, env: { ROOST_AGENT: "the-shell" } });
     const clients = [
@@ -177,9 +177,43 @@ describe.each([
     await expect(connect(served, "codex", { query: "workspace=nowhere" })).rejects.toThrow();
   });
 
-  test("do not share a server that works in another's roots", async () => {
+  test("each have a server run in their own folder", async () => {
     const on = machine();
     on.write(".roost/mcp_config.json", { mcpServers: { fx: fixture() } });
+    const served = await serve(on);
+    const [shop, blog] = [on.project("shop"), on.project("我的 blog")];
+    const seen = [];
+    for (const [at, workspace] of [shop, blog, shop].entries()) {
+      const client = await connect(served, `agent${at}`, { query: String(new URLSearchParams({ workspace })) });
+      seen.push(JSON.parse(await call(client, "whoami")));
+    }
+    expect(seen.map(({ cwd }) => basename(cwd))).toEqual(["shop", "我的 blog", "shop"]);
+    expect(seen[2].pid).toBe(seen[0].pid);
+  });
+
+  test("are asked only the questions of their own calls", async () => {
+    const on = machine();
+    const [record, go, release] = ["record", "go", "release"].map((name) => join(on.home, name));
+    const fx = fixture();
+    on.write(".roost/mcp_config.json", { mcpServers: { fx: { ...fx, args: [...fx.args, "--record", record] } } });
+    const served = await serve(on);
+    const [asker, other] = [await connect(served, "codex"), await connect(served, "claude-code")];
+    const recorded = (line: string) => expect.poll(() => readFileSync(record, "utf8")).toContain(line);
+    const params = { message: "Who?", requestedSchema: { type: "object", properties: {} } };
+    const asked = call(asker, "ask", { method: "elicitation/create", params, until: go });
+    await recorded("call ask");
+    const held = call(other, "hold", { until: release });
+    await recorded("call hold");
+    writeFileSync(go, "");
+    await recorded("asked");
+    writeFileSync(release, "");
+    expect(await asked).toContain('"name":"codex"');
+    await held;
+  });
+
+  test("do not share a server that works in another's roots", async () => {
+    const on = machine();
+    on.write(".roost/mcp_config.json", { mcpServers: { fx: fixture({ cwd: "~" }) } });
     const served = await serve(on);
     const [shop, blog] = [on.project("shop"), on.project("blog")];
     const [first, beside, apart] = await Promise.all(

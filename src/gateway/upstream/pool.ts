@@ -1,9 +1,17 @@
+import { resolve } from "node:path";
 import type { Session } from "../../core/session.ts";
 import type { Server } from "../config/server.ts";
 import { type Downstream, downstreamOf } from "../downstream.ts";
 import { poolSlot } from "./pool-slot.ts";
 import { Recorder } from "./recorder.ts";
 import { Upstream } from "./upstream.ts";
+
+/** Relative paths mean something else in each folder, so clients share a server only where it would run in the same one. */
+function folderOf(session: Session, { launch }: Server): string {
+  // A lone client that moves keeps its servers, as it would on a direct connection.
+  if (!poolSlot(session).capabilities) return "";
+  return resolve(session.cwd, (launch.type === "stdio" && launch.cwd) || "");
+}
 
 /** The servers of one Roost process, by definition, for all of its clients. */
 export class Pool {
@@ -18,11 +26,17 @@ export class Pool {
   get(session: Session, server: Server): Upstream {
     if (this.#closed) throw new Error("Roost is shutting down.");
     const client = downstreamOf(session);
-    const common = `${server.key} ${server.fingerprint}`;
+    const common = `${server.key} ${server.fingerprint} ${folderOf(session, server)}`;
     const own = `${common} ${client.roots().map(({ uri }) => uri)}`;
     const apart = this.#upstreams.get(own)?.downstreams.size || this.#upstreams.get(common)?.isTakenFrom(client);
     const id = apart ? own : common;
     let upstream = this.#upstreams.get(id);
+    if (!upstream?.downstreams.has(client)) {
+      for (const left of this.heldBy(client)) {
+        if (left.server.key === server.key && left.server.fingerprint === server.fingerprint)
+          left.release(client, "the workspace changed");
+      }
+    }
     if (!upstream) {
       const replaced = (other: Upstream) => other.server.name === server.name && other.downstreams.size === 0;
       const earlier = [...this.#upstreams.values()].findLast(replaced);
@@ -45,9 +59,14 @@ export class Pool {
       const { name, key, fingerprint } = upstream.server;
       const now = servers.get(name);
       if (now?.key === key && now.fingerprint === fingerprint) upstream.server = now;
-      else upstream.downstreams.delete(downstream);
+      else upstream.release(downstream, "its config changed");
       upstream.settle();
     }
+  }
+
+  /** The client has gone, so nobody is left to be told of what its servers held. */
+  leave(downstream: Downstream): void {
+    for (const upstream of this.heldBy(downstream)) upstream.release(downstream);
   }
 
   async close(): Promise<void> {

@@ -9,6 +9,8 @@ const LATENCIES_KEPT = 50;
 /** Adds this process's share to the activity file, in batches. */
 export class Recorder {
   readonly #session: Session;
+  /** One server may run once for each folder. */
+  readonly #running = new Map<object, string>();
   #changes: [key: string, change: (seen: Activity) => void][] = [];
   #timer: NodeJS.Timeout | undefined;
   #saving = Promise.resolve();
@@ -27,9 +29,12 @@ export class Recorder {
     });
   }
 
-  changed(key: string, running: boolean, fault?: string): void {
+  changed(upstream: object, key: string, running: boolean, fault?: string): void {
+    if (running) this.#running.set(upstream, key);
+    else this.#running.delete(upstream);
+    const anyRuns = [...this.#running.values()].includes(key);
     this.#add(key, (seen) => {
-      seen.runningIn = seen.runningIn.filter((pid) => pid !== process.pid).concat(running ? [process.pid] : []);
+      seen.runningIn = seen.runningIn.filter((pid) => pid !== process.pid).concat(anyRuns ? [process.pid] : []);
       if (running || fault) seen.fault = fault;
     });
   }

@@ -5,16 +5,12 @@ import type { Server } from "../config/server.ts";
 import { type Ask, type Downstream, downstreamOf, type Exchange } from "../downstream.ts";
 import { ServerLog } from "../log.ts";
 import { redactData } from "../redact.ts";
+import { askerAmong, type Visit } from "./asker.ts";
 import { NO_TIMEOUT_MS } from "./connect.ts";
 import { Link, type Owner } from "./link.ts";
 import type { Recorder } from "./recorder.ts";
 
 const CHECK_MS = 5000;
-
-interface Visit {
-  downstream: Downstream;
-  exchange?: Exchange;
-}
 
 /** One server definition over time: it starts on demand, stays while it may hold state, and restarts after a crash. */
 export class Upstream implements Owner {
@@ -30,6 +26,7 @@ export class Upstream implements Owner {
   #checking: Promise<void> | undefined;
   #holdsState = false;
   #lostBecause: string | undefined;
+  #releasedBecause: string | undefined;
   #stopped: Promise<unknown>;
   #idleTimer: NodeJS.Timeout | undefined;
 
@@ -39,7 +36,7 @@ export class Upstream implements Owner {
     this.log = new ServerLog(session, server);
     this.#recorder = recorder;
     this.#stopped = earlier ? earlier.#stopped : Promise.resolve();
-    if (earlier && (earlier.#holdsState || earlier.#lostBecause)) this.#lostBecause = "its config changed";
+    if (earlier && (earlier.#holdsState || earlier.#lostBecause)) this.#lostBecause = earlier.#releasedBecause;
   }
 
   /** The link, if the server is up now. */
@@ -58,12 +55,11 @@ export class Upstream implements Owner {
     return this.#visits.at(-1)?.downstream ?? this.#latest;
   }
 
-  /** The protocol does not say which call a server's question belongs to, so it goes with the latest. */
-  readonly ask: Ask = (request, signal) => {
-    const exchange = this.#visits.findLast((visit) => visit.exchange)?.exchange;
+  readonly ask: Ask = async (request, signal) => {
+    const exchange = await askerAmong(this.#visits, signal);
     if (exchange || this.#holdsState) return (exchange ?? this.current()).ask(request, signal);
     // It is only being indexed, which must never put a form or a login before the person.
-    return Promise.reject(new Error("Nobody can be asked now."));
+    throw new Error("Nobody can be asked now.");
   };
 
   /**
@@ -71,7 +67,7 @@ export class Upstream implements Owner {
    * without one it is only a look, and a server that was started for it stops again.
    */
   async visit<T>(session: Session, exchange: Exchange | undefined, work: (link: Link) => Promise<T> | T): Promise<T> {
-    const visit = { downstream: downstreamOf(session), exchange };
+    const visit: Visit = { downstream: downstreamOf(session), exchange };
     this.#latest = visit.downstream;
     this.#visits.push(visit);
     clearTimeout(this.#idleTimer);
@@ -90,7 +86,9 @@ export class Upstream implements Owner {
       const link = this.running ?? (await this.#reach(session));
       if (exchange) this.#holdsState = true;
       try {
-        return await work(link);
+        const result = await work(link);
+        visit.answered = true;
+        return result;
       } catch (error) {
         throw this.#failure(link, error, session);
       }
@@ -115,13 +113,20 @@ export class Upstream implements Owner {
     );
   }
 
+  /** `because` is what the next caller is told, if the server stops for this and held state. */
+  release(client: Downstream, because?: string): void {
+    this.downstreams.delete(client);
+    this.#releasedBecause = because;
+    this.settle();
+  }
+
   /** Stops the server if nobody needs it any more. Calls in flight finish first. */
   settle(): void {
     const unwanted = this.downstreams.size === 0;
     if (!this.#link || this.#visits.some(({ exchange }) => exchange || !unwanted)) return;
     const { idleTimeoutMs } = this.server;
     clearTimeout(this.#idleTimer);
-    if (unwanted) void this.stop("its config changed");
+    if (unwanted) void this.stop(this.#releasedBecause);
     else if (!this.#holdsState) void this.stop();
     else if (idleTimeoutMs) {
       const rest = () => void this.stop(`it had been idle for ${idleTimeoutMs / 1000} s`);
@@ -146,7 +151,7 @@ export class Upstream implements Owner {
   #forget(because: string | undefined, fault?: string): void {
     const link = this.#link;
     if (this.#holdsState) this.#lostBecause = because;
-    if (this.#live || fault) this.#recorder.changed(this.server.key, false, fault);
+    if (this.#live || fault) this.#recorder.changed(this, this.server.key, false, fault);
     clearTimeout(this.#idleTimer);
     this.#link = undefined;
     this.#live = this.#holdsState = false;
@@ -180,7 +185,7 @@ export class Upstream implements Owner {
     }
     if (link === this.#link && !this.#live) {
       this.#live = true;
-      this.#recorder.changed(this.server.key, true);
+      this.#recorder.changed(this, this.server.key, true);
     }
     return link;
   }

@@ -7,15 +7,18 @@ import {
   createMcpHandler,
   type InputRequiredResult,
   type JSONRPCMessage,
+  McpServer,
   type Notification,
   type Server,
   type ServerNotifier,
 } from "@modelcontextprotocol/server";
 import * as z from "zod";
+import { version } from "../../../package.json";
 import type { Session } from "../../core/session.ts";
 import { hostNamed } from "../../mcp/client-name.ts";
 import { Guest } from "../../mcp/guest.ts";
 import { createServer, overhear } from "../../mcp/server.ts";
+import { listedTool } from "../../mcp/tools.ts";
 import { workingFolder } from "../../mcp/workspace.ts";
 import { type Caller, callerOf, sessionFor } from "./caller.ts";
 import type { Lobby, Seat } from "./lobby.ts";
@@ -54,6 +57,12 @@ class Regular extends Guest {
   }
 }
 
+/** The SDK compares `Mcp-Param-*` headers with the body only for an McpServer, which it asks for the tool's schema. */
+function checkingHeaders(guest: Guest, server: Server): McpServer {
+  const toolInputSchemaJson = (name: string) => listedTool(guest, name)?.tool.inputSchema;
+  return Object.assign(new McpServer({ name: "roost", version }), { server, toolInputSchemaJson });
+}
+
 /** With `asksRoots` it runs no tool: it asks where the client works, and the answer leads to that folder's seat. */
 function seatFor(session: Session, caller: Caller, asksRoots: boolean): Seat {
   const guest = new Regular(sessionFor(session, caller), "modern");
@@ -63,7 +72,7 @@ function seatFor(session: Session, caller: Caller, asksRoots: boolean): Seat {
       await placed;
       const server = await createServer(guest);
       if (asksRoots) server.setRequestHandler("tools/call", () => ASK_ROOTS as InputRequiredResult);
-      return server;
+      return checkingHeaders(guest, server);
     },
     { legacy: "reject" },
   );
