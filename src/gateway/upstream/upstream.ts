@@ -56,8 +56,12 @@ export class Upstream implements Owner {
   }
 
   readonly ask: Ask = async (request, signal) => {
-    const exchange = await askerAmong(this.#visits, signal);
-    if (exchange || this.#holdsState) return (exchange ?? this.current()).ask(request, signal);
+    const visit = await askerAmong(this.#visits, signal);
+    if (visit?.exchange) {
+      visit.questions++;
+      return visit.exchange.ask(request, signal).finally(() => visit.questions--);
+    }
+    if (this.#holdsState) return this.current().ask(request, signal);
     // It is only being indexed, which must never put a form or a login before the person.
     throw new Error("Nobody can be asked now.");
   };
@@ -67,7 +71,7 @@ export class Upstream implements Owner {
    * without one it is only a look, and a server that was started for it stops again.
    */
   async visit<T>(session: Session, exchange: Exchange | undefined, work: (link: Link) => Promise<T> | T): Promise<T> {
-    const visit: Visit = { downstream: downstreamOf(session), exchange };
+    const visit: Visit = { downstream: downstreamOf(session), exchange, questions: 0 };
     this.#latest = visit.downstream;
     this.#visits.push(visit);
     clearTimeout(this.#idleTimer);

@@ -48,6 +48,7 @@ const prompts = {
 };
 
 const tools = {
+  test_custom_header: (_, args) => text(args),
   test_simple_text: () => text("Some text."),
   test_image_content: () => image,
   test_audio_content: () => ({ type: "audio", data: bytes, mimeType: "audio/wav" }),
@@ -111,6 +112,7 @@ const tools = {
 };
 
 const schemas = {
+  test_custom_header: { type: "object", properties: { region: { ...string, "x-mcp-header": "Region" } } },
   json_schema_2020_12_tool: {
     $schema: "https://json-schema.org/draft/2020-12/schema",
     type: "object",
