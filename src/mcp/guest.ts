@@ -26,7 +26,6 @@ export type Era = "legacy" | "modern";
 
 /** A person may take their time over a question. */
 export const ANSWER_MS = 60 * 60_000;
-const ROOTS_MS = 1000;
 /** Well under the 10 s that Codex gives a server to start. */
 const LIST_WAIT_MS = 4000;
 /** Background work waits for the tool list to be answered, but not for a client that never asks for it. */
@@ -43,6 +42,8 @@ export class Guest implements Downstream {
   session: Session;
   /** Whether a client of the new era has given its roots, which takes one of its requests. */
   rootsKnown = false;
+  /** How long the first request waits for roots. A process has its own folder to go on with. */
+  protected rootsWaitMs = 1000;
   readonly #given: Session;
   #sdk!: SdkServer;
   #capabilities: ClientCapabilities = {};
@@ -144,7 +145,7 @@ export class Guest implements Downstream {
   async takeRoots(roots: Root[]): Promise<void> {
     const changed = JSON.stringify(roots) !== JSON.stringify(this.#roots);
     this.#roots = roots;
-    const cwd = workingFolder(roots, this.#given.cwd);
+    const cwd = this.folderAmong(roots);
     if (cwd !== this.session.cwd) await this.#move(cwd);
     const held = (changed && startedPool(this.session)?.heldBy(this)) || [];
     for (const { running } of held) running?.client.sendRootsListChanged().catch(() => {});
@@ -183,6 +184,10 @@ export class Guest implements Downstream {
     }
   }
 
+  protected folderAmong(roots: Root[]): string {
+    return workingFolder(roots, this.#given.cwd);
+  }
+
   protected send(notification: Notification): void {
     // The client may have left, or may not speak of this in its era.
     this.#sdk.notification(notification).catch(() => {});
@@ -204,7 +209,7 @@ export class Guest implements Downstream {
     if (this.era !== "legacy" || !this.#capabilities.roots) return;
     // An answer that comes late still counts, but nothing waits for it.
     const answered = this.#sdk.listRoots().then(({ roots }) => this.takeRoots(roots));
-    await Promise.race([answered.catch(() => {}), new Promise((late) => setTimeout(late, ROOTS_MS).unref())]);
+    await Promise.race([answered.catch(() => {}), new Promise((late) => setTimeout(late, this.rootsWaitMs).unref())]);
   }
 
   async #move(cwd: string): Promise<void> {

@@ -4,12 +4,13 @@ import {
   isJSONRPCRequest,
   type JSONRPCMessage,
   type RequestId,
+  type Root,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import type { Session } from "../../core/session.ts";
 import { Guest } from "../../mcp/guest.ts";
 import { createServer } from "../../mcp/server.ts";
-import { callerOf, sessionFor } from "./caller.ts";
+import { type Caller, callerOf, sessionFor } from "./caller.ts";
 import type { Lobby } from "./lobby.ts";
 
 /**
@@ -38,10 +39,26 @@ class SessionTransport extends WebStandardStreamableHTTPServerTransport {
   }
 }
 
+class Visitor extends Guest {
+  /** Until its roots come it is in no project, so a note or a relative path would go astray. */
+  protected override rootsWaitMs = 8000;
+  readonly #workspace: string | undefined;
+
+  constructor(session: Session, caller: Caller) {
+    super(sessionFor(session, caller), "legacy");
+    this.#workspace = caller.workspace;
+    if (caller.workspace) this.rootsWaitMs = 1000;
+  }
+
+  protected override folderAmong(roots: Root[]): string {
+    return this.#workspace ?? super.folderAmong(roots);
+  }
+}
+
 /** Returns the new session's id, which is its seat's key. */
 export async function seatLegacy(session: Session, lobby: Lobby, request: Request): Promise<string> {
   const id = randomUUID();
-  const server = await createServer(new Guest(sessionFor(session, callerOf(session, request)), "legacy"));
+  const server = await createServer(new Visitor(session, callerOf(session, request)));
   // The client is asked for its roots at its first request, when there is a stream to ask on.
   server.oninitialized = undefined;
   const transport = new SessionTransport({ sessionIdGenerator: () => id, onsessionclosed: () => lobby.remove(id) });

@@ -38,6 +38,7 @@ const RootsAnswer = z.object({
   }),
 });
 
+const MAY_ASK = ["tools/call", "prompts/get", "resources/read"] as const;
 const ASK_ROOTS = { resultType: "input_required", inputRequests: { workspace: { method: "roots/list" } } };
 
 class Regular extends Guest {
@@ -63,7 +64,7 @@ function checkingHeaders(guest: Guest, server: Server): McpServer {
   return Object.assign(new McpServer({ name: "roost", version }), { server, toolInputSchemaJson });
 }
 
-/** With `asksRoots` it runs no tool: it asks where the client works, and the answer leads to that folder's seat. */
+/** With `asksRoots` it reaches no server: it asks where the client works, and the answer leads to that folder's seat. */
 function seatFor(session: Session, caller: Caller, asksRoots: boolean): Seat {
   const guest = new Regular(sessionFor(session, caller), "modern");
   const placed = caller.workspace && guest.takeRoots([{ uri: pathToFileURL(caller.workspace).href }]);
@@ -71,7 +72,8 @@ function seatFor(session: Session, caller: Caller, asksRoots: boolean): Seat {
     async () => {
       await placed;
       const server = await createServer(guest);
-      if (asksRoots) server.setRequestHandler("tools/call", () => ASK_ROOTS as InputRequiredResult);
+      for (const method of asksRoots ? MAY_ASK : [])
+        server.setRequestHandler(method, () => ASK_ROOTS as InputRequiredResult);
       return checkingHeaders(guest, server);
     },
     { legacy: "reject" },
