@@ -98,6 +98,16 @@ describe("the dashboard's server", () => {
     for (const secret of [...secrets, "not-trusted-fig-5"]) expect(all).not.toContain(secret);
   });
 
+  test("lists notes and history as they are now, whoever changed them", async () => {
+    const on = machine();
+    const { ref } = await on.json(["remember", "Deploy on Tuesdays."]);
+    const served = await serve(on);
+    const totals = async () => [(await served.api("memory list")).total, (await served.api("memory history")).total];
+    expect(await totals()).toEqual([1, 0]);
+    await on.ok(["forget", ref]);
+    expect(await totals()).toEqual([0, 1]);
+  });
+
   test("stops a server that the page tried once its entry is gone", async () => {
     const on = machine();
     on.write(".roost/mcp_config.json", { mcpServers: { fx: fixture() } });
@@ -143,8 +153,6 @@ describe.each([
     const requestInit = { headers: { authorization: `Bearer ${mcpToken}` } };
     await client.connect(new StreamableHTTPClientTransport(new URL(`${mcp}?${query}`), { requestInit }));
     onTestFinished(() => client.close());
-    // No request waits long for a client's roots, and a busy machine may be slow to give them.
-    if (root) await expect.poll(() => callText(client, "read", { ref: "context" })).toContain(` in ${basename(root)}`);
     return client;
   }
   const call = (client: Client, tool: string, args = {}) =>
@@ -189,6 +197,13 @@ describe.each([
     }
     expect(seen.map(({ cwd }) => basename(cwd))).toEqual(["shop", "我的 blog", "shop"]);
     expect(seen[2].pid).toBe(seen[0].pid);
+  });
+
+  test("work in the URL's workspace, whatever their roots", async () => {
+    const on = machine();
+    const query = String(new URLSearchParams({ workspace: on.project("shop") }));
+    const client = await connect(await serve(on), "codex", { root: on.project("blog"), query });
+    expect(await callText(client, "read", { ref: "context" })).toContain(" in shop");
   });
 
   test("are asked only the questions of their own calls", async () => {

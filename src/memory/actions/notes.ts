@@ -2,13 +2,15 @@ import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
 import { RoostError } from "../../core/errors.ts";
 import { count } from "../../core/text.ts";
-import { catalogOf, counts } from "../catalog.ts";
+import { gitPath } from "../../nest/layout.ts";
 import { DEFAULT_DEPTH, historyOf, restore } from "../history.ts";
 import { LAYERS } from "../layout.ts";
-import { newestFirst, projectName } from "../note.ts";
+import { projectName } from "../note.ts";
 import { inline } from "../quoting.ts";
 import { editNote, forget as forgetNote } from "../revise.ts";
 import { described, listLine } from "../showing.ts";
+import { journalFile } from "../writing.ts";
+import { currentNotes, fromAllNotes } from "./all-notes.ts";
 
 const ref = z.string().describe("a note's ref, memory:<id>");
 const limit = z.number().int().min(1).default(50).describe("at most this many");
@@ -50,15 +52,14 @@ export const memoryList = defineAction({
   examples: ["roost memory list --project shop", "roost memory list --layer shared"],
   readOnly: true,
   run({ layer, project, agent, pinned, limit, offset }, session) {
-    const matching = catalogOf(session).notes.filter(
+    const matching = currentNotes(session).filter(
       (note) =>
-        counts(note) &&
         (!layer || note.layer === layer) &&
         (!pinned || note.pin) &&
         (!agent || note.author === agent) &&
         (!project || isNamed(note.project ?? "global", project)),
     );
-    const notes = [...new Map(matching.map((note) => [note.id, note])).values()].sort(newestFirst);
+    const notes = [...new Map(matching.map((note) => [note.id, note])).values()];
     return { total: notes.length, notes: notes.slice(offset, offset + limit).map(described) };
   },
   text: ({ total, notes }) =>
@@ -98,7 +99,9 @@ export const memoryHistory = defineAction({
   examples: ["roost memory history", "roost memory history memory:k3v9x0q2ma"],
   readOnly: true,
   async run(input, session) {
-    const past = await historyOf(session, input);
+    const whole = !input.ref && input.depth === DEFAULT_DEPTH;
+    const alsoReads = [journalFile(session), gitPath(session, "index"), gitPath(session, "logs/HEAD")];
+    const past = await (whole ? fromAllNotes(session, historyOf, alsoReads) : historyOf(session, input));
     return { total: past.length, notes: past.slice(0, input.limit).map(described) };
   },
   text: ({ total, notes }) =>

@@ -6,6 +6,8 @@ import { Store } from "./store.ts";
 
 export interface Toast {
   text: string;
+  /** It stays until the action ends. A model may take minutes. */
+  working?: boolean;
   failed?: boolean;
   undo?(): unknown;
 }
@@ -82,11 +84,11 @@ export async function act<Name extends OperationName>(
   done: string | ((result: ResultOf<Name>) => Toast),
 ): Promise<boolean> {
   try {
-    const result = await run(name, input, { say: (text) => (toast.value = { text }) });
+    const result = await run(name, input, { say: (text) => (toast.value = { text, working: true }) });
     toast.value = typeof done === "string" ? { text: done } : done(result);
     return true;
   } catch (error) {
-    if (!(error instanceof Declined)) toast.value = { text: (error as Error).message, failed: true };
+    toast.value = error instanceof Declined ? undefined : { text: (error as Error).message, failed: true };
     return false;
   } finally {
     changes.value = ["memory", "skills", "calls", "state"];

@@ -2,7 +2,8 @@ import { estimateTokenCount } from "tokenx";
 import * as z from "zod";
 import type { Session } from "../../core/session.ts";
 import { connectedHosts } from "../../hosts/state.ts";
-import { catalogOf, counts, idOf } from "../../memory/catalog.ts";
+import { currentNotes, fromAllNotes } from "../../memory/actions/all-notes.ts";
+import { idOf } from "../../memory/catalog.ts";
 import { compose } from "../../memory/context/compose.ts";
 import { gather } from "../../memory/context/gather.ts";
 import { addressesIn, LAYERS } from "../../memory/layout.ts";
@@ -10,11 +11,9 @@ import type { Note } from "../../memory/note.ts";
 import { described } from "../../memory/showing.ts";
 import { identityOf } from "../../nest/identity.ts";
 import { define } from "../operation.ts";
-import { fromAllNotes } from "./all-notes.ts";
 
 function tallies(session: Session) {
-  const notes = new Map<string, Note>();
-  for (const one of catalogOf(session).notes) if (counts(one)) notes.set(one.id, one);
+  const notes = new Map(currentNotes(session).map((one) => [one.id, one]));
   const tally = (pick: (one: Note) => string | undefined) => {
     const totals = new Map<string, { name: string; total: number; last: string }>();
     for (const one of notes.values()) {
@@ -46,7 +45,7 @@ export const facets = define(z.object({}), (_, session) => {
 
 export const note = define(z.object({ ref: z.string() }), ({ ref }, session) => {
   const id = idOf(ref);
-  const found = catalogOf(session).notes.find((one) => one.id === id && counts(one));
+  const found = currentNotes(session).find((one) => one.id === id);
   return found ? described(found) : null;
 });
 

@@ -5,14 +5,14 @@ import { RoostError } from "../../core/errors.ts";
 import { digest } from "../../core/hash.ts";
 import { describeWaiting } from "../../gateway/config/actions/trust.ts";
 import { waitingForTrust } from "../../gateway/config/waiting.ts";
+import { fromAllNotes } from "../../memory/actions/all-notes.ts";
 import { acceptItems, rejectItems } from "../../memory/distill/decide.ts";
-import { readProposal } from "../../memory/distill/proposal.ts";
+import { answersFile, readProposal } from "../../memory/distill/proposal.ts";
 import { acceptSummary, draftSummary, rejectSummary } from "../../memory/distill/summary.ts";
 import { planApprove } from "../../workflow/plans/actions.ts";
 import { plansAwaitingApproval } from "../../workflow/plans/approval.ts";
 import { ruleList } from "../../workflow/rules/actions.ts";
 import { define } from "../operation.ts";
-import { fromAllNotes } from "./all-notes.ts";
 
 /** One fact may have been noted thousands of times. */
 const SHOWN_SOURCES = 20;
@@ -20,7 +20,7 @@ const SHOWN_SOURCES = 20;
 export const review = define(z.object({}), async (_, session) => {
   const { items, later } = readProposal(session);
   // The summary is made from accepted items, so it waits until they are done.
-  const draft = items.length > 0 ? undefined : fromAllNotes(session, draftSummary);
+  const draft = items.length > 0 ? undefined : fromAllNotes(session, draftSummary, [answersFile(session)]);
   return {
     trust: waitingForTrust(session).map((entry) => {
       const { name, tier, file, before } = entry;

@@ -1,11 +1,13 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { machine } from "../../support/fixtures.ts";
+import { hostEnv, installHost } from "../../support/hosts.ts";
 import { Machine } from "../../support/machine.ts";
+import { MockModel } from "../../support/mock-model.ts";
 import { type Served, startServe } from "../../support/serve.ts";
-import { TOOLS } from "../../support/tools.ts";
+import { TOOLS, tool } from "../../support/tools.ts";
 import { launchChromium, PAGES } from "./browser.ts";
 import { liveIn } from "./lived-in.ts";
 
@@ -239,4 +241,23 @@ test("all that waits is decided by keyboard alone", async () => {
   expect(await roost("memory", "list", "--layer", "shared")).toContain("Prices are integer cents.");
   await press(page, "Distill notes");
   await see(page, "1 of 200");
+});
+
+test("a host's model reviews a distillation, and its flag is shown beside the item", async () => {
+  const own = machine();
+  own.write(".roost/nest/agents/laptop/codex/memory.md", "- The earth is flat.\n");
+  const model = new MockModel(({ text }) => ({
+    say: JSON.stringify([{ id: /"id":"(\w+)".*flat/.exec(text)?.[1], kind: "error", reason: "It is round." }]),
+  }));
+  const host = hostEnv(own, "claude-code", await model.start());
+  onTestFinished(() => model.stop());
+  installHost(own, "claude-code");
+  const PATH = [dirname(tool("claude")), host.PATH].join(delimiter);
+  const reviewed = await startServe(own, { env: { ...env, ...host, PATH } });
+  onTestFinished(reviewed.stop);
+
+  const page = await open("review", {}, reviewed);
+  await press(page, "Distill with a model's review");
+  await see(page, "claude-code reviewed 1 item and raised 1 flag.");
+  await see(page, "It is round.");
 });

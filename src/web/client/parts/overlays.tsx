@@ -46,7 +46,7 @@ export function Overlays() {
   const shown = useStore(toast);
   const dismiss = () => (toast.value = undefined);
   useEffect(() => {
-    const timer = shown?.failed ? undefined : setTimeout(dismiss, TOAST_MS);
+    const timer = shown?.failed || shown?.working ? undefined : setTimeout(dismiss, TOAST_MS);
     return () => clearTimeout(timer);
   }, [shown]);
   return (
