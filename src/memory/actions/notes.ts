@@ -59,7 +59,8 @@ export const memoryList = defineAction({
         (!agent || note.author === agent) &&
         (!project || isNamed(note.project ?? "global", project)),
     );
-    const notes = [...new Map(matching.map((note) => [note.id, note])).values()];
+    const seen = new Set<string>();
+    const notes = matching.filter(({ id }) => seen.size < seen.add(id).size);
     return { total: notes.length, notes: notes.slice(offset, offset + limit).map(described) };
   },
   text: ({ total, notes }) =>
