@@ -37,7 +37,9 @@ const headers = secureHeaders({
 
 export function createApp(session: Session, { token, mcpToken }: Tokens, ticket?: string) {
   const app = new Hono<{ Bindings: HttpBindings }>();
-  app.onError((error, c) => c.json({ error: explain(error) }, errorCode(error) === "usage" ? 400 : 500));
+  app.onError((error, c) =>
+    c.json({ error: explain(error) }, ["usage", "bad-name"].includes(errorCode(error) ?? "") ? 400 : 500),
+  );
   app.use(fromHereOnly);
 
   app.all("/mcp", needsToken(mcpToken, token), limitedTo(MAX_MESSAGE), async (c) =>

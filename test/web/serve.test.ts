@@ -64,6 +64,16 @@ describe("the dashboard's server", () => {
     });
   });
 
+  test("refuses an MCP address with a slip in it", async () => {
+    const { mcp, mcpToken } = await serve(machine());
+    const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "any", version: "1" } };
+    const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params });
+    const accept = "application/json, text/event-stream";
+    const headers = { authorization: `Bearer ${mcpToken}`, "content-type": "application/json", accept };
+    for (const [query, status] of Object.entries({ "workpsace=~": 400, "agent=a/b": 400, "transportType=http": 200 }))
+      expect((await fetch(`${mcp}?${query}`, { method: "POST", headers, body })).status, query).toBe(status);
+  });
+
   test("runs only the listed actions, with only the listed input", async () => {
     const on = machine();
     const served = await serve(on);

@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
+import { distance } from "fastest-levenshtein";
 import { RoostError } from "../../core/errors.ts";
 import { ifPresent } from "../../core/files.ts";
 import { expandTilde, type Session } from "../../core/session.ts";
@@ -14,7 +15,14 @@ export interface Caller {
 }
 
 export function callerOf(session: Session, request: Request): Caller {
-  const { host, agent, workspace } = Object.fromEntries(new URL(request.url).searchParams);
+  const { host, agent, workspace, ...others } = Object.fromEntries(new URL(request.url).searchParams);
+  // A slip here would file notes under the wrong project. Hosts and proxies may add keys of their own.
+  for (const key of Object.keys(others)) {
+    const meant = ["host", "agent", "workspace"].find(
+      (known) => distance(key.toLowerCase(), known) <= known.length / 4,
+    );
+    if (meant) throw new RoostError("usage", `The URL has the unknown key ${key}.`, `Write ${meant}.`);
+  }
   const folder = workspace && expandTilde(workspace, session.userHome);
   if (folder && !(isAbsolute(folder) && ifPresent(() => statSync(folder))?.isDirectory())) {
     throw new RoostError("usage", `The workspace ${workspace} is not a folder.`, "Give its full path in the URL.");
