@@ -32,6 +32,8 @@ function secretsOfString(name: string, text: string): Omit<LiteralSecret, "path"
   const [label, whole] = inner && rest && !namesSecret(name) ? [inner, rest] : [name, text];
   const value = whole.replace(/^(?:Bearer|Basic|Token|Bot) +/i, "");
   if (namesSecret(label) && isLiteral(value)) return [{ label, value }];
+  // With no flag to say what it is, a long run of hex is most likely a key. Forty digits are a commit id.
+  if (!label && /^[\da-f]{32,}$/i.test(text) && text.length !== 40) return [{ label: "key", value: text }];
   const inUrl = [...text.matchAll(/[?&;](?<label>[\w-]+)=(?<value>[^&;#\s]+)|:\/\/[^\s:/@]*:(?<password>[^\s/]+)@/g)]
     .map(({ groups }) => ({ label: groups?.label ?? "password", value: groups?.value ?? groups?.password ?? "" }))
     .filter((part) => namesSecret(part.label) && isLiteral(part.value));

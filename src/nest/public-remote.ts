@@ -8,7 +8,7 @@ import { patience, UNREACHABLE } from "./remote.ts";
 const FORGES = /^(?:ssh:\/\/)?git@(github\.com|gitlab\.com|codeberg\.org|bitbucket\.org|gitee\.com)[:/](.+)$/;
 
 /** Where a stranger would try to read a remote. */
-export function anonymousUrl(url: string): string | undefined {
+function anonymousUrl(url: string): string | undefined {
   if (/^(?:https?|git):\/\//i.test(url)) return withoutCredentials(url);
   return FORGES.test(url) ? url.replace(FORGES, "https://$1/$2") : undefined;
 }

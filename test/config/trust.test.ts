@@ -191,3 +191,10 @@ test("a workspace's file that goes away and comes back is trusted still", async 
   write();
   expect(await states(laptop, cwd)).toEqual({ db: "on: one" });
 });
+
+test("server add takes a bare hex argument for a key, but not a commit id or a named one", async () => {
+  const laptop = machine();
+  const [key, commit, page] = ["9f3a".repeat(8), "9f3a".repeat(10), "77c1".repeat(8)];
+  await laptop.ok(["server", "add", "maps", "--", "maps-server", key, commit, "--page", page]);
+  expect(JSON.parse(laptop.read(NEST)).mcpServers.maps.args).toEqual(["${MAPS_KEY}", commit, "--page", page]);
+});

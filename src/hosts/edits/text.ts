@@ -14,7 +14,7 @@ const EMPTY_GROUP = { hooks: [] };
 const isEmpty = (value: unknown) => typeof value === "object" && Object.keys(value ?? {}).length === 0;
 const holds = (value: unknown, mark: string[]) => mark.every((piece) => JSON.stringify(value).includes(piece));
 
-export function withoutBlock(text: string): string {
+function withoutBlock(text: string): string {
   return text.replace(BLOCK, "");
 }
 
