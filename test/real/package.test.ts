@@ -6,7 +6,7 @@ import { machine } from "../support/fixtures.ts";
 import { type Machine, REPO } from "../support/machine.ts";
 import { tool } from "../support/tools.ts";
 
-/** There is no network here, so npm works from the cache that `npm ci` filled. */
+/** There is no network here, so npm works from the cache that `.ci/install` and `npm ci` filled. */
 async function npm(on: Machine, args: string[], cwd = on.home): Promise<void> {
   const setting = (name: string) => execFileSync("npm", ["config", "get", name], { encoding: "utf8" }).trim();
   const env = {
