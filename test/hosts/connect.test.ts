@@ -35,8 +35,11 @@ describe.runIf(posix)("the launcher", () => {
   test("outlasts the npx cache and the Node that ran connect, and passes over one that is too old", async () => {
     const on = machine();
     const node = join(on.root, "old-version", "node");
-    cpSync(process.execPath, node);
-    await on.run(node, [packageIn(on, "npx"), "connect", "claude-code"]);
+    // A copy would not run where Node is a shared library, as in Homebrew and conda, so a link poses as the real one.
+    const pose = on.write(join(on.root, "old-version", "pose.cjs"), `process.execPath = ${JSON.stringify(node)};`);
+    symlinkSync(process.execPath, node);
+    await on.run(node, ["--require", pose, packageIn(on, "npx"), "connect", "claude-code"]);
+    expect(on.read(launcherOf(on))).toContain(`node=${node}`);
     for (const folder of ["npx", "old-version"]) rmSync(join(on.root, folder), { recursive: true });
     chmodSync(on.write("node18/node", "#!/bin/sh\nexit 1\n"), 0o755);
 
