@@ -2,15 +2,28 @@ import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseEr
 import { FileError } from "./errors.ts";
 import { lineAt } from "./text.ts";
 
+const MAX_DEPTH = 200;
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((child) => isDeeperThan(levels - 1, child));
+}
+
 /** Parses JSON that may have comments and trailing commas. An empty text is undefined. */
 export function parseJsonc(text: string, file: string): unknown {
   const errors: ParseError[] = [];
+  const tooDeep = () => {
+    const message = `is nested too deeply: the limit is ${MAX_DEPTH} levels.`;
+    return new FileError("bad-json", { file, message, cure: "Flatten it." });
+  };
   let value: unknown;
   try {
     value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   } catch {
-    throw new FileError("bad-json", { file, message: "is nested too deeply.", cure: "Flatten it." });
+    // The parser recurses, and has run out of stack.
+    throw tooDeep();
   }
+  if (isDeeperThan(MAX_DEPTH, value)) throw tooDeep();
   const [first] = errors;
   if (!first) return value;
   const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, " $&");
