@@ -66,7 +66,6 @@ function save(): void {
   unsaved.clear();
 }
 
-load.resolve = require.resolve;
 process.on("exit", save);
 if (command === "mcp") setTimeout(save, SAVE_AFTER_MS).unref();
 load(`./${FIRST_CHUNK}`);

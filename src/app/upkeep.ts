@@ -1,8 +1,7 @@
 import { type Action, perform } from "../core/action.ts";
-import { explain } from "../core/errors.ts";
 import type { Session } from "../core/session.ts";
 import { noticeEdits } from "../nest/schedule.ts";
-import { features } from "./features.ts";
+import { tellFeatures } from "./features.ts";
 
 /** These sync by themselves. */
 const SYNCING = ["init", "sync", "encrypt", "mcp", "serve"];
@@ -14,10 +13,7 @@ export async function performWithUpkeep(action: Action, input: object, session: 
   const dryRun = "dryRun" in input && input.dryRun === true;
   try {
     const result = await perform(action, input, session);
-    if (!action.readOnly && !dryRun && AFFECTS_HOSTS.test(action.name)) {
-      for (const feature of features)
-        await feature.afterChange?.(session).catch((error) => session.say(explain(error)));
-    }
+    if (!action.readOnly && !dryRun && AFFECTS_HOSTS.test(action.name)) await tellFeatures(session, "afterChange");
     return result;
   } finally {
     if (!dryRun && !SYNCING.includes(action.name)) noticeEdits(session);

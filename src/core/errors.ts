@@ -61,3 +61,12 @@ export function toDiagnostic(file: string, error: unknown): Diagnostic {
 export function formatDiagnostic({ file, line, message, cure }: Diagnostic): string {
   return `${file}${line ? `:${line}` : ""}: ${message}${cure ? ` ${cure}` : ""}`;
 }
+
+/** For work whose failure changes nothing, or is reported elsewhere. */
+export function quietly<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

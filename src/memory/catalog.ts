@@ -1,4 +1,4 @@
-import { type Diagnostic, RoostError } from "../core/errors.ts";
+import { type Diagnostic, quietly, RoostError } from "../core/errors.ts";
 import { stampOf } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { projectOf } from "../nest/project.ts";
@@ -53,14 +53,6 @@ export function copiesOf(session: Session, id: string): StatedNote[] {
   const ledger = ledgerOf(viewOf(session, projectOf(session)?.id));
   const order = (note: StatedNote) => (counts(note) ? 0 : LAYERS.length) + LAYERS.indexOf(note.layer);
   return stated(copies, ledger).sort((a, b) => order(a) - order(b) || newestFirst(a, b));
-}
-
-function quietly<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
 
 export function noSuchNote(id: string): RoostError {

@@ -1,10 +1,12 @@
 // Asks for syncs. Nothing here runs git or waits for the syncer, so it is cheap enough for hooks and replies.
+
 import { spawn } from "node:child_process";
 import { existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { quietly } from "../core/errors.ts";
 import { listFolder } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
-import { syncPath } from "./layout.ts";
+import { gitPath, syncPath } from "./layout.ts";
 import { ageOf, holderOf } from "./lease.ts";
 import { readSyncState } from "./state.ts";
 import { readBytes } from "./swap.ts";
@@ -19,7 +21,7 @@ const ENTRIES_PER_COMMAND = 400;
 
 /** `ROOST_SYNC=manual` leaves all syncing to `roost sync`. */
 function isAutomatic(session: Session): boolean {
-  return session.env.ROOST_SYNC !== "manual" && existsSync(join(session.nest, ".git"));
+  return session.env.ROOST_SYNC !== "manual" && existsSync(gitPath(session));
 }
 
 function startSyncer(session: Session): void {
@@ -31,13 +33,6 @@ function startSyncer(session: Session): void {
   spawn(process.execPath, args, options)
     .on("error", () => rmSync(starting, { force: true }))
     .unref();
-}
-
-/** The write itself is safe, so trouble in asking is left for the next sync or `roost status` to name. */
-function quietly(work: () => void): void {
-  try {
-    work();
-  } catch {}
 }
 
 /** For a door that stays open. A syncer that started amid a burst of writes would slow it, and commit it in pieces. */
@@ -56,6 +51,7 @@ function startAfterWrites(session: Session): () => void {
   };
 }
 
+/** The write itself is safe, so trouble in asking is left for the next sync or `roost status` to name. */
 function ask(session: Session, request: Request): void {
   if (!isAutomatic(session)) return;
   quietly(() => {
@@ -72,7 +68,7 @@ export function requestSync(session: Session): void {
 }
 
 export function hasRemote(session: Session): boolean {
-  return /^\s*\[remote "/m.test(String(readBytes(join(session.nest, ".git", "config")) ?? ""));
+  return /^\s*\[remote "/m.test(String(readBytes(gitPath(session, "config")) ?? ""));
 }
 
 /** Asks for a fetch, unless one was asked for in the last `ms`. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { defineAction, perform } from "../../core/action.ts";
+import { dryRun } from "../../core/dry-run.ts";
 import type { Finding } from "../../core/report.ts";
 import { agree, type Session } from "../../core/session.ts";
 import { acceptAll, describeWaiting } from "../../gateway/config/actions/trust.ts";
@@ -30,10 +31,10 @@ async function offerClonedServers(session: Session): Promise<void> {
 async function offerToConnect(session: Session, parts: Part[] | undefined): Promise<Report | string> {
   const found = detectHosts(session);
   if (found.length === 0) return "Found no host on this machine. Once you have one, run: roost connect";
+  if (session.yes) return connect(session, { parts });
   const preview = await connect(session, { parts, dryRun: true });
   const titles = found.map(({ title }) => title).join(", ");
-  const settled = session.yes || preview.changes.length === 0;
-  if (settled || (await agree(session, `Connect ${titles}?`, describeReport(preview))))
+  if (preview.changes.length === 0 || (await agree(session, `Connect ${titles}?`, describeReport(preview))))
     return connect(session, { parts });
   return `Left ${titles} alone. To connect, run: roost connect`;
 }
@@ -80,7 +81,7 @@ export const init = defineAction({
     encrypt: z.boolean().default(false).describe("encrypt the nest with git-crypt before its first commit"),
     key: z.string().optional().describe("the git-crypt key file: written by --encrypt, read when joining"),
     public: z.boolean().default(false).describe("accept a remote that anyone can read"),
-    dryRun: z.boolean().default(false).describe("show what would change, and change nothing"),
+    dryRun,
   }),
   positionals: ["url"],
   examples: ["roost init", "roost init git@github.com:you/nest.git", "roost init --only gateway,memory --yes"],

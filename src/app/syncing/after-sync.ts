@@ -1,13 +1,11 @@
-import { explain } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import { type Repo, withRepo } from "../../nest/repo.ts";
 
-/** Tells every feature that a sync has changed the nest. One that fails does not stop the rest. */
+/** Tells every feature that a sync has changed the nest. */
 export async function afterSync(session: Session): Promise<void> {
-  const { features } = await import("../features.ts");
-  for (const step of ["afterSync", "afterChange"] as const) {
-    for (const feature of features) await feature[step]?.(session).catch((error) => session.say(explain(error)));
-  }
+  const { tellFeatures } = await import("../features.ts");
+  await tellFeatures(session, "afterSync");
+  await tellFeatures(session, "afterChange");
 }
 
 /** Runs a command's own sync. Files may have arrived even if it then fails. */
