@@ -29,8 +29,11 @@ function startSyncer(session: Session): void {
   if (holderOf(syncPath(session, "syncer")) !== undefined || (ageOf(starting) ?? STARTING_MS) < STARTING_MS) return;
   writeFileSync(starting, "");
   const args = [join(session.packageRoot, "dist/roost.cjs"), "syncer", session.home];
+  // OpenCode ends every descendant of an MCP server as it leaves. A shell that exits at once leaves the syncer none.
+  const [program, before] =
+    session.platform === "win32" ? [process.execPath, []] : ["sh", ["-c", '"$0" "$@" &', process.execPath]];
   const options = { cwd: session.home, env: session.env, detached: true, stdio: "ignore", windowsHide: true } as const;
-  spawn(process.execPath, args, options)
+  spawn(program, [...before, ...args], options)
     .on("error", () => rmSync(starting, { force: true }))
     .unref();
 }

@@ -1,10 +1,11 @@
 import { rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { quietly } from "../../src/core/errors.ts";
 import { fetchWithin } from "../../src/nest/schedule.ts";
 import { machine, sessionOn } from "../support/fixtures.ts";
 import { callText } from "../support/machine.ts";
-import { isRunning } from "../support/processes.ts";
+import { isRunning, treeOf } from "../support/processes.ts";
 import { get, has, linked, memoryOn, pair, plainClone, published, put, quiet, status, syncerPid } from "./support.ts";
 
 const posix = test.skipIf(process.platform === "win32");
@@ -28,6 +29,18 @@ test("a note reaches the remote after its command has ended, and no process is l
   const syncer = syncerPid(laptop);
   await expect.poll(() => published(laptop, remote)).toContain("sent behind");
   await expect.poll(() => isRunning(syncer)).toBe(false);
+});
+
+posix("a sync goes on when the host, as it leaves, ends every descendant of its server", async () => {
+  const { laptop, link, remote } = await linked();
+  const agent = await laptop.mcp();
+  await quiet(laptop);
+  link.delay(2);
+  await callText(agent, "remember", { text: "sent after the host" });
+  await expect.poll(() => syncerPid(laptop)).toBeDefined();
+  for (const { pid } of treeOf(agent.transport.pid)) quietly(() => process.kill(pid, "SIGKILL"));
+  link.delay(0);
+  await expect.poll(() => published(laptop, remote)).toContain("sent after the host");
 });
 
 test("a direct edit syncs at the next command, and by itself while a session is open", async () => {
