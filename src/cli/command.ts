@@ -72,10 +72,8 @@ export function addAction(program: Command, action: Action, run: (input: object)
   const command = action.name
     .split(" ")
     .reduce((parent, word) => parent.commands.find((child) => child.name() === word) ?? parent.command(word), program);
-  const positionals = action.positionals ?? [];
+  const { positionals = [], takesWords = false } = action;
   const fields = Object.entries(action.input.shape).map(([key, schema]) => fieldOf(key, schema));
-  // A query needs no quotes. Text that is saved does, or the shell would rewrite it unseen.
-  const takesWords = ["query", "request"].includes(positionals.join());
 
   command.description(action.description.replace(/\.?$/, ".")).allowExcessArguments(takesWords);
   takeDashedText(command);

@@ -23,18 +23,14 @@ interface GlobalFlags {
   yes?: boolean;
 }
 
-/** These share the terminal: with a host, an editor, or the program that pipes a secret in. */
-const NO_PROGRESS = ["mcp", "skill edit", "secret set"];
-
 async function execute(action: Action, input: object, flags: GlobalFlags, packageRoot: string): Promise<void> {
   const { home, yes = false, json } = flags;
   const place = { env: process.env, cwd: process.cwd(), packageRoot, home };
-  // Unanswered, `distill` lists its items as its result, so its questions need not show them too.
-  const person = action.name === "distill" && !canAsk() ? nobody : terminal;
+  const person = action.listsUnanswered && !canAsk() ? nobody : terminal;
   const session = createSession({ ...place, door: "cli", yes, person, say });
   try {
     const work = () => performWithUpkeep(action, input, session);
-    const result = await (NO_PROGRESS.includes(action.name) ? work() : withProgress(work));
+    const result = await (action.sharesTerminal ? work() : withProgress(work));
     const output = json ? JSON.stringify(result, null, 2) : printable(action.text(result, session));
     if (output) process.stdout.write(`${output.replace(/\n$/, "")}\n`);
     if (action.failed?.(result)) process.exitCode = 1;

@@ -16,7 +16,7 @@ export interface Feature {
   news?(session: Session): Promise<string | undefined>;
   /** Runs when a sync has changed files in the nest. */
   afterSync?(session: Session): Promise<void>;
-  /** Runs after a sync, and after each command that may have changed something. */
+  /** Runs after a sync, and after each action that `affectsHosts`. */
   afterChange?(session: Session): Promise<void>;
   /** Quick and offline. */
   status?(session: Session): Promise<Finding[]>;

@@ -1,6 +1,6 @@
-import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
-import { isAbsolute, relative, sep } from "node:path";
-import { type Diagnostic, errorCode, FileError, toDiagnostic } from "./errors.ts";
+import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { type Diagnostic, errorCode, FileError, quietly, toDiagnostic } from "./errors.ts";
 
 const MAX_TEXT_BYTES = 64 * 2 ** 20;
 
@@ -73,12 +73,38 @@ export function isInside(folder: string, path: string): boolean {
   return step !== ".." && !step.startsWith(`..${sep}`) && !isAbsolute(step);
 }
 
+/** The way from one path to another, with `/` on every system. */
+export function slashed(from: string, to: string): string {
+  return relative(from, to).replaceAll(sep, "/");
+}
+
+/** Where a path really leads, as far as it exists. The native call also gives the disk's own letter case. */
+export function realPath(path: string): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path ? path : realLocation(path);
+}
+
+/** The same, but a link at its end is not followed. */
+export function realLocation(path: string): string {
+  return join(realPath(dirname(path)), basename(path));
+}
+
+/** Milliseconds since a file was written. After the clock has been set back, the distance still counts as age. */
+export function ageOf(file: string): number | undefined {
+  const stats = ifPresent(() => statSync(file, { throwIfNoEntry: false }));
+  return stats && Math.abs(Date.now() - stats.mtimeMs);
+}
+
+/** Clears a folder of bookkeeping, as far as the disk allows. */
+export function removeOlder(folder: string, ms: number): void {
+  for (const { name } of listFolder(folder)) {
+    const file = join(folder, name);
+    if ((ageOf(file) ?? 0) > ms) quietly(() => rmSync(file));
+  }
+}
+
 /** Roost's own local state. A missing or corrupt file reads as undefined, since it is rebuilt or asked for again. */
 export function readState<T>(file: string): T | undefined {
   const text = ifPresent(() => readFileSync(file, "utf8"));
-  try {
-    return text ? ((JSON.parse(text) as T) ?? undefined) : undefined;
-  } catch {
-    return undefined;
-  }
+  return quietly(() => (JSON.parse(text ?? "null") as T) ?? undefined);
 }

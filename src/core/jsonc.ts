@@ -1,6 +1,14 @@
-import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode, visit } from "jsonc-parser";
+import { type ParseError, parse, printParseErrorCode, visit } from "jsonc-parser";
 import { FileError } from "./errors.ts";
 import { lineAt } from "./text.ts";
+
+export type Path = (string | number)[];
+
+export function valueAt(root: unknown, path: Path): unknown {
+  const step = (value: unknown, key: string | number) =>
+    value && typeof value === "object" && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;
+  return path.reduce(step, root);
+}
 
 const MAX_DEPTH = 200;
 
@@ -51,12 +59,4 @@ export function repeatedKey(text: string): { key: string; line: number } | undef
     },
   });
   return found;
-}
-
-/** Sets one value, or removes it when undefined, keeping comments, order, indentation and line ends. */
-export function editJsonc(text: string, path: JSONPath, value: unknown): string {
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
-  const base = text.trim() ? text : "{}\n";
-  return applyEdits(base, modify(base, path, value, { formattingOptions }));
 }

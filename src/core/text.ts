@@ -27,3 +27,18 @@ export function table(rows: string[][]): string {
 export function indent(text: string): string {
   return text.replace(/^(?=.)/gm, "  ");
 }
+
+/** The line end to add to a text, so that it keeps its own kind. */
+export function lineEnd(text: string): string {
+  return text.includes("\r\n") ? "\r\n" : "\n";
+}
+
+/** The text of a JSON file. */
+export function jsonText(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
+
+/** A word as a POSIX shell reads it back. */
+export function quoteSh(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

@@ -1,4 +1,5 @@
 import { writeFileSync } from "atomically";
+import { jsonText } from "./text.ts";
 
 /** Replaces a file whole or not at all. It makes the folders, follows a link, and keeps the mode unless given one. */
 export function writeAtomic(file: string, content: string | Uint8Array, options: { mode?: number } = {}): void {
@@ -7,5 +8,5 @@ export function writeAtomic(file: string, content: string | Uint8Array, options:
 
 /** Saves what `readState` reads, for the owner's eyes only. */
 export function writeState(file: string, state: unknown): void {
-  writeAtomic(file, `${JSON.stringify(state, null, 2)}\n`, { mode: 0o600 });
+  writeAtomic(file, jsonText(state), { mode: 0o600 });
 }

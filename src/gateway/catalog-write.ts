@@ -6,6 +6,7 @@ import { isDeviceName } from "../core/file-names.ts";
 import { listFolder } from "../core/files.ts";
 import { digest } from "../core/hash.ts";
 import type { Session } from "../core/session.ts";
+import { jsonText } from "../core/text.ts";
 import { type Catalog, catalogFile, catalogFolder, type Offer, readCatalog, readTool } from "./catalog.ts";
 import type { Server } from "./config/server.ts";
 
@@ -22,7 +23,7 @@ function fileNames(names: string[]): string[] {
 
 /** The index comes back by itself, so its hundreds of files are not worth an fsync each. */
 function save(file: string, data: unknown): void {
-  writeFileSync(file, `${JSON.stringify(data, null, 2)}\n`, { fsync: false });
+  writeFileSync(file, jsonText(data), { fsync: false });
 }
 
 /** Tools that the server shows only to a more capable client than this one stay findable for that client. */

@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { listFolder } from "../core/files.ts";
+import { removeOlder } from "../core/files.ts";
 import type { HookEvent, HookInput } from "../core/hook.ts";
 import type { Session } from "../core/session.ts";
 
@@ -9,10 +9,7 @@ const KEPT_MS = 14 * 24 * 3600 * 1000;
 function leaveMark(mark: string): void {
   const folder = dirname(mark);
   mkdirSync(folder, { recursive: true });
-  for (const { name } of listFolder(folder)) {
-    const age = Date.now() - (statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
-    if (age > KEPT_MS) rmSync(join(folder, name), { force: true });
-  }
+  removeOlder(folder, KEPT_MS);
   writeFileSync(mark, "");
 }
 

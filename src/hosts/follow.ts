@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
+import { realLocation } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { hubSkills, type Skill } from "../skills/library.ts";
 import { typedSkills } from "../skills/offered.ts";
 import { slashCommands } from "../workflow/commands.ts";
 import type { Edit } from "./edits/edit.ts";
 import { commandFolders, type Owner } from "./edits/ledger.ts";
-import { isTaken, realLocation } from "./edits/paths.ts";
+import { isTaken } from "./edits/paths.ts";
 import type { Command, Host, Layout } from "./host.ts";
 import { followStamp } from "./in-step.ts";
 import { HOSTS } from "./list.ts";

@@ -1,4 +1,5 @@
 import { posix, win32 } from "node:path";
+import { quoteSh } from "../core/text.ts";
 import type { Dialect } from "./host.ts";
 
 type Platform = NodeJS.Platform;
@@ -27,7 +28,6 @@ const NODE_PLACES = [
 ];
 
 const isPlain = (word: string) => /^[\w./:-]+$/.test(word);
-const quoteSh = (word: string) => (isPlain(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 const quotePowerShell = (word: string) => (isPlain(word) ? word : `'${word.replace(/['‘’]/g, "$&$&")}'`);
 const quoteCmd = (word: string) => (isPlain(word) ? word : `"${word}"`);
 

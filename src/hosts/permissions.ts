@@ -1,10 +1,10 @@
 import { readText } from "../core/files.ts";
 import type { HookOutcome } from "../core/hook.ts";
-import { parseJsonc } from "../core/jsonc.ts";
+import { parseJsonc, valueAt } from "../core/jsonc.ts";
 import type { Session } from "../core/session.ts";
 import { matches } from "../gateway/config/policy.ts";
 import { projectOf } from "../nest/project.ts";
-import { APPROVED, inToolName, objectOf } from "./adapters/common.ts";
+import { APPROVED, inToolName } from "./adapters/common.ts";
 import type { Json, Peek, ToolRule } from "./host.ts";
 import { hostNamed } from "./list.ts";
 import { layoutOf, readHostsState } from "./state.ts";
@@ -13,8 +13,7 @@ import { layoutOf, readHostsState } from "./state.ts";
 const UNPROMPTED = /^(ask_question|handoff|mail_\w+|plan_check|goal_report|github_preflight|suggest_rule)$/;
 
 /** The hosts whose hooks can allow a call keep their rules in JSON, so the other parsers stay off this path. */
-const peekJson: Peek = ({ file, path }) =>
-  path.reduce((value, key) => objectOf(value)[key], parseJsonc(readText(file) ?? "", file));
+const peekJson: Peek = ({ file, path }) => valueAt(parseJsonc(readText(file) ?? "", file), path);
 
 function targetOf(tool: string, input: Json): { server: string; name: string } | undefined {
   const [server, name] = /^(call|query)_mcp_tool$/.test(tool) ? [input.server, input.tool] : tool.split(/__(.*)/);

@@ -1,11 +1,11 @@
 import { constants, cpSync, existsSync, renameSync, rmSync, statSync, unlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
-import { ifPresent, listFolder, readState, readText } from "../core/files.ts";
+import { ifPresent, listFolder, readState, readText, realPath } from "../core/files.ts";
 import { digest } from "../core/hash.ts";
 import type { Session } from "../core/session.ts";
 import { writeAtomic } from "../core/write.ts";
-import { isTaken, linkFolder, linkTarget, realPath } from "./edits/paths.ts";
+import { isTaken, linkFolder, linkTarget } from "./edits/paths.ts";
 import { cmdLauncher, type Surroundings, shLauncher } from "./launcher.ts";
 import { appFolder, entryOf, type HostsState, isNewer, versionOf } from "./state.ts";
 

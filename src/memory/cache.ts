@@ -1,5 +1,6 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { quietly } from "../core/errors.ts";
 import type { Session } from "../core/session.ts";
 
 export function cacheFile(session: Session, ...path: string[]): string {
@@ -11,17 +12,10 @@ export function safeName(text: string): string {
   return `_${text.replace(/[^\p{L}\p{N}-]+/gu, "_").slice(-60)}`;
 }
 
-/** For bookkeeping, whose failure on a full or read-only disk must not cost the agent its answer. */
-export function ifWritable(write: () => void): void {
-  try {
-    write();
-  } catch {}
-}
-
 /** Saves what can be worked out again, so it does not wait for the disk. */
 export function writeCache(file: string, state: unknown): void {
   const draft = `${file}.${process.pid}`;
-  ifWritable(() => {
+  quietly(() => {
     mkdirSync(dirname(file), { recursive: true });
     try {
       writeFileSync(draft, JSON.stringify(state), { mode: 0o600 });

@@ -1,14 +1,7 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, sep } from "node:path";
+import { relative, sep } from "node:path";
+import { realPath } from "../core/files.ts";
 import type { ToolUse } from "../core/hook.ts";
 import type { Session } from "../core/session.ts";
-
-/** Where a path really leads, though its last parts may not exist yet. */
-function realPath(path: string): string {
-  const parent = dirname(path);
-  if (existsSync(path)) return realpathSync.native(path);
-  return parent === path ? path : join(realPath(parent), basename(path));
-}
 
 /** A path's parts below the nest, in lower case, since on most desktops `Queen/` is `queen/`. */
 function partsInNest(session: Session, path: string): string[] {

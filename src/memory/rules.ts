@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { RoostError } from "../core/errors.ts";
 import type { Session } from "../core/session.ts";
+import { lineEnd } from "../core/text.ts";
 import { splitNotes } from "../nest/notes.ts";
 import { requestSync } from "../nest/schedule.ts";
 import { ensureWritable } from "../nest/writable.ts";
@@ -29,7 +30,7 @@ export function addRule(session: Session, words: string, { dryRun = false } = {}
     const before = old.trimEnd() || "# Agent rules";
     const gap = /(^|\n)[ \t]*(?:[-*+] | {2})[^\n]*$/.test(before) ? "\n" : "\n\n";
     const item = `${gap}- ${text.replace(/\n(?=.)/g, "\n  ")}\n`;
-    const next = before + (old.includes("\r\n") ? item.replace(/\n/g, "\r\n") : item);
+    const next = before + item.replaceAll("\n", lineEnd(old));
     const [lines, most, bytes] = [lineCount(next), lineLimit(session, "rules"), Buffer.byteLength(next)];
     // A person who allows more lines in queen/limits.md allows more bytes with them.
     const mostBytes = Math.round(MAX_RULES_BYTES * Math.max(1, most / 80));

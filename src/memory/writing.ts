@@ -1,12 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { RoostError } from "../core/errors.ts";
+import { quietly, RoostError } from "../core/errors.ts";
 import { findSecrets } from "../core/secret-scan.ts";
 import type { Session } from "../core/session.ts";
 import { formatNote } from "../nest/notes.ts";
 import { appendOnce, readBytes, replaceIf, untilSwapped } from "../nest/swap.ts";
-import { ifWritable } from "./cache.ts";
 import type { MemoryFile } from "./layout.ts";
 import { type Note, readMemory } from "./note.ts";
 
@@ -71,7 +70,7 @@ export function journal(session: Session, { path, local }: Pick<MemoryFile, "pat
   // Forgetting a secret that was typed into a file must not copy it to another.
   if (!lines || findSecrets(lines).length > 0) return;
   const entry: JournalEntry = { path, local, lines };
-  ifWritable(() => appendFileSync(journalFile(session), `\n${JSON.stringify(entry)}`, { mode: 0o600 }));
+  quietly(() => appendFileSync(journalFile(session), `\n${JSON.stringify(entry)}`, { mode: 0o600 }));
 }
 
 /** Adds lines to a file, which starts with `title` if it is new. They are on disk when this returns. */

@@ -1,4 +1,4 @@
-import { relative, sep } from "node:path";
+import { slashed } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { commitEdits } from "./commit.ts";
 import { closeJournal, type FileChanges, makeChanges, undoChanges } from "./journal.ts";
@@ -29,7 +29,7 @@ export async function changeFiles(
   plan: () => FileChanges | Promise<FileChanges>,
 ): Promise<void> {
   ensureWritable(session);
-  const inNest = (path: string) => relative(session.nest, path).split(sep).join("/");
+  const inNest = (path: string) => slashed(session.nest, path);
   await withRepo(session, "foreground", async (repo) => {
     // Earlier edits get a commit of their own, so that reverting this one undoes nothing else.
     const wasHeld = new Set((await commitEdits(repo)).held.map(({ path }) => path));

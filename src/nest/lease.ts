@@ -1,15 +1,9 @@
-import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { errorCode, RoostError } from "../core/errors.ts";
-import { ifPresent } from "../core/files.ts";
+import { ageOf, ifPresent } from "../core/files.ts";
 
 const HEARTBEAT_MS = 500;
 const STALE_MS = 8000;
-
-/** Milliseconds since a file was written. After the clock has been set back, the distance still counts as age. */
-export function ageOf(file: string): number | undefined {
-  const stats = ifPresent(() => statSync(file, { throwIfNoEntry: false }));
-  return stats && Math.abs(Date.now() - stats.mtimeMs);
-}
 
 function isRunning(pid: number): boolean {
   try {

@@ -1,7 +1,9 @@
 // What becomes of files that both sides changed. No result ever holds a conflict marker.
+
 import { isDeepStrictEqual } from "node:util";
 import { isObject } from "../core/config-file.ts";
-import { editJsonc, parseJsonc } from "../core/jsonc.ts";
+import { editJson } from "../core/json-edit.ts";
+import { parseJsonc } from "../core/jsonc.ts";
 import { memoryFolderOf } from "./layout.ts";
 import { CLASH, mergeLines, pickChanged } from "./merge-lines.ts";
 import { type MergedText, mergeNotes, type Side, type Texts } from "./merge-notes.ts";
@@ -98,7 +100,7 @@ function mergeJson(texts: Texts, byLine: string | typeof CLASH): string | typeof
   if (values.includes(CLASH)) return byLine;
   const edits = jsonEdits([], values[0], values[1], values[2]);
   if (edits === CLASH) return CLASH;
-  const byKey = edits.reduce((text, [path, value]) => editJsonc(text, path, value), decode(texts.remote));
+  const byKey = edits.reduce((text, [path, value]) => editJson(text, path, value), decode(texts.remote));
   if (byLine !== CLASH && isDeepStrictEqual(parse(decode(byLine)), parse(byKey))) return byLine;
   return Buffer.from(byKey).toString("latin1");
 }

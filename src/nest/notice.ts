@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
+import { ageOf } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { syncPath } from "./layout.ts";
-import { ageOf } from "./lease.ts";
 import { readSyncState } from "./state.ts";
 import { readBytes } from "./swap.ts";
 

@@ -1,17 +1,17 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { RoostError } from "../core/errors.ts";
-import { isInside, stampOf } from "../core/files.ts";
+import { ageOf, isInside, realPath, stampOf } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { writeState } from "../core/write.ts";
 import { GitError, type GitOptions, type GitPlace, git, nestGit } from "./git.ts";
 import { identityOf } from "./identity.ts";
 import { undoChanges } from "./journal.ts";
 import { gitPath, syncPath } from "./layout.ts";
-import { ageOf, Lease } from "./lease.ts";
+import { Lease } from "./lease.ts";
 import { readSyncState, type SyncState, stateFile } from "./state.ts";
 
 /** Git holds its lock files for milliseconds, so one this old was left by a kill. */
@@ -142,8 +142,8 @@ export class Repo {
     const lock = resolve(this.session.nest, named ?? `${config}.lock`);
     const url = this.upstream?.url ?? ".git";
     const remote = url.startsWith("file://") ? fileURLToPath(url) : resolve(this.session.nest, url);
-    const real = (folder: string) => (existsSync(folder) ? realpathSync(folder) : folder);
-    if (![gitPath(this.session), remote].some((own) => isInside(own, lock) || isInside(real(own), lock))) return false;
+    if (![gitPath(this.session), remote].some((own) => isInside(own, lock) || isInside(realPath(own), lock)))
+      return false;
     for (const stamp = stampOf(lock); stamp && stampOf(lock) === stamp; await pause(25)) {
       this.lease.check();
       if ((ageOf(lock) ?? 0) > STALE_GIT_LOCK_MS) rmSync(lock, { force: true });

@@ -4,10 +4,10 @@ import { spawn } from "node:child_process";
 import { existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { quietly } from "../core/errors.ts";
-import { listFolder } from "../core/files.ts";
+import { ageOf, listFolder } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { gitPath, syncPath } from "./layout.ts";
-import { ageOf, holderOf } from "./lease.ts";
+import { holderOf } from "./lease.ts";
 import { readSyncState } from "./state.ts";
 import { readBytes } from "./swap.ts";
 

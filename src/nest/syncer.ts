@@ -1,12 +1,13 @@
 // The detached process that answers requests for a sync. There is one per nest, and it ends when none is left.
+
 import { rmSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 import { errorCode } from "../core/errors.ts";
-import { listFolder } from "../core/files.ts";
+import { ageOf, listFolder } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { git, nestGit } from "./git.ts";
 import { gitPath, syncPath } from "./layout.ts";
-import { ageOf, Lease } from "./lease.ts";
+import { Lease } from "./lease.ts";
 import { withRepo } from "./repo.ts";
 import { syncRound } from "./round.ts";
 import { askIfEdited } from "./schedule.ts";

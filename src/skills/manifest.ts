@@ -45,7 +45,3 @@ export function readManifest(pluginFolder: string): Manifest {
     return manifestFrom();
   }
 }
-
-export function jsonText(value: unknown): string {
-  return `${JSON.stringify(value, null, 2)}\n`;
-}

@@ -2,11 +2,13 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { RoostError } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
-import { editJsonc, parseJsonc } from "../core/jsonc.ts";
+import { editJson } from "../core/json-edit.ts";
+import { parseJsonc } from "../core/jsonc.ts";
 import type { Session } from "../core/session.ts";
+import { jsonText } from "../core/text.ts";
 import { listPlugins, type Plugin } from "../nest/plugins.ts";
 import { type Change, putText } from "./change.ts";
-import { asObject, COMMANDS_PATH, jsonText, MANIFEST_SCHEMA, manifestFrom } from "./manifest.ts";
+import { asObject, COMMANDS_PATH, MANIFEST_SCHEMA, manifestFrom } from "./manifest.ts";
 import { isLegalName, legalName } from "./names.ts";
 
 /** `skill move` takes this for the hub, and refs use the others as prefixes. */
@@ -57,6 +59,6 @@ export function ensureManifest(
     jsonText({ $schema: MANIFEST_SCHEMA, name });
   const { commands } = manifestFrom(asObject(parseJsonc(before, file)));
   const wanted = [...new Set(editCommands(commands))].sort();
-  const after = wanted.join() === commands.toSorted().join() ? before : editJsonc(before, COMMANDS_PATH, wanted);
+  const after = wanted.join() === commands.toSorted().join() ? before : editJson(before, COMMANDS_PATH, wanted);
   if (after !== before || !existsSync(file)) putText(change, file, after);
 }

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { join, relative, sep } from "node:path";
+import { join } from "node:path";
 import { listFolder } from "../core/files.ts";
 
 /** What tools leave in a folder, and nobody means to keep. */
@@ -14,11 +14,6 @@ export function filesBelow(folder: string, prefix = ""): string[] {
       if (entry.isDirectory()) return filesBelow(join(folder, entry.name), `${prefix}${entry.name}/`);
       return entry.isFile() ? [prefix + entry.name] : [];
     });
-}
-
-/** The way from one path to another, with `/` on every system. */
-export function slashed(from: string, to: string): string {
-  return relative(from, to).split(sep).join("/");
 }
 
 /** A file's text with its BOM and line ends as they are, or undefined for a binary file. */

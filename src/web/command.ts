@@ -10,6 +10,7 @@ export const serve = defineAction({
     newToken: z.boolean().default(false).describe("replace the tokens, so that the old ones stop working"),
   }),
   examples: ["roost serve", "roost serve --port 8080 --no-open"],
+  syncsItself: true,
   run: async (options, session) => (await import("./listen.ts")).listen(session, options),
   text: ({ url, mcp, mcpToken }) =>
     [

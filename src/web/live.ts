@@ -1,6 +1,6 @@
-import { join, relative, sep } from "node:path";
+import { join } from "node:path";
 import { watch } from "chokidar";
-import { isInside } from "../core/files.ts";
+import { isInside, slashed } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { workspaceOf } from "../nest/project.ts";
 import { knownPlans } from "../workflow/plans/approval.ts";
@@ -24,7 +24,7 @@ const GATHER_MS = 100;
 
 function topicOf(session: Session, path: string): Topic | undefined {
   if (!isInside(session.home, path)) return "state";
-  const inHome = relative(session.home, path).replaceAll(sep, "/");
+  const inHome = slashed(session.home, path);
   return PLACES.find(([pattern]) => pattern.test(inHome))?.[1];
 }
 

@@ -46,6 +46,8 @@ export const distill = defineAction({
     again: z.boolean().optional().describe("propose rejected items too"),
   }),
   examples: ["roost distill", "roost distill --no-review --limit 20"],
+  affectsHosts: true,
+  listsUnanswered: true,
   async run(input, session) {
     propose(session, input);
     const reviewed = input.review ? await review(session) : undefined;

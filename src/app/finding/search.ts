@@ -41,6 +41,7 @@ export const search = defineAction({
   positionals: ["query"],
   examples: ['roost search "open a pull request"', "roost search 部署 --kind memory --limit 10"],
   readOnly: true,
+  takesWords: true,
   async run({ query, kind, limit }, session) {
     if ((kind ?? "tool") === "tool") await awaitTools(session);
     const endpoint = await endpointOf(session).catch((error) => void session.say(explain(error)));

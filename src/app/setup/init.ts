@@ -85,6 +85,7 @@ export const init = defineAction({
   }),
   positionals: ["url"],
   examples: ["roost init", "roost init git@github.com:you/nest.git", "roost init --only gateway,memory --yes"],
+  syncsItself: true,
   async run(input, session) {
     const parts = input.only === undefined ? undefined : parseParts(input.only);
     if (input.dryRun) {

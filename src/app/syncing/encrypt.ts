@@ -15,6 +15,7 @@ export const encrypt = defineAction({
     dryRun,
   }),
   examples: ["roost encrypt --key ~/roost.key"],
+  syncsItself: true,
   async run({ key, dryRun }, session) {
     const file = resolveKeyFile(session, key);
     if (dryRun)

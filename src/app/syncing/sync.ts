@@ -34,6 +34,7 @@ export const sync = defineAction({
     allow: z.array(z.string()).optional().describe("commit this file of the nest although it seems to hold a secret"),
   }),
   examples: ["roost sync", "roost sync --restore", "roost sync --allow skills/aws/SKILL.md"],
+  syncsItself: true,
   async run({ restore, allow = [] }, session) {
     if (!nestExists(session)) ensureWritable(session);
     const run = (options: RoundOptions) =>

@@ -1,7 +1,7 @@
-import type { JSONPath } from "jsonc-parser";
 import { type ConfigFile, MAX_CONFIG_BYTES, parseConfig } from "../../core/config-file.ts";
 import { isInside, readText } from "../../core/files.ts";
-import { editJsonc } from "../../core/jsonc.ts";
+import { editJson } from "../../core/json-edit.ts";
+import type { Path } from "../../core/jsonc.ts";
 import { withLock } from "../../core/lock.ts";
 import type { Session } from "../../core/session.ts";
 import { writeAtomic } from "../../core/write.ts";
@@ -15,7 +15,7 @@ import { accept, judge, needsTrust } from "./trust.ts";
 interface Edit {
   name: string;
   /** Inside the entry; empty for all of it. */
-  path: JSONPath;
+  path: Path;
   value: unknown;
 }
 
@@ -35,7 +35,7 @@ export async function editServers(
     const edits = await plan(config);
     if (edits.length === 0) return;
     const after = edits.reduce(
-      (text, { name, path, value }) => editJsonc(text, [config.serversKey, name, ...path], value),
+      (text, { name, path, value }) => editJson(text, [config.serversKey, name, ...path], value),
       before,
     );
     writeAtomic(file, after);

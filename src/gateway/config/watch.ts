@@ -1,7 +1,7 @@
-import { existsSync, type FSWatcher, realpathSync, watch } from "node:fs";
+import { existsSync, type FSWatcher, watch } from "node:fs";
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { ifPresent } from "../../core/files.ts";
+import { realPath } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { ledgerFolder } from "../../nest/trust-ledger.ts";
 import { configRoots, loadServers } from "./load.ts";
@@ -18,7 +18,7 @@ function nearestExisting(folder: string): string {
 
 /** Folders are watched, not files, since editors save by rename and a file may not exist yet. */
 function foldersToWatch(session: Session): Set<string> {
-  const files = configRoots(session).flatMap((path) => [path, ifPresent(() => realpathSync(path)) ?? path]);
+  const files = configRoots(session).flatMap((path) => [path, realPath(path)]);
   const folders = [...files.map(dirname), ledgerFolder(session), join(session.nest, "plugins")];
   return new Set(folders.map(nearestExisting));
 }

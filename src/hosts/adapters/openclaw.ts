@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { jsonText } from "../../core/text.ts";
 import type { Edit } from "../edits/edit.ts";
 import type { Host } from "../host.ts";
 import { commandSkill, sharedSkills } from "./common.ts";
@@ -97,7 +98,7 @@ export const openclaw: Host = {
     install: (file, hooks) => [
       { kind: "file", file, text: pluginPrelude(hooks) + PLUGIN },
       ...Object.entries(MANIFESTS).map(([name, json]): Edit => {
-        return { kind: "file", file: join(dirname(file), name), text: `${JSON.stringify(json, null, 2)}\n` };
+        return { kind: "file", file: join(dirname(file), name), text: jsonText(json) };
       }),
     ],
     consent(_peek, { settings: file = "" }) {

@@ -6,10 +6,10 @@ import { isCollection, parseDocument } from "yaml";
 import { isObject } from "../../core/config-file.ts";
 import { FileError, messageOf } from "../../core/errors.ts";
 import { readText } from "../../core/files.ts";
-import { parseJsonc } from "../../core/jsonc.ts";
+import { editJson, nested, restoreJson } from "../../core/json-edit.ts";
+import { type Path, parseJsonc, valueAt } from "../../core/jsonc.ts";
+import { lineEnd } from "../../core/text.ts";
 import type { Json, Peek } from "../host.ts";
-import type { Path } from "./edit.ts";
-import { editJson, nested, restoreJson } from "./json-edit.ts";
 import { editToml, restoreToml } from "./toml-edit.ts";
 
 interface Format {
@@ -61,7 +61,7 @@ const yaml: Format = {
     const indent = /^( +)[^\s#-]/m.exec(text)?.[1]?.length ?? 2;
     const indentSeq = !/^( *)[^\s#-].*:\s*\n\1- /m.test(text);
     const printed = document.toString({ indent, indentSeq, lineWidth: 0, flowCollectionPadding: false });
-    return text.includes("\r\n") ? printed.replace(/\r?\n/g, "\r\n") : printed;
+    return printed.replace(/\r?\n/g, lineEnd(text));
   },
 };
 
@@ -86,12 +86,6 @@ export function parseHostFile(text: string, file: string): Json {
   }
   if (isObject(root)) return root;
   throw new FileError("bad-host-file", { file, message: "does not hold an object of settings.", cure: MEND });
-}
-
-export function valueAt(root: unknown, path: Path): unknown {
-  const step = (value: unknown, key: string | number) =>
-    value && typeof value === "object" && Object.hasOwn(value, key) ? (value as Json)[key] : undefined;
-  return path.reduce(step, root);
 }
 
 /** Reads hosts' files, each once. */

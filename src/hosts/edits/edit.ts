@@ -1,5 +1,3 @@
-export type Path = (string | number)[];
-
 /** A place in a JSON, TOML or YAML file. */
 export interface Slot {
   file: string;

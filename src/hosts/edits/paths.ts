@@ -6,14 +6,13 @@ import {
   readdirSync,
   readFileSync,
   readlinkSync,
-  realpathSync,
   renameSync,
   rmSync,
   statSync,
   symlinkSync,
   unlinkSync,
 } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { errorCode } from "../../core/errors.ts";
 import { ifPresent } from "../../core/files.ts";
 import { digest } from "../../core/hash.ts";
@@ -22,16 +21,6 @@ import type { EditOf, PathEdit } from "./edit.ts";
 /** Whether anything is there, a dangling link included. */
 export function isTaken(path: string): boolean {
   return ifPresent(() => lstatSync(path)) !== undefined;
-}
-
-/** The path with every link in it followed, as far as it exists. */
-export function realPath(path: string): string {
-  return ifPresent(() => realpathSync(path)) ?? (dirname(path) === path ? path : realLocation(path));
-}
-
-/** The same, but a link at its end is not followed. */
-export function realLocation(path: string): string {
-  return join(realPath(dirname(path)), basename(path));
 }
 
 export function linkTarget(path: string): string | undefined {

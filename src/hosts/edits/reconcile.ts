@@ -1,14 +1,15 @@
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type Diagnostic, FileError, toDiagnostic } from "../../core/errors.ts";
-import { ifPresent, isInside, listFolder, readText } from "../../core/files.ts";
+import { ifPresent, isInside, listFolder, readText, realLocation, realPath } from "../../core/files.ts";
 import { digest } from "../../core/hash.ts";
+import { valueAt } from "../../core/jsonc.ts";
 import type { Session } from "../../core/session.ts";
 import { writeAtomic } from "../../core/write.ts";
-import { isSame, parseHostFile, valueAt } from "./document.ts";
+import { isSame, parseHostFile } from "./document.ts";
 import { describeEdit, type Edit, isPathEdit, keyOf, type TextEdit } from "./edit.ts";
 import { backupFolder, type Ledger, type Owner, type Recorded, readLedger, writeLedger } from "./ledger.ts";
-import { isTaken, linkTarget, realLocation, realPath, stepsAt } from "./paths.ts";
+import { isTaken, linkTarget, stepsAt } from "./paths.ts";
 import { rewrite } from "./text.ts";
 
 export interface Change {

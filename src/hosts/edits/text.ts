@@ -1,7 +1,9 @@
 import { isObject } from "../../core/config-file.ts";
 import { FileError } from "../../core/errors.ts";
+import type { Path } from "../../core/jsonc.ts";
+import { lineEnd } from "../../core/text.ts";
 import { Document, isSame } from "./document.ts";
-import type { EditOf, Path, TextEdit } from "./edit.ts";
+import type { EditOf, TextEdit } from "./edit.ts";
 
 type SlotEdit = EditOf<"value" | "item" | "taken" | "taken-item">;
 
@@ -98,7 +100,7 @@ function rewriteProse(file: string, current: string, dropped: TextEdit[], wanted
     const cure = `Remove the stray ${BEGIN} or ${END} line, then run this command again.`;
     throw new FileError("bad-host-file", { file, message: "has half of Roost's block.", cure });
   }
-  const eol = current.includes("\r\n") ? "\r\n" : "\n";
+  const eol = lineEnd(current);
   const append = (text: string, added: string) => text + (text ? (text.endsWith("\n") ? eol : eol + eol) : "") + added;
   let text = current;
   for (const edit of dropped) {

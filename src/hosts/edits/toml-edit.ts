@@ -1,8 +1,9 @@
 import { stringify } from "smol-toml";
 import { type AST, parseTOML } from "toml-eslint-parser";
 import { isObject } from "../../core/config-file.ts";
-import type { Path } from "./edit.ts";
-import { nested } from "./json-edit.ts";
+import { nested } from "../../core/json-edit.ts";
+import type { Path } from "../../core/jsonc.ts";
+import { lineEnd } from "../../core/text.ts";
 
 const startsWith = (path: Path, prefix: Path) => prefix.every((key, at) => path[at] === key);
 
@@ -22,7 +23,7 @@ function inline(value: unknown): string {
  * `wanted` gives any part of the document as it should be afterwards, for values that were written inline.
  */
 export function editToml(text: string, path: Path, wanted: (path: Path) => unknown): string {
-  const eol = text.includes("\r\n") ? "\r\n" : "\n";
+  const eol = lineEnd(text);
   const nodes = parseTOML(text).body[0].body.flatMap((node): { at: Path; node: AST.TOMLTable | AST.TOMLKeyValue }[] => {
     if (node.type === "TOMLKeyValue") return [{ at: keysOf(node), node }];
     const table = { at: node.resolvedKey, node };
@@ -53,7 +54,7 @@ export function editToml(text: string, path: Path, wanted: (path: Path) => unkno
 
 /** Puts the tables at `path` back as `original` spells them: after the text that led up to them, or else at the end. */
 export function restoreToml(text: string, path: Path, original: string): string[] {
-  const eol = text.includes("\r\n") ? "\r\n" : "\n";
+  const eol = lineEnd(text);
   const tables = parseTOML(original).body[0].body.filter(
     (node) => node.type === "TOMLTable" && startsWith(node.resolvedKey, path),
   );

@@ -1,12 +1,12 @@
 import { basename, dirname, join, relative, sep } from "node:path";
 import { explain } from "../../core/errors.ts";
-import { isInside, readText } from "../../core/files.ts";
+import { isInside, readText, realLocation, realPath } from "../../core/files.ts";
 import { digest } from "../../core/hash.ts";
 import { oneLine } from "../../core/text.ts";
 import { importSkills } from "../../skills/install/import.ts";
 import { skillsIn } from "../../skills/library.ts";
 import { backupFolder, commandFolders } from "../edits/ledger.ts";
-import { printOf, realLocation, realPath } from "../edits/paths.ts";
+import { printOf } from "../edits/paths.ts";
 import { type Item, type Job, namesOf, type Origin, orReport } from "./job.ts";
 
 /** Hosts keep what their plugin systems install under folders of these names. */

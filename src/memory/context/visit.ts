@@ -1,11 +1,13 @@
 // A visit is one session of an agent, as the hooks and the MCP server both see it. They are separate processes, so what
 // the agent has been told is kept in a file.
-import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
+
+import { appendFileSync, mkdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent, listFolder, readState, stampOf } from "../../core/files.ts";
+import { quietly } from "../../core/errors.ts";
+import { ifPresent, listFolder, readState, removeOlder, stampOf } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { arrivalsFile } from "../../nest/layout.ts";
-import { cacheFile, ifWritable, safeName } from "../cache.ts";
+import { cacheFile, safeName } from "../cache.ts";
 
 export interface Visit {
   agent: string;
@@ -50,7 +52,7 @@ export function parentsOfHook(): number[] {
 
 /** Marks the visit as the one that is acting now. */
 export function touchVisit(file: string): void {
-  ifWritable(() => utimesSync(file, new Date(), new Date()));
+  quietly(() => utimesSync(file, new Date(), new Date()));
 }
 
 /**
@@ -68,10 +70,7 @@ export function activeVisit(session: Session, agent: string, project: string | u
 }
 
 export function sweepVisits(session: Session): void {
-  for (const { name } of listFolder(folderOf(session))) {
-    const file = join(folderOf(session), name);
-    if (Date.now() - modified(file) > KEPT_MS) ifWritable(() => rmSync(file));
-  }
+  removeOlder(folderOf(session), KEPT_MS);
 }
 
 /** A tally of the session's edits: a byte for each, which costs a hook one append. */

@@ -1,13 +1,12 @@
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { RoostError } from "../../core/errors.ts";
+import { quietly, RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import { oneLine } from "../../core/text.ts";
 import { identityOf } from "../../nest/identity.ts";
 import { arrivalsFile } from "../../nest/layout.ts";
 import { requestSync } from "../../nest/schedule.ts";
 import { ensureWritable } from "../../nest/writable.ts";
-import { ifWritable } from "../cache.ts";
 import { addressesIn } from "../layout.ts";
 import { checked, rewriteMemory } from "../writing.ts";
 import { envelopesIn, outboxOf } from "./box.ts";
@@ -51,7 +50,7 @@ export function send(session: Session, { to: given, text, subject: title, task, 
     formatMessage({ id, from, to, type, thread, replyTo: answers?.id, subject, body }),
   );
   // No fetch brings it to a session on this machine.
-  ifWritable(() => writeFileSync(arrivalsFile(session), id));
+  quietly(() => writeFileSync(arrivalsFile(session), id));
   requestSync(session);
   return { ref: `mail:${id}`, to, thread, known: to === "all" || known.includes(to) ? undefined : known };
 }

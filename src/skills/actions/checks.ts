@@ -28,6 +28,7 @@ export const lint = defineAction({
   }),
   positionals: ["targets"],
   examples: ["roost skill lint", "roost skill lint ./skills --ignore long-body", "roost skill lint pdf --fix"],
+  affectsHosts: true,
   async run({ targets, fix, dryRun, ignore }, session) {
     const { lintSkills } = await import("../lint/lint.ts");
     const selection = selectSkills(session, targets);
@@ -95,6 +96,7 @@ export const route = defineAction({
   positionals: ["request"],
   examples: ['roost skill route "turn this report into slides"', 'roost skill route "发布新版本" --in ./skills'],
   readOnly: true,
+  takesWords: true,
   async run(input, session) {
     const { ROUTING_CAVEAT, withRouter } = await import("../routing.ts");
     const { library } = selectSkills(session, input.in);

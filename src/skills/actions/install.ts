@@ -50,6 +50,7 @@ export const addSkills = defineAction({
     "roost skill add https://github.com/anthropics/skills --only pdf --hub",
     "roost skill add git@github.com:acme/skills.git#v2 --plugin acme",
   ],
+  affectsHosts: true,
   run({ hub, ...request }, session) {
     if (hub && request.plugin)
       throw new RoostError("usage", "--hub and --plugin name two places.", "Give one of them.");
@@ -64,6 +65,7 @@ export const addPlugins = defineAction({
   input: z.object({ ...common, name: z.string().optional().describe("what to call the plugin") }),
   positionals: ["source"],
   examples: ["roost plugin add https://github.com/obra/superpowers", "roost plugin add ./marketplace --yes"],
+  affectsHosts: true,
   run: ({ name, ...request }, session) => add(session, { ...request, plugin: name, to: "plugins" }),
   text: describeAdded,
 });
@@ -93,6 +95,7 @@ export const update = defineAction({
   }),
   positionals: ["names"],
   examples: ["roost skill update --dry-run", "roost skill update pdf"],
+  affectsHosts: true,
   run: (request, session) => updateFromSource(session, request),
   text({ updates, applied, shown }) {
     if (updates.length === 0) return "No skill or plugin here was added from a source.";

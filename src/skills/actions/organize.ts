@@ -5,12 +5,11 @@ import { defineAction } from "../../core/action.ts";
 import { dryRun } from "../../core/dry-run.ts";
 import { RoostError } from "../../core/errors.ts";
 import { agree, expandTilde, type Session } from "../../core/session.ts";
-import { count, indent, table } from "../../core/text.ts";
+import { count, indent, jsonText, table } from "../../core/text.ts";
 import { writeAtomic } from "../../core/write.ts";
 import { changeFiles } from "../../nest/change-files.ts";
 import { listPlugins } from "../../nest/plugins.ts";
 import { listSkills, requireSkill, type Skill } from "../library.ts";
-import { jsonText } from "../manifest.ts";
 import { type Move, type Moved, planMoves } from "../organize/move.ts";
 import { defaultPlanFile, planOf, readPlan } from "../organize/plan.ts";
 import { type Proposal, propose } from "../organize/propose.ts";
@@ -71,6 +70,7 @@ export const move = defineAction({
   }),
   positionals: ["skill", "plugin"],
   examples: ["roost skill move pdf-forms documents", "roost skill move documents/pdf-forms hub"],
+  affectsHosts: true,
   run: (input, session) => {
     const plugin = input.plugin === "hub" ? undefined : input.plugin;
     return moveSkills(session, (skills) => [{ skill: requireSkill(skills, input.skill), plugin }], false, input.dryRun);
@@ -102,6 +102,7 @@ export const organize = defineAction({
     "roost skill organize --apply",
     "roost skill organize plan.json --hub 4 --plugins 5",
   ],
+  affectsHosts: true,
   async run(input, session): Promise<Organized> {
     const file = input.plan
       ? resolve(session.cwd, expandTilde(input.plan, session.userHome))

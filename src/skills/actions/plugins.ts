@@ -4,7 +4,7 @@ import { defineAction } from "../../core/action.ts";
 import { dryRun } from "../../core/dry-run.ts";
 import { RoostError } from "../../core/errors.ts";
 import { readText } from "../../core/files.ts";
-import { editJsonc } from "../../core/jsonc.ts";
+import { editJson } from "../../core/json-edit.ts";
 import { withLock } from "../../core/lock.ts";
 import type { Session } from "../../core/session.ts";
 import { writeAtomic } from "../../core/write.ts";
@@ -23,7 +23,7 @@ const MEANINGS = {
 };
 
 function withState(text: string | undefined, file: string, plugin: string, state: PluginState | undefined): string {
-  return editJsonc(text ?? "", ["plugins", keyFor(text ?? "", file, plugin)], state);
+  return editJson(text ?? "", ["plugins", keyFor(text ?? "", file, plugin)], state);
 }
 
 async function setState(session: Session, file: string, plugin: string, state: PluginState): Promise<void> {
@@ -45,6 +45,7 @@ export function switchTo(state: PluginState) {
     }),
     positionals: ["plugin"],
     examples: [`roost plugin ${state} devops`, `roost plugin ${state} devops --global`],
+    affectsHosts: true,
     async run({ plugin: wanted, global, dryRun }, session) {
       const { name, workspace } = requirePlugin(session, wanted);
       const file = switchFiles(session)[global ? "global" : "workspace"];
@@ -70,6 +71,7 @@ export const remove = defineAction({
   input: z.object({ plugin: z.string().describe("the plugin's name"), dryRun }),
   positionals: ["plugin"],
   examples: ["roost plugin remove superpowers"],
+  affectsHosts: true,
   async run(input, session) {
     const { name, folder, shipped } = requirePlugin(session, input.plugin);
     if (folder === shipped) {

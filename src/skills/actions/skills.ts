@@ -38,6 +38,7 @@ export const create = defineAction({
   }),
   positionals: ["name"],
   examples: ['roost skill new release-notes --description "Writes release notes. Use when a version is tagged."'],
+  affectsHosts: true,
   async run(input, session) {
     checkName(input.name, "skill");
     const home = homeFor(session, input.plugin);
@@ -81,6 +82,8 @@ export const edit = defineAction({
   input: z.object({ name, dryRun }),
   positionals: ["name"],
   examples: ["roost skill edit release-notes"],
+  affectsHosts: true,
+  sharesTerminal: true,
   async run(input, session) {
     const skill = requireSkill(listSkills(session), input.name);
     if (skill.state === "replaced")
@@ -115,6 +118,7 @@ export const remove = defineAction({
   input: z.object({ name, dryRun }),
   positionals: ["name"],
   examples: ["roost skill remove release-notes"],
+  affectsHosts: true,
   async run(input, session) {
     const skill = requireSkill(listSkills(session), input.name);
     if (skill.origin === "project")

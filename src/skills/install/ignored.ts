@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { slashed } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { gitSync, nestGit } from "../../nest/git.ts";
-import { slashed } from "../walk.ts";
 import { below, type Tree } from "./tree.ts";
 
 const SHOWN = 10;

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { basename, isAbsolute, join, resolve } from "node:path";
 import { FileError, RoostError } from "../../core/errors.ts";
-import { isInside, readState } from "../../core/files.ts";
+import { isInside, readState, slashed } from "../../core/files.ts";
 import { digest } from "../../core/hash.ts";
 import { expandTilde, type Session } from "../../core/session.ts";
 import { writeState } from "../../core/write.ts";
 import { asObject, readJson } from "../manifest.ts";
-import { slashed, textOf } from "../walk.ts";
+import { textOf } from "../walk.ts";
 import { RECORD_FILE } from "./tree.ts";
 
 export interface Origin {

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { explain, RoostError } from "../../core/errors.ts";
-import { ifPresent, isInside } from "../../core/files.ts";
+import { ifPresent, isInside, slashed } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { changeFiles } from "../../nest/change-files.ts";
 import { listPlugins } from "../../nest/plugins.ts";
@@ -9,7 +9,7 @@ import { type Change, emptyChange, putJson } from "../change.ts";
 import { showDiff } from "../diff.ts";
 import { listSkills, matchSkill, skillAt } from "../library.ts";
 import { findPlugin } from "../plugin-folder.ts";
-import { slashed, textOf } from "../walk.ts";
+import { textOf } from "../walk.ts";
 import { type Fetched, withSource } from "./fetch.ts";
 import { mergeTexts, textInHistory } from "./merge.ts";
 import { hashOf, readRecord, requireReachable, type SourceRecord } from "./record.ts";

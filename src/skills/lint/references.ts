@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { isInside } from "../../core/files.ts";
+import { isInside, slashed } from "../../core/files.ts";
 import { lineAt } from "../../core/text.ts";
 import { type PathFinder, PERSONAL_HOME, skillIn } from "../paths/spellings.ts";
 import { fenceTracker } from "../sections.ts";
-import { slashed } from "../walk.ts";
 import type { Remark } from "./finding.ts";
 
 export interface SkillFiles {

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { RoostError } from "../../core/errors.ts";
+import { slashed } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { type Change, emptyChange, FILES_PER_TURN, putJson, putText } from "../change.ts";
 import { copyShipped } from "../copy-shipped.ts";
@@ -12,7 +13,7 @@ import type { Skill } from "../library.ts";
 import { DOCUMENT, nestSpelling, type Relocation, rewriteFile } from "../paths/rewrite.ts";
 import { pathFinder } from "../paths/spellings.ts";
 import { ensureManifest, pluginFolder } from "../plugin-folder.ts";
-import { filesBelow, slashed, textOf } from "../walk.ts";
+import { filesBelow, textOf } from "../walk.ts";
 
 /** A larger text is data, not a document or a script. */
 const MAX_REWRITTEN_BYTES = 16 * 2 ** 20;

@@ -1,9 +1,9 @@
 import { basename, dirname, join, posix, resolve } from "node:path";
-import { isInside } from "../../core/files.ts";
+import { isInside, slashed } from "../../core/files.ts";
 import { digest } from "../../core/hash.ts";
 import type { Session } from "../../core/session.ts";
-import { lineAt } from "../../core/text.ts";
-import { slashed, textOf } from "../walk.ts";
+import { lineAt, lineEnd } from "../../core/text.ts";
+import { textOf } from "../walk.ts";
 import { applyEdits, type Edit, joinedPaths, type Language, languageOf, type Slot } from "./languages.ts";
 import { absolutePath, type PathFinder, projectPaths, skillIn, variablePaths, type Written } from "./spellings.ts";
 
@@ -125,7 +125,7 @@ function withAnchor(mended: string, original: string, here: string, language: La
   if (!language.anchor || original.includes(here) || !mended.includes(here)) return mended;
   const { line, after } = language.anchor(here, file, mended);
   const at = after.exec(mended)?.[0].length ?? 0;
-  return mended.slice(0, at) + line + (mended.includes("\r\n") ? "\r\n" : "\n") + mended.slice(at);
+  return mended.slice(0, at) + line + lineEnd(mended) + mended.slice(at);
 }
 
 /** Mends every path in one text. Scripts come to find their way from their own folder, so they run in any home. */

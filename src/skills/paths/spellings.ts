@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { isInside } from "../../core/files.ts";
-import { slashed } from "../walk.ts";
+import { isInside, slashed } from "../../core/files.ts";
 
 /** A path written in a text, in any system's spelling. */
 export interface Written {

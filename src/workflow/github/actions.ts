@@ -3,12 +3,11 @@ import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
 import { dryRun } from "../../core/dry-run.ts";
 import { RoostError } from "../../core/errors.ts";
+import { quoteSh } from "../../core/text.ts";
 import { writeAtomic } from "../../core/write.ts";
 import { personAgrees } from "../consent.ts";
 import { guardSwitch } from "../state.ts";
 import { afterDenial, preflight } from "./preflight.ts";
-
-const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 export const githubPreflight = defineAction({
   name: "github preflight",
@@ -18,7 +17,7 @@ export const githubPreflight = defineAction({
   examples: ["roost github preflight -- git push origin main", "roost github preflight -- gh pr merge 12 -R acme/shop"],
   readOnly: true,
   async run({ command }, session) {
-    const line = command.length === 1 ? command.join("") : command.map(quoted).join(" ");
+    const line = command.length === 1 ? command.join("") : command.map(quoteSh).join(" ");
     const found = await preflight(session, line);
     if (found.verdict !== "local" || /\b(git|gh)\b/i.test(line)) return found;
     throw new RoostError("usage", `${line} is not a git or gh command.`, "Give the whole command after --.");

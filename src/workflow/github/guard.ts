@@ -1,6 +1,5 @@
-import { rmSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { listFolder, readState } from "../../core/files.ts";
+import { dirname } from "node:path";
+import { readState, removeOlder } from "../../core/files.ts";
 import type { HookInput, HookOutcome } from "../../core/hook.ts";
 import type { Session } from "../../core/session.ts";
 import { writeState } from "../../core/write.ts";
@@ -26,11 +25,7 @@ function note(session: Session, sessionId: string, found: Preflight, result: Att
   const noted = Object.fromEntries(keysOf(found).map((key) => [key, result]));
   writeState(file, { ...readState<Attempts>(file), ...noted });
   // Not every host says when a session ends.
-  for (const { name } of listFolder(dirname(file))) {
-    const other = join(dirname(file), name);
-    const written = statSync(other, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    if (Date.now() - written > KEPT_MS) rmSync(other, { force: true });
-  }
+  removeOlder(dirname(file), KEPT_MS);
 }
 
 export async function beforeCommand(input: HookInput, command: string, session: Session): Promise<HookOutcome> {

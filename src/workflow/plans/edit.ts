@@ -1,6 +1,6 @@
 import { withLock } from "../../core/lock.ts";
 import type { Session } from "../../core/session.ts";
-import { oneLine } from "../../core/text.ts";
+import { lineEnd, oneLine } from "../../core/text.ts";
 import { writeAtomic } from "../../core/write.ts";
 import { notePlan } from "./approval.ts";
 import { type PlanRef, planText } from "./file.ts";
@@ -42,7 +42,6 @@ const gist = (text: string) =>
     .replaceAll("&lt;", "")
     .replace(/[^\p{L}\p{N}]+/gu, "");
 
-const lineEnd = (text: string) => (text.includes("\r\n") ? "\r\n" : "\n");
 const linesOf = (text: string) => text.split(/\r\n?|\n/);
 
 function addItem(text: string, name: SectionName, heading: string, item: string): string {

@@ -1,7 +1,6 @@
-import { realpathSync } from "node:fs";
 import { basename, join } from "node:path";
 import { RoostError } from "../../core/errors.ts";
-import { isInside, listFolder, readText } from "../../core/files.ts";
+import { isInside, listFolder, readText, realPath } from "../../core/files.ts";
 import { digest } from "../../core/hash.ts";
 import type { Session } from "../../core/session.ts";
 import { projectOf, workspaceOf } from "../../nest/project.ts";
@@ -19,7 +18,7 @@ export function findWorkspace(session: Session): string | undefined {
   const [tier, root] = [workspaceOf(session), projectOf(session)?.root];
   // A worktree may lie inside another checkout, and its checks must not run on that one's files.
   const workspace = tier && root && !isInside(root, tier) ? root : tier;
-  return workspace && realpathSync.native(workspace);
+  return workspace && realPath(workspace);
 }
 
 export function requireWorkspace(session: Session): string {

@@ -61,6 +61,7 @@ export const learn = defineAction({
   }),
   positionals: ["text"],
   examples: ['roost learn "Ask before adding a dependency."', "roost learn"],
+  affectsHosts: true,
   async run({ text, id, dryRun }, session) {
     const waiting = id ? suggestionsWith(session, [id]) : suggestedRules(session);
     if (text) {

@@ -34,6 +34,7 @@ export const secretSet = defineAction({
   }),
   positionals: ["name", "value"],
   examples: ["roost secret set GITHUB_TOKEN", "gh auth token | roost secret set GITHUB_TOKEN"],
+  sharesTerminal: true,
   async run({ name, value, dryRun }, session): Promise<Moved> {
     if (dryRun) return { name, store: "dry run" };
     const secret = value ?? (await askValue(session, name));

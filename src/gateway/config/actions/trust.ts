@@ -4,6 +4,7 @@ import { defineAction } from "../../../core/action.ts";
 import { dryRun } from "../../../core/dry-run.ts";
 import { formatDiagnostic, RoostError } from "../../../core/errors.ts";
 import { agree, type Session } from "../../../core/session.ts";
+import { jsonText } from "../../../core/text.ts";
 import { NOTHING_TRUSTED, updateLedger } from "../../../nest/trust-ledger.ts";
 import { layerFor } from "../layers.ts";
 import { replaceLiterals } from "../literals.ts";
@@ -16,8 +17,7 @@ const hideToken = (value: string) => (/^[\w.+/=~-]+$/.test(value) ? "***" : valu
 
 /** The whole entry, with the lines that changed marked. */
 export function describeWaiting({ name, tier, file, before, after }: Waiting): string {
-  const show = (entry: unknown) =>
-    entry === undefined ? "" : `${JSON.stringify(replaceLiterals(entry, hideToken).entry, null, 2)}\n`;
+  const show = (entry: unknown) => (entry === undefined ? "" : jsonText(replaceLiterals(entry, hideToken).entry));
   const lines = diffLines(show(before), show(after)).map(({ added, removed, value }) =>
     value.replace(/^(?=.)/gm, added ? "+ " : removed ? "- " : "  "),
   );

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { type ArrayNode, type ObjectNode, parse, type Token, type ValueNode } from "@humanwhocodes/momoa";
-import type { Path } from "./edit.ts";
+import { RoostError } from "./errors.ts";
+import type { Path } from "./jsonc.ts";
+import { lineEnd } from "./text.ts";
 
 type Container = ObjectNode | ArrayNode;
 type Splice = [start: number, end: number, text: string];
@@ -25,10 +27,11 @@ function spliced(text: string, splices: Splice[]): string {
 
 /**
  * Sets one value in JSON, JSONC or JSON5, or removes it when undefined. Only that value's own characters and one comma
- * change, whereas jsonc-parser moves or drops the comments beside it.
+ * change, whereas jsonc-parser, which reads four times as fast, moves or drops the comments beside it.
  */
 export function editJson(source: string, path: Path, value: unknown): string {
-  const eol = source.includes("\r\n") ? "\r\n" : "\n";
+  if (path.length === 0 && value === undefined) return "";
+  const eol = lineEnd(source);
   const blank = /^(\s|\/\/.*$|\/\*[\s\S]*?\*\/)*$/my.exec(source)?.[0] === source;
   const text = blank ? `${source.replace(/[^\n]$/, `$&${eol}`)}{}${eol}` : source;
   const { body, tokens = [] } = parse(text, { mode: "json5", tokens: true });
@@ -67,8 +70,12 @@ export function editJson(source: string, path: Path, value: unknown): string {
 
   function change(node: ValueNode, left: Path): Splice[] {
     const [key, ...rest] = left;
-    if (key === undefined || (node.type !== "Object" && node.type !== "Array")) {
+    if (key === undefined || node.type === "Null") {
       return [[startOf(node), endOf(node), print(nested(left, value), indentAt(text, startOf(node)))]];
+    }
+    if (node.type !== "Object" && (node.type !== "Array" || typeof key === "string")) {
+      const message = `Line ${node.loc.start.line} holds no object in which to set "${path.join(".")}".`;
+      throw new RoostError("bad-json", message, "Mend that line and save the file.");
     }
     const index = indexOf(node, key);
     const child = childrenOf(node)[index];
