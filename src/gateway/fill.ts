@@ -24,6 +24,8 @@ interface Attempt {
   at: number;
   slow?: boolean;
   fault?: string;
+  /** The fault counts only while `pid` lives: a host that leaves may end Roost's children first, as OpenCode does. */
+  doubtful?: boolean;
 }
 
 interface Patience {
@@ -38,6 +40,9 @@ const idOf = (server: Server) => `${server.key} ${server.fingerprint}`;
 const ageOf = (attempt: Attempt) => Math.abs(Date.now() - attempt.at);
 const underWay = (attempt?: Attempt) =>
   !!attempt && !attempt.fault && ageOf(attempt) < RETRY_MS && isAlive(attempt.pid);
+
+const counts = (attempt?: Attempt) =>
+  !!attempt && ageOf(attempt) < FORGET_MS && (!attempt.doubtful || isAlive(attempt.pid));
 
 function isIndexed(session: Session, server: Server): boolean {
   const catalog = readCatalog(session, server);
@@ -122,7 +127,7 @@ class Filler {
 
   #attempts(): Attempts {
     const stored = Object.entries(readState<Attempts>(this.#file) ?? {});
-    return Object.fromEntries(stored.filter(([, attempt]) => attempt && ageOf(attempt) < FORGET_MS));
+    return Object.fromEntries(stored.filter(([, attempt]) => counts(attempt)));
   }
 
   async #change<T>(change: (attempts: Attempts) => T): Promise<T> {
@@ -184,7 +189,8 @@ class Filler {
     if (code === "stopped" && this.#closed) return;
     const fault = [message, cure].filter(Boolean).join(" ");
     if (code === "unset-variable") this.#passing.set(id, fault);
-    await note(works || code === "unset-variable" || code === "stopped" ? undefined : { fault });
+    const doubtful = code === "server-crashed" && this.#session.door === "mcp";
+    await note(works || code === "unset-variable" || code === "stopped" ? undefined : { fault, doubtful });
   }
 }
 

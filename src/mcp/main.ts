@@ -6,7 +6,7 @@ import { type Era, Guest } from "./guest.ts";
 import { createServer, overhear } from "./server.ts";
 import { HostTransport } from "./stdio.ts";
 
-/** Past this the process ends anyway, and each server's watchdog finishes the job. */
+/** Past this the process ends anyway, and the watchdog finishes the job. */
 const SHUTDOWN_MS = 4000;
 
 /** The SDK's entry for both eras stays between the client and the server, so a plain old handshake goes without it. */

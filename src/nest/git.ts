@@ -1,8 +1,8 @@
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { errorCode, RoostError } from "../core/errors.ts";
+import { signalGroup, tethered, untether } from "../core/process-group.ts";
 import type { Env, Session } from "../core/session.ts";
 import { gitPath } from "./layout.ts";
-import { orphanWatcher } from "./orphans.ts";
 
 export interface GitPlace {
   cwd: string;
@@ -80,42 +80,33 @@ export function nestGit(session: Session): GitPlace {
   return { cwd: session.nest, env: session.env, gitDir: gitPath(session) };
 }
 
-/** Ends git with its helpers (ssh, git-remote-https). On SIGTERM git removes its own lock files. */
-function end(child: ChildProcess): void {
-  if (!child.pid) return;
-  try {
-    if (process.platform === "win32") spawnSync("taskkill", ["/pid", String(child.pid), "/t", "/f"]);
-    else for (const signal of ["SIGTERM", "SIGCONT"]) process.kill(-child.pid, signal);
-  } catch {
-    // It has ended already.
-  }
-}
-
 /** Runs git and gives its stdout. It has no terminal, so neither it nor ssh can prompt. */
 export function git(place: GitPlace, args: string[], options: GitOptions = {}): Promise<Buffer> {
   const { input, timeout = 120_000, ok = [] } = options;
   const command = args.find((arg) => /^[a-z][a-z-]*$/.test(arg)) ?? "";
   return new Promise((resolve, reject) => {
     place.signal?.throwIfAborted();
-    const watcher = options.timeout ? orphanWatcher(place.env) : undefined;
-    const child = spawn("git", [...SETTINGS, ...args], {
-      cwd: place.cwd,
-      env: { ...envOf(place), ...options.env },
-      detached: process.platform !== "win32",
-      windowsHide: true,
-    });
-    watcher?.note("add", child.pid);
+    const start = () =>
+      spawn("git", [...SETTINGS, ...args], {
+        cwd: place.cwd,
+        env: { ...envOf(place), ...options.env },
+        detached: process.platform !== "win32",
+        windowsHide: true,
+      });
+    const child = options.timeout ? tethered(start) : start();
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     const settle = (error?: unknown) => {
       clearTimeout(silence);
       place.signal?.removeEventListener("abort", abort);
-      watcher?.note("delete", child.pid);
+      untether(child);
       if (error) reject(error);
       else resolve(Buffer.concat(stdout));
     };
     const stop = (reason: unknown) => {
-      end(child);
+      // Its helpers (ssh, git-remote-https) end with it, and on SIGTERM git removes its own lock files.
+      signalGroup(child, "SIGTERM");
+      if (process.platform !== "win32") signalGroup(child, "SIGCONT");
       child.stdout.destroy();
       child.stderr.destroy();
       settle(reason);

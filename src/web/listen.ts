@@ -14,7 +14,7 @@ import { loadTokens, newSecret } from "./access.ts";
 import { createApp } from "./app.ts";
 
 const DEFAULT_PORT = 7667;
-/** Past this the process ends anyway, and each server's watchdog finishes the job. */
+/** Past this the process ends anyway, and the watchdog finishes the job. */
 const SHUTDOWN_MS = 4000;
 
 async function bind(session: Session, server: Server, port: number | undefined): Promise<number> {

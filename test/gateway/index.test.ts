@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, utimesSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { callText } from "../support/machine.ts";
@@ -120,6 +120,25 @@ test("a server that hangs while it is indexed ends when its entry is removed", a
   await expect.poll(() => pc.starts("s")).toHaveLength(1);
   pc.configure({});
   await expect.poll(() => pc.starts("s").filter(isRunning)).toEqual([]);
+});
+
+test.each([
+  ["ends its server first", (server: number) => server, "crashed at start"],
+  ["kills Roost", (_: number, roost: number) => roost, '"pid"'],
+])("a host that leaves during indexing and %s keeps no later search from it", async (_, victim, noted) => {
+  const pc = gateway();
+  pc.configure({ s: pc.fixture("s", "--await", join(pc.home, "go")) });
+  const client = await pc.mcp();
+  const roost = (client.transport as any).pid;
+  await expect.poll(() => pc.starts("s")).toHaveLength(1);
+  process.kill(victim(pc.starts("s")[0]!, roost), "SIGKILL");
+  await expect.poll(() => pc.read(".roost/mcp-indexing.json")).toContain(noted);
+  await client.close();
+  // As a kill at the worst moment leaves it.
+  mkdirSync(join(pc.roostHome, "mcp-indexing.json.lock"), { recursive: true });
+  utimesSync(join(pc.roostHome, "mcp-indexing.json.lock"), 1, 1);
+  pc.write("go", "");
+  await expect.poll(() => pc.ok(["search", "whoami"])).toContain("tool:s/whoami");
 });
 
 test("calls work where the index and the log cannot be written", async () => {

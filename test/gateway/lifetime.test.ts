@@ -50,16 +50,17 @@ describe.skipIf(process.platform === "win32")("no process is left", () => {
     const script = 'sleep 999 & exec "$0" "$1" --stubborn';
     pc.configure({ s: { command: "sh", args: ["-c", script, process.execPath, FIXTURE] } });
     const client = await pc.mcp();
-    await call(client, "s", "count");
+    const { pid } = await whoami(client, "s");
     const [roost, ...below] = treeOf((client.transport as any).pid).map(({ pid }) => pid);
-    expect(below.length).toBeGreaterThanOrEqual(2);
-    return { pc, client, roost: roost!, left: () => below.filter(isRunning) };
+    const server = treeOf(pid).map((row) => row.pid);
+    expect(server).toHaveLength(2);
+    return { pc, client, roost: roost!, server, left: () => below.filter(isRunning) };
   }
 
   test("when its entry is removed", async () => {
-    const { pc, left } = await withGrandchild();
+    const { pc, server } = await withGrandchild();
     pc.configure({});
-    await expect.poll(left).toEqual([]);
+    await expect.poll(() => server.filter(isRunning)).toEqual([]);
   });
 
   test("when the host closes stdin", async () => {
@@ -71,6 +72,13 @@ describe.skipIf(process.platform === "win32")("no process is left", () => {
   test.each(["SIGTERM", "SIGKILL"])("when Roost gets %s", async (signal) => {
     const { roost, left } = await withGrandchild();
     process.kill(roost, signal);
+    await expect.poll(left).toEqual([]);
+  });
+
+  test("when the host sends SIGTERM to all that is below Roost, and then kills it", async () => {
+    const { roost, left } = await withGrandchild();
+    for (const pid of left()) process.kill(pid, "SIGTERM");
+    process.kill(roost, "SIGKILL");
     await expect.poll(left).toEqual([]);
   });
 });

@@ -1,7 +1,8 @@
 // A stdio MCP server of the old era, written without the SDK so that it starts at once and can misbehave.
 //   --catalog FILE   serve the `tools` of this JSON file, read again at each listing, and echo each call
 //   --record FILE    append a line for each start, call and cancellation
-//   --delay MS       answer the handshake late; --hang never answers; --noise TEXT prints it on stdout
+//   --delay MS       answer the handshake late, or with --await FILE once that exists;
+//                    --hang never answers; --noise TEXT prints it on stdout
 //   --stubborn       outlive stdin and ignore SIGTERM
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -10,7 +11,7 @@ import { parseArgs } from "node:util";
 
 const flags = parseArgs({
   options: Object.fromEntries(
-    ["catalog", "record", "delay", "noise", "label"].map((name) => [name, { type: "string" }]),
+    ["catalog", "record", "delay", "await", "noise", "label"].map((name) => [name, { type: "string" }]),
   ),
   strict: false,
 }).values;
@@ -84,6 +85,7 @@ const catalog = () => (flags.catalog ? JSON.parse(readFileSync(flags.catalog, "u
 const methods = {
   async initialize(params) {
     if (flags.hang) await new Promise(() => {});
+    if (flags.await) await behaviours.hold({ until: flags.await }, {});
     await delay(Number(flags.delay ?? 0));
     capabilities = params.capabilities;
     return {

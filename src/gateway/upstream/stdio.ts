@@ -1,8 +1,11 @@
 import { once } from "node:events";
 import { type JSONRPCMessage, serializeMessage, type Transport } from "@modelcontextprotocol/client";
+import { type ProcessTree, startTree } from "../../core/process-tree.ts";
+import type { Launch } from "../config/server.ts";
 import { lineSplitter, MAX_MESSAGE, parseMessage } from "../lines.ts";
-import { type ProcessTree, type StdioLaunch, startTree } from "./process-tree.ts";
 import type { Witness } from "./witness.ts";
+
+type StdioLaunch = Extract<Launch, { type: "stdio" }>;
 
 const MAX_STDERR_LINE = 2 ** 20;
 const DRAIN_MS = 200;

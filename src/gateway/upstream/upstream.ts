@@ -149,7 +149,9 @@ export class Upstream implements Owner {
     const { exit } = link.witness;
     const fault = link.diagnose(new Error("the connection was lost"), "call").message;
     this.log.write("fault", fault.split("\n")[0] ?? "");
-    this.#forget(exit ? `it crashed (${exit.signal ?? `exit ${exit.code}`})` : "the connection was lost", fault);
+    const because = exit ? `it crashed (${exit.signal ?? `exit ${exit.code}`})` : "the connection was lost";
+    // Some hosts send this to all of Roost's children as they leave, which is no fault of the server's.
+    this.#forget(because, exit?.signal === "SIGTERM" ? undefined : fault);
   }
 
   #forget(because: string | undefined, fault?: string): void {

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../core/errors.ts";
+import { startTree } from "../../core/process-tree.ts";
 import type { Session } from "../../core/session.ts";
-import { startTree } from "../../gateway/upstream/process-tree.ts";
 import { type Check, type Goal, ROUND_SECONDS } from "./goal.ts";
 
 const KEPT_CHARACTERS = 12_000;
@@ -23,9 +23,7 @@ function shellFor(command: string, { platform, env }: Session) {
 
 async function runCheck(session: Session, cwd: string, command: string, seconds: number): Promise<Check> {
   const began = performance.now();
-  const shell = shellFor(command, session);
-  const env = shell.env as Record<string, string>;
-  const { child, stop } = startTree({ type: "stdio", ...shell, env, cwd }, session.platform);
+  const { child, stop } = startTree({ ...shellFor(command, session), cwd }, session.platform);
   let output = "";
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding("utf8").on("data", (text: string) => {

@@ -1,0 +1,58 @@
+// A child that is spawned `detached` leads a process group, through which all that it starts can be ended too.
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { join } from "node:path";
+
+/**
+ * Reads lists of groups, and ends those of the last once its input closes, as it does however Roost ends. It ignores
+ * the SIGTERM that OpenCode sends to every process below an MCP server.
+ */
+const WATCHDOG = `trap '' HUP INT TERM
+while read line; do groups=$line; done
+[ -z "$groups" ] || { kill -s TERM -- $groups; sleep 1; kill -s KILL -- $groups; }`;
+
+const tethers = new Set<number>();
+let watchdog: NodeJS.WritableStream | undefined;
+
+function startWatchdog(): NodeJS.WritableStream {
+  const shell = spawn(WATCHDOG, { shell: true, cwd: "/", detached: true, stdio: ["pipe", "ignore", "ignore"] });
+  shell.on("error", () => {}).unref();
+  return shell.stdin.on("error", () => {});
+}
+
+function tellWatchdog(): void {
+  watchdog?.write(`${[...tethers].join(" ")}\n`);
+}
+
+/**
+ * Starts a child whose group ends with this process, even after a SIGKILL. On Windows libuv's job object does that for
+ * the child itself, and lets the child's own children break away.
+ */
+export function tethered<T extends ChildProcess>(start: () => T): T {
+  if (process.platform !== "win32") watchdog ??= startWatchdog();
+  const child = start();
+  if (child.pid) tethers.add(-child.pid);
+  tellWatchdog();
+  return child;
+}
+
+/** For a group that has ended, since its number may be given to another. */
+export function untether(child: ChildProcess): void {
+  if (child.pid && tethers.delete(-child.pid)) tellWatchdog();
+}
+
+/** Whether the group still had a process to take the signal. Windows can only end a tree by force, from a live root. */
+export function signalGroup({ pid, exitCode, signalCode }: ChildProcess, signal: NodeJS.Signals | 0): boolean {
+  if (!pid) return false;
+  if (process.platform === "win32") {
+    const running = exitCode === null && signalCode === null;
+    // A bare name would be looked for in the project's folder first.
+    const taskkill = join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
+    if (running && signal) spawnSync(taskkill, ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
+    return running;
+  }
+  try {
+    return process.kill(-pid, signal);
+  } catch {
+    return false;
+  }
+}
