@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { explain } from "../core/errors.ts";
 import { listFolder, readState } from "../core/files.ts";
+import type { Finding } from "../core/report.ts";
 import type { Session } from "../core/session.ts";
 import { oneLine } from "../core/text.ts";
 import { isAlive } from "./activity.ts";
@@ -97,7 +98,7 @@ class Filler {
     await this.#working;
   }
 
-  async wait(set: ServerSet, { matters = () => true, limitMs = MAX_WAIT_MS }: Patience): Promise<string[]> {
+  async wait(set: ServerSet, { matters = () => true, limitMs = MAX_WAIT_MS }: Patience): Promise<Finding[]> {
     void this.fill(set);
     const began = performance.now();
     while (this.#missing.length > 0) {
@@ -110,11 +111,17 @@ class Filler {
         const why = fault ?? `Server ${server.name} is slow to start. Try again shortly.`;
         // On one line, a server's indented output would run into the cure after it.
         const parted = why.replace(/(\n .*[^.\n])\n(?=\S)/g, "$1. ");
-        const line = `Not searched: ${oneLine(parted, 400)} (\`roost server refresh ${server.name}\` indexes it.)`;
-        return { line, expected: !fault && (!slow || (nothingYet && underWay(attempt))) };
+        const cure = `\`roost server refresh ${server.name}\` indexes it.`;
+        const finding: Finding = {
+          subject: `server ${server.name}`,
+          state: "waiting",
+          message: oneLine(parted, 400),
+          cure,
+        };
+        return { finding, expected: !fault && (!slow || (nothingYet && underWay(attempt))) };
       });
       const hopeless = !missing.some(({ expected }) => expected) || this.#closed;
-      if (hopeless || performance.now() - began > limitMs) return missing.map(({ line }) => line);
+      if (hopeless || performance.now() - began > limitMs) return missing.map(({ finding }) => finding);
       await delay(POLL_MS);
     }
     return [];
@@ -203,11 +210,14 @@ export function fillCatalogs(session: Session, set: ServerSet): Promise<void> {
   return fillerOf(session).fill(set);
 }
 
-/** Waits a little for servers that are about to be indexed, and returns a line on each that is not. */
+/** Waits a little for servers that are about to be indexed, and returns a finding on each that is not. */
 export function awaitCatalogs(
   session: Session,
   set = loadServers(session),
   patience: Patience = {},
-): Promise<string[]> {
+): Promise<Finding[]> {
   return fillerOf(session).wait(set, patience);
 }
+
+/** One of those findings, as it is said beside a search. */
+export const notSearched = ({ message, cure }: Finding) => `Not searched: ${message} (${cure})`;

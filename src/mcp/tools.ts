@@ -14,7 +14,7 @@ import type { Call } from "../gateway/call.ts";
 import { readCatalog } from "../gateway/catalog.ts";
 import { loadServers } from "../gateway/config/load.ts";
 import type { ServerSet } from "../gateway/config/server.ts";
-import { awaitCatalogs } from "../gateway/fill.ts";
+import { awaitCatalogs, notSearched } from "../gateway/fill.ts";
 import { eagerTools } from "../gateway/listing.ts";
 import { paged } from "../gateway/results.ts";
 import { inRef, toolRef } from "../gateway/search/tools.ts";
@@ -102,7 +102,10 @@ async function runAction(turn: Turn, name: string, declared: string[], args: Arg
   const result = await performAsTool(action, input, session);
   if (name !== "search") return result;
   return withText(result, [
-    ...missing.filter((line) => isUntold(turn, line)).slice(0, 5),
+    ...missing
+      .map(notSearched)
+      .filter((line) => isUntold(turn, line))
+      .slice(0, 5),
     instructionsFor(turn, result),
   ]);
 }

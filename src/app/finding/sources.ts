@@ -1,6 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import type { Session } from "../../core/session.ts";
-import { awaitCatalogs } from "../../gateway/fill.ts";
+import { awaitCatalogs, notSearched } from "../../gateway/fill.ts";
 import { readToolRef, toolSource } from "../../gateway/search/source.ts";
 import { showServer, showTool, toolDoc } from "../../gateway/search/tools.ts";
 import * as memory from "../../memory/source.ts";
@@ -45,5 +45,5 @@ export const readers: Record<string, Reader> = {
 
 /** Gives servers that were never listed a moment to be. The MCP door does this itself, and tells the agent. */
 export async function awaitTools(session: Session): Promise<void> {
-  if (session.door !== "mcp") for (const line of await awaitCatalogs(session)) session.say(line);
+  if (session.door !== "mcp") for (const missing of await awaitCatalogs(session)) session.say(notSearched(missing));
 }

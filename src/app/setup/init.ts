@@ -52,10 +52,10 @@ async function offerToImport(session: Session, hosts: string[]): Promise<ImportR
 /** Secrets and trust are in the status. A missing command or login shows when a server is first indexed. */
 async function whatIsLacking(session: Session): Promise<Finding[]> {
   if (loadServers(session).servers.size > 0) session.say("Checking the servers…");
-  const unindexed = (await awaitCatalogs(session)).map((line) => line.replace(/^Not searched: /, ""));
+  const unindexed = await awaitCatalogs(session);
   const findings = (await gatherFindings(session, "status")).filter(({ state }) => state !== "ok");
-  const untold = unindexed.filter((line) => !findings.some(({ message }) => line.includes(message)));
-  return [...findings, ...untold.map((message): Finding => ({ subject: "servers", state: "waiting", message }))];
+  const isTold = (missing: Finding) => findings.some(({ message }) => missing.message.includes(message));
+  return [...findings, ...unindexed.filter((missing) => !isTold(missing))];
 }
 
 /** Someone who was asked has just read the list of changes. */
