@@ -9,7 +9,7 @@ import { Script } from "node:vm";
 declare const FIRST_CHUNK: string;
 
 /** The commands that agents wait for. */
-const CACHED = ["mcp", "hook", "remember", "search", "read", "call", "context", "sync"];
+const CACHED = ["mcp", "hook", "remember", "search", "read", "call", "context", "sync", "syncer"];
 /** A server may be killed before it can exit, so it saves once it has started. */
 const SAVE_AFTER_MS = 2000;
 /** Loading it takes a tenth of a bare start, and most commands start no process. */

@@ -33,3 +33,8 @@ export function keyFile(session: Session): string {
 export function memoryFolderOf(path: string): string | undefined {
   return /^(agents\/[^/]+\/[^/]+)\/(?!outbox\/).+\.md$/i.exec(path)?.[1];
 }
+
+/** Whether a file says how every clone must write: with encryption, or in which format. */
+export function governsWrites(path: string): boolean {
+  return path === ".gitattributes" || path === FORMAT_FILE;
+}

@@ -2,7 +2,7 @@
 import { keepLocalVersion } from "./conflicts.ts";
 import { decrypted, encrypt, isCiphertext } from "./crypt.ts";
 import { identityOf } from "./identity.ts";
-import { FORMAT_FILE, memoryFolderOf } from "./layout.ts";
+import { governsWrites, memoryFolderOf } from "./layout.ts";
 import { type Merged, mergeFiles, type Sides, sameBytes } from "./merge-files.ts";
 import { CLASH, pickChanged } from "./merge-lines.ts";
 import type { Side } from "./merge-notes.ts";
@@ -63,7 +63,7 @@ export class Merge {
   /** Merges another clone's work, unless that takes a decision, which is its owner's to make. */
   async addIfClean(head: string, bases: string[]): Promise<void> {
     const { changes, lost, touched } = await this.#plan(head, bases, undefined);
-    if (lost.length === 0 && !touched.has(".gitattributes") && !touched.has(FORMAT_FILE)) this.#accept(head, changes);
+    if (lost.length === 0 && ![...touched.keys()].some(governsWrites)) this.#accept(head, changes);
   }
 
   async commit(message: string): Promise<string> {

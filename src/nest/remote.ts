@@ -10,6 +10,7 @@ import type { Repo, Upstream } from "./repo.ts";
  */
 const QUEUE = "refs/roost/waiting/";
 const SILENCE_SECONDS = 20;
+const BUSY_SECONDS = 3;
 
 export interface Waiting {
   ref: string;
@@ -21,6 +22,8 @@ export interface RemoteView {
   /** Undefined if the remote does not have the branch. */
   tip?: string;
   waiting: Waiting[];
+  /** Other clones are at work: some wait, or the branch moved a moment ago. A wrong clock costs only time. */
+  isBusy: boolean;
 }
 
 export const UNREACHABLE =
@@ -85,14 +88,19 @@ export async function fetchRemote(repo: Repo, { name, branch }: Upstream): Promi
   const tracking = `refs/remotes/${name}/${branch}`;
   // As a pattern, the branch may be missing without that being an error.
   await fetchRefs(repo, name, [`+refs/heads/${branch}*:${tracking}*`, `+${QUEUE}*:${QUEUE}*`]);
-  const lines = await repo.text(["for-each-ref", "--format=%(objectname) %(refname)", tracking, QUEUE]);
-  const refs = [...lines.matchAll(/^(\w+) (.+)$/gm)].map(([, commit = "", ref = ""]) => ({ commit, ref }));
-  return {
-    tip: refs.find(({ ref }) => ref === tracking)?.commit,
-    waiting: refs
-      .filter(({ ref }) => ref.startsWith(QUEUE))
-      .map((queued) => ({ ...queued, seen: queued.ref.slice(QUEUE.length).split("-")[0] ?? "" })),
-  };
+  const format = "--format=%(objectname) %(committerdate:unix) %(refname)";
+  const lines = await repo.text(["for-each-ref", format, tracking, QUEUE]);
+  const refs = [...lines.matchAll(/^(\w+) (\d*) (.+)$/gm)].map(([, commit = "", at, ref = ""]) => ({
+    commit,
+    at,
+    ref,
+  }));
+  const tip = refs.find(({ ref }) => ref === tracking);
+  const waiting = refs
+    .filter(({ ref }) => ref.startsWith(QUEUE))
+    .map(({ commit, ref }) => ({ commit, ref, seen: ref.slice(QUEUE.length).split("-")[0] ?? "" }));
+  const justMoved = tip?.commit !== repo.state.agreed && Math.abs(Date.now() / 1000 - Number(tip?.at)) < BUSY_SECONDS;
+  return { tip: tip?.commit, waiting, isBusy: waiting.length > 0 || justMoved };
 }
 
 function push(repo: Repo, { name }: Upstream, refspecs: string[]): Promise<Buffer> {
@@ -109,37 +117,39 @@ const LOST_RACE =
   /fetch first|non-fast-forward|cannot lock ref|failed to (?:lock|update ref)|incorrect old value|already exists|transaction failed/;
 const QUEUE_REFUSED = /remote rejected|does not support|hook declined/;
 
-/** Pushes a commit and clears the queue that it took in. False if another clone got there first. */
-export async function publish(repo: Repo, upstream: Upstream, commit: string, done: Waiting[]): Promise<boolean> {
+/** Moves the branch to `commit` and changes the queue, both or neither. False if another clone got there first. */
+async function pushBranch(repo: Repo, upstream: Upstream, commit: string, queueChanges: string[]): Promise<boolean> {
   try {
-    await push(repo, upstream, [`${commit}:refs/heads/${upstream.branch}`, ...done.map(({ ref }) => `:${ref}`)]);
+    await push(repo, upstream, [`${commit}:refs/heads/${upstream.branch}`, ...queueChanges]);
     return true;
   } catch (error) {
     // A full or read-only remote also fails to update the ref.
     if (/No space left|Permission denied|Read-only/i.test(answerTo(error))) throw error;
     if (LOST_RACE.test(answerTo(error))) return false;
-    if (done.length === 0 || !QUEUE_REFUSED.test(answerTo(error))) throw error;
+    if (queueChanges.length === 0 || !QUEUE_REFUSED.test(answerTo(error))) throw error;
     repo.save({ noQueue: true });
     return false;
   }
 }
 
-/** The commit's ref in the queue, unless the remote refuses it. */
+/** Pushes a commit and clears the queue that it took in. */
+export function publish(repo: Repo, upstream: Upstream, commit: string, done: Waiting[]): Promise<boolean> {
+  const deletions = done.map(({ ref }) => `:${ref}`);
+  return pushBranch(repo, upstream, commit, deletions);
+}
+
+/**
+ * The commit's ref in the queue, if it got there. Pushing `tip` along changes nothing, but makes git send no object
+ * once the branch has moved, as it has if the nest was encrypted or purged since the fetch.
+ */
 export async function enqueue(
   repo: Repo,
   upstream: Upstream,
-  seen: string,
-  commit: string,
+  { seen, commit }: Omit<Waiting, "ref">,
+  tip: string,
 ): Promise<string | undefined> {
   const ref = `${QUEUE}${seen}-${commit}`;
-  try {
-    await push(repo, upstream, [`${commit}:${ref}`]);
-    return ref;
-  } catch (error) {
-    if (!QUEUE_REFUSED.test(answerTo(error))) throw error;
-    repo.save({ noQueue: true });
-    return undefined;
-  }
+  return (await pushBranch(repo, upstream, tip, [`${commit}:${ref}`])) ? ref : undefined;
 }
 
 /**

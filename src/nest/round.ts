@@ -4,6 +4,7 @@ import { errorCode, messageOf, RoostError, toDiagnostic } from "../core/errors.t
 import { checkOut } from "./checkout.ts";
 import { type CommitOptions, commitEdits, look } from "./commit.ts";
 import { identityOf } from "./identity.ts";
+import { governsWrites } from "./layout.ts";
 import { Merge } from "./merge.ts";
 import { diffTrees, isAncestor } from "./objects.ts";
 import {
@@ -30,6 +31,9 @@ export interface RoundOptions extends Pick<CommitOptions, "deleteMany" | "allow"
   onFetched?(): void;
 }
 
+/** `waiting`: this clone's commit is in the queue. `lost`: the branch moved first. */
+type Outcome = "done" | "waiting" | "lost";
+
 class Round {
   readonly #repo: Repo;
   readonly #options: RoundOptions;
@@ -49,10 +53,11 @@ class Round {
     if (this.#options.only === "push" && this.head === repo.state.agreed && !repo.state.failure) return;
     for (let races = 0; races < MAX_RACES; races++) {
       const start = performance.now();
-      if (await this.#exchange(repo.upstream)) return;
+      const outcome = await this.#exchange(repo.upstream, races > 0);
+      if (outcome === "done") return;
       const took = Math.min(performance.now() - start, 2000);
-      if (this.#queued) await awaitTurn(repo, repo.upstream, this.#queued, took);
-      else await pause(took * (0.25 + Math.random() * Math.min(1 + races, 4)));
+      if (outcome === "waiting" && this.#queued) await awaitTurn(repo, repo.upstream, this.#queued, took);
+      else if (repo.state.noQueue || races > 1) await pause(took * (0.25 + Math.random() * Math.min(1 + races, 4)));
     }
     throw new RoostError("remote", "The remote's branch moved or was locked on every try.", "Run `roost sync` again.");
   }
@@ -80,10 +85,18 @@ class Round {
     return { ...(await fetchRemote(repo, { ...upstream, branch })), upstream: { ...upstream, branch } };
   }
 
-  /** False if another clone pushed first. */
-  async #exchange(known: Upstream): Promise<boolean> {
+  /** `raced`: another clone has got in this round's way before. */
+  async #exchange(known: Upstream, raced: boolean): Promise<Outcome> {
     const repo = this.#repo;
-    const { tip, waiting, upstream } = await this.#fetch(known);
+    const { only, onFetched } = this.#options;
+    const { tip, waiting, isBusy, upstream } = await this.#fetch(known);
+    const { agreed, noQueue } = repo.state;
+    const queue = noQueue ? [] : waiting;
+    // In a crowd, merging first is wasted: the branch moves on meanwhile, and whoever clears the queue merges anyway.
+    const isCrowded = !noQueue && !this.#queued && (raced || (only === "push" && isBusy));
+    if (isCrowded && tip && agreed && this.head && this.head !== agreed && (await this.#onlyGrew(agreed, tip)))
+      return this.#joinQueue(upstream, { commit: await this.#sealed(this.head, agreed), seen: agreed }, tip);
+
     if (tip && tip !== this.head) {
       await this.#commit();
       await this.#takeIn(tip);
@@ -91,37 +104,41 @@ class Round {
       if (repo.state.held?.length) await this.#commit();
     }
     repo.save({ agreed: tip });
-    this.#options.onFetched?.();
+    onFetched?.();
     checkWritable(repo.session);
-    if (!this.head || this.head === tip || this.#options.only === "pull") return true;
+    if (!this.head || this.head === tip || only === "pull") return "done";
 
-    const head = await seal(repo, this.head, tip);
-    this.head = head;
-    const queue = repo.state.noQueue ? [] : waiting;
+    const head = await this.#sealed(this.head, tip);
     const isQueued = queue.some(({ ref }) => ref === this.#queued);
     // Where there is a queue, a newcomer joins it instead of racing whoever is clearing it.
-    if (queue.length === 0 || isQueued || !tip) {
-      const commit = await this.#withQueue(head, queue);
-      if (await publish(repo, upstream, commit, queue)) {
-        if (commit !== head) await checkOut(repo, { from: head, to: commit });
-        this.head = commit;
-        repo.save({ agreed: commit });
-        return true;
-      }
-      if (isQueued) return false;
-      this.#queued = undefined;
-      if (!tip || repo.state.noQueue || !(await this.#onlyGrewSince(tip, upstream))) return false;
-    }
-    this.#queued = await enqueue(repo, upstream, tip, head);
-    return false;
+    if (tip && queue.length > 0 && !isQueued) return this.#joinQueue(upstream, { commit: head, seen: tip }, tip);
+    const commit = await this.#withQueue(head, queue);
+    if (!(await publish(repo, upstream, commit, queue))) return isQueued ? "waiting" : "lost";
+    if (commit !== head) await this.#moveTo(commit);
+    repo.save({ agreed: commit });
+    return "done";
   }
 
-  /** The push that won may have encrypted the nest or purged it, and then this clone's commits must stay here. */
-  async #onlyGrewSince(seen: string, upstream: Upstream): Promise<boolean> {
+  /** `head`, made fit to leave this machine. */
+  async #sealed(head: string, onRemote: string | undefined): Promise<string> {
+    checkWritable(this.#repo.session);
+    this.head = await seal(this.#repo, head, onRemote);
+    return this.head;
+  }
+
+  async #joinQueue(upstream: Upstream, own: Omit<Waiting, "ref">, tip: string): Promise<Outcome> {
+    const ref = await enqueue(this.#repo, upstream, own, tip);
+    this.#queued = ref ?? this.#queued;
+    return ref ? "waiting" : "lost";
+  }
+
+  /** If the nest was purged, encrypted or given a new format, this clone's commits must stay here until it has merged. */
+  async #onlyGrew(seen: string, tip: string): Promise<boolean> {
     const repo = this.#repo;
-    const { tip } = await fetchRemote(repo, upstream);
-    if (!tip || !(await isAncestor(repo, seen, tip))) return false;
-    return !(await diffTrees(repo, seen, tip)).some(({ path }) => path === ".gitattributes");
+    if (seen === tip) return true;
+    return (
+      (await isAncestor(repo, seen, tip)) && !(await diffTrees(repo, seen, tip)).some(({ path }) => governsWrites(path))
+    );
   }
 
   /** Brings the remote's tip into the branch and the files. */

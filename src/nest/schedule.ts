@@ -28,7 +28,7 @@ function startSyncer(session: Session): void {
   const starting = syncPath(session, "starting");
   if (holderOf(syncPath(session, "syncer")) !== undefined || (ageOf(starting) ?? STARTING_MS) < STARTING_MS) return;
   writeFileSync(starting, "");
-  const args = [join(session.packageRoot, "dist/roost.cjs"), "syncer", session.home];
+  const args = [join(session.packageRoot, "dist/roost.cjs"), "syncer", "--home", session.home];
   // OpenCode ends every descendant of an MCP server as it leaves. A shell that exits at once leaves the syncer none.
   const [program, before] =
     session.platform === "win32" ? [process.execPath, []] : ["sh", ["-c", '"$0" "$@" &', process.execPath]];

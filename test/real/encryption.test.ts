@@ -3,7 +3,19 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { earlierVersions } from "../../src/nest/history.ts";
 import { sessionOn } from "../support/fixtures.ts";
-import { everSent, get, init, manual, memoryOn, pair, plainClone, put, syncAll } from "../sync/support.ts";
+import { ROOST } from "../support/machine.ts";
+import {
+  everSent,
+  get,
+  init,
+  leaveWaiting,
+  manual,
+  memoryOn,
+  pair,
+  plainClone,
+  put,
+  syncAll,
+} from "../sync/support.ts";
 
 test("a nest encrypted from the start merges on two clones, opens with stock git-crypt, and sends no plain text", async () => {
   const [laptop, desktop] = [manual("twin"), manual("twin")];
@@ -155,3 +167,16 @@ test("a clone that loses a race to the encrypting push sends nothing, there or t
   expect((await desktop.roost(["init", empty, "--no-connect"])).stderr).toContain("locked");
   expect(everSent(laptop, empty)).toBe("");
 });
+
+test.each([false, true])(
+  "a nest encrypted between a clone's fetch and its push gets no plain text (queue: %s)",
+  async (queue) => {
+    const { laptop, desktop, remote } = await pair();
+    if (queue) leaveWaiting(desktop, remote, "already public");
+    const encrypt = `HOME='${laptop.home}' ROOST_HOST=laptop node '${ROOST}' encrypt --key '${laptop.home}/nest.key'`;
+    desktop.git(desktop.nest, "config", "remote.origin.receivepack", `${encrypt} <&- >&2; git-receive-pack`);
+    await desktop.ok(["remember", "walrus on its way"]);
+    expect((await desktop.roost(["sync"])).stderr).toContain("locked");
+    expect(everSent(laptop, remote)).not.toContain("walrus");
+  },
+);

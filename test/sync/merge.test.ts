@@ -11,11 +11,15 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { withRepo } from "../../src/nest/repo.ts";
+import { syncRound } from "../../src/nest/round.ts";
+import { sessionOn } from "../support/fixtures.ts";
 import {
   filesOn,
   get,
   has,
   init,
+  leaveWaiting,
   manual,
   memoryOn,
   pair,
@@ -182,16 +186,25 @@ test("a rebase in progress is left alone, and conflict markers in memory are dro
 
 test("a commit left waiting on the remote lands with the next push, which clears the queue", async () => {
   const { laptop, desktop, remote } = await pair();
-  const other = plainClone(desktop, remote);
-  const seen = other.git("rev-parse", "HEAD");
-  desktop.write(join(other.folder, "agents/desktop/cli/memory.md"), "- lost the race\n");
-  other.git("add", "-A");
-  other.git("commit", "-m", "waiting");
-  other.git("push", "origin", `HEAD:refs/roost/waiting/${seen}-${other.git("rev-parse", "HEAD")}`);
+  leaveWaiting(desktop, remote, "lost the race");
   await laptop.ok(["remember", "won the race"]);
   await syncAll(laptop);
   expect(published(laptop, remote)).toMatch(/lost the race.*won the race/s);
   expect(memoryOn(laptop)).toContain("lost the race");
+  expect(laptop.git(remote, "for-each-ref", "--format=%(refname)")).toBe("refs/heads/main");
+});
+
+test("a clone that joins the queue without merging still settles its own clash, and gets the others' news", async () => {
+  const { laptop, desktop, remote } = await pair();
+  put(desktop, "workflow/release.md", "On Mondays.\n");
+  await syncAll(desktop);
+  leaveWaiting(desktop, remote, "lost the race");
+  put(laptop, "workflow/release.md", "On Fridays.\n");
+  await laptop.ok(["remember", "came last"]);
+  await withRepo(sessionOn(laptop), "background", (repo) => syncRound(repo, { only: "push" }));
+  expect(published(laptop, remote)).toMatch(/lost the race.*came last.*On Mondays/s);
+  expect(get(laptop, "workflow/release.md")).toBe("On Mondays.\n");
+  expect(await status(laptop)).toContain("release.md");
   expect(laptop.git(remote, "for-each-ref", "--format=%(refname)")).toBe("refs/heads/main");
 });
 

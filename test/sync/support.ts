@@ -95,3 +95,13 @@ export function plainClone(on: Machine, remote: string, name = "plain") {
   };
   return { folder, git, push };
 }
+
+/** Leaves a commit in the remote's queue, as a clone that lost a race and then went offline would. */
+export function leaveWaiting(on: Machine, remote: string, note: string): void {
+  const other = plainClone(on, remote);
+  const seen = other.git("rev-parse", "HEAD");
+  on.write(join(other.folder, "agents/gone/cli/memory.md"), `- ${note}\n`);
+  other.git("add", "-A");
+  other.git("commit", "-m", "waiting");
+  other.git("push", "origin", `HEAD:refs/roost/waiting/${seen}-${other.git("rev-parse", "HEAD")}`);
+}
