@@ -1,9 +1,12 @@
 import { existsSync } from "node:fs";
-import { isAbsolute, relative } from "node:path";
+import { quietly } from "../core/errors.ts";
+import { readState } from "../core/files.ts";
+import { digest } from "../core/hash.ts";
 import type { Session } from "../core/session.ts";
+import { writeState } from "../core/write.ts";
 import { decrypted } from "./crypt.ts";
 import { git, nestGit } from "./git.ts";
-import { gitPath } from "./layout.ts";
+import { gitPath, syncPath } from "./layout.ts";
 import { batches, parseBatch } from "./objects.ts";
 
 export interface EarlierVersion {
@@ -14,6 +17,42 @@ export interface EarlierVersion {
   before: string;
 }
 
+/** A change that may have removed lines, from the blob `oid` to `next`. */
+type Candidate = Omit<EarlierVersion, "before"> & { oid: string; next: string };
+
+const FORMAT = ["--raw", "--numstat", "--no-textconv", "-z", "--no-abbrev", "--no-renames", "--diff-filter=MD"];
+const LOG = ["--full-history", "--no-merges", "--no-show-signature", "--format=%x01%H %cI"];
+
+function candidatesIn(log: string): Candidate[] {
+  return log.split("\x01").flatMap((record) => {
+    const [commit = "", at = ""] = record.slice(0, record.indexOf("\0")).split(" ");
+    const grewOnly = new Set([...record.matchAll(/(?<=\0)\d+\t0\t([^\0]+)/g)].map(([, path]) => path));
+    return [...record.matchAll(/:\d+ \d+ (\w+) (\w+) \w\0([^\0]+)/g)]
+      .map(([, oid = "", next = "", path = ""]) => ({ commit, at, path, oid, next }))
+      .filter(({ path }) => !grewOnly.has(path));
+  });
+}
+
+/** Git takes a second for 20,000 commits, so what it found is kept, and only later commits are read. */
+async function committed(session: Session, paths: string[]): Promise<Candidate[]> {
+  // 128 is a branch without commits, or a commit that is gone.
+  const ask = async (...args: string[]) => String(await git(nestGit(session), args, { ok: [128] }));
+  const listed = await ask("rev-list", "--no-walk", "HEAD", "--glob=refs/roost/unpublished", "--");
+  const tips = listed.split("\n").filter(Boolean);
+  if (tips.length === 0) return [];
+  const file = syncPath(session, `history-${digest(paths.join("\n"), 8)}.json`);
+  const kept = readState<{ tips?: string[]; found?: Candidate[] }>(file);
+  const stands =
+    Array.isArray(kept?.tips) &&
+    Array.isArray(kept.found) &&
+    (await ask("rev-list", "--count", ...kept.tips, "--not", ...tips, "--")) === "0\n";
+  const { tips: seen = [], found: older = [] } = stands ? kept : {};
+  const log = await git(nestGit(session), ["log", ...FORMAT, ...LOG, ...tips, "--not", ...seen, "--", ...paths]);
+  const found = [...candidatesIn(String(log)), ...older];
+  if (String(seen) !== String(tips)) quietly(() => writeState(file, { tips, found }));
+  return found;
+}
+
 /**
  * Versions of the files at or below `paths` from which lines were then removed, newest first. Commits that only added
  * lines are passed over, and so do not count towards `limit`.
@@ -21,34 +60,11 @@ export interface EarlierVersion {
 export async function earlierVersions(session: Session, paths: string[], limit: number): Promise<EarlierVersion[]> {
   if (!existsSync(gitPath(session, "HEAD"))) return [];
   const place = nestGit(session);
-  const within = ["--", ...paths.map((path) => (isAbsolute(path) ? relative(session.nest, path) : path))];
-  const format = ["--raw", "--numstat", "--no-textconv", "-z", "--no-abbrev", "--no-renames", "--diff-filter=MD"];
-  // 128 is a branch without commits.
-  const [uncommitted, log] = await Promise.all([
-    git(place, ["--no-optional-locks", "diff", ...format, "HEAD", ...within], { ok: [128] }),
-    git(
-      place,
-      [
-        "log",
-        ...format,
-        "--full-history",
-        "HEAD",
-        "--glob=refs/roost/unpublished",
-        "--no-merges",
-        "--no-show-signature",
-        "--format=%x01%H %cI",
-        ...within,
-      ],
-      { ok: [128] },
-    ),
+  const [edits, commits] = await Promise.all([
+    git(place, ["--no-optional-locks", "diff", ...FORMAT, "HEAD", "--", ...paths], { ok: [128] }),
+    committed(session, paths),
   ]);
-  const candidates = `\x01 \0${uncommitted}${log}`.split("\x01").flatMap((record) => {
-    const [commit = "", at = ""] = record.slice(0, record.indexOf("\0")).split(" ");
-    const grewOnly = new Set([...record.matchAll(/(?<=\0)\d+\t0\t([^\0]+)/g)].map(([, path]) => path));
-    return [...record.matchAll(/:\d+ \d+ (\w+) (\w+) \w\0([^\0]+)/g)]
-      .map(([, oid = "", next = "", path = ""]) => ({ commit, at, path, oid, next }))
-      .filter(({ path }) => !grewOnly.has(path));
-  });
+  const candidates = [...candidatesIn(` \0${edits}`), ...commits];
   const versions: EarlierVersion[] = [];
   let last: { oid: string; text: string } | undefined;
   const textOf = (blob: Buffer | undefined) => new TextDecoder().decode(decrypted(session, blob));

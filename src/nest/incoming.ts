@@ -3,13 +3,12 @@ import { join, resolve } from "node:path";
 import { CONFIG_NAME, parseConfig, readConfig } from "../core/config-file.ts";
 import type { Session } from "../core/session.ts";
 import { gitSync, nestGit } from "./git.ts";
-import { gitPath } from "./layout.ts";
+import { gitInProgress, gitPath } from "./layout.ts";
 import { accepting, changedNames, type Ledger, NOTHING_TRUSTED, updateLedger } from "./trust-ledger.ts";
 
 type Entries = Record<string, unknown>;
 
 const EVERY_ENTRY = "*";
-const PULLING = ["rebase-merge", "rebase-apply", "MERGE_HEAD"];
 
 export function nestConfigFile(session: Session): string {
   return join(session.nest, CONFIG_NAME);
@@ -37,7 +36,7 @@ export function sortEdits(session: Session, entries: Entries, ledger = NOTHING_T
   if (ledger.incoming.includes(EVERY_ENTRY)) return { ...ledger, incoming: differing };
   const changed = differing.filter((name) => !ledger.incoming.includes(name));
   // Halfway through a pull, the file is nobody's yet.
-  if (changed.length === 0 || PULLING.some((name) => existsSync(gitPath(session, name)))) return ledger;
+  if (changed.length === 0 || gitInProgress(session)) return ledger;
 
   const base = existsSync(gitPath(session))
     ? gitSync(nestGit(session), ["merge-base", "HEAD", "@{upstream}"])?.trim()

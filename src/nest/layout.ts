@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Session } from "../core/session.ts";
 
@@ -37,4 +38,16 @@ export function memoryFolderOf(path: string): string | undefined {
 /** Whether a file says how every clone must write: with encryption, or in which format. */
 export function governsWrites(path: string): boolean {
   return path === ".gitattributes" || path === FORMAT_FILE;
+}
+
+const MARKS = {
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+};
+
+/** What git is in the middle of in this clone, as it is for a moment whenever nestwork pulls. */
+export function gitInProgress(session: Session): string | undefined {
+  return Object.entries(MARKS).find(([mark]) => existsSync(gitPath(session, mark)))?.[1];
 }

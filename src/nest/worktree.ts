@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import { RoostError } from "../core/errors.ts";
 import type { Session } from "../core/session.ts";
 import { isNeverSynced } from "./guards.ts";
-import { gitPath } from "./layout.ts";
+import { gitInProgress } from "./layout.ts";
 import { type Entry, entryOf, isSafePath, SUBMODULE } from "./objects.ts";
 
 /** A path at which the work tree or the index differs from the last commit. */
@@ -54,15 +53,8 @@ export function parseStatus(output: string, platform: NodeJS.Platform): Worktree
   };
 }
 
-/** Throws while git is in the middle of something in this clone, as it is for a moment whenever nestwork pulls. */
 export function checkIdle(session: Session, branch: string): void {
-  const marks = {
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    MERGE_HEAD: "merge",
-    CHERRY_PICK_HEAD: "cherry-pick",
-  };
-  const doing = Object.entries(marks).find(([mark]) => existsSync(gitPath(session, mark)))?.[1];
+  const doing = gitInProgress(session);
   if (doing) {
     const cure = `If nothing else is using it, finish that in ${session.nest}, or run \`git ${doing} --abort\` there.`;
     throw new RoostError("git-busy", `A git ${doing} is in progress in the nest.`, cure);

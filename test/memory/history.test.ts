@@ -21,6 +21,21 @@ test("the notes of an overwritten 30-line file are listed and restored", async (
   expect((await codex.run("memory history")).total).toBe(0);
 });
 
+test("history follows new commits, and drops what a rewrite has purged", async () => {
+  const { on, agent, write } = laptop();
+  const codex = agent("codex");
+  const past = async () => (await codex.run("memory history")).notes.map(({ text }) => text).sort();
+  await on.ok(["init", "--no-connect"]);
+  for (const note of ["first", "second", "third"]) {
+    write(OWN, `- ${note}\n`);
+    await on.ok(["sync"]);
+    await past();
+  }
+  expect(await past()).toEqual(["first", "second"]);
+  on.git(on.nest, "reset", "--hard", "HEAD~");
+  expect(await past()).toEqual(["first"]);
+});
+
 test("forgetting, replacing and editing can each be undone, and done again", async () => {
   const { agent } = laptop();
   const [gemini, codex] = [agent("gemini"), agent("codex")];
