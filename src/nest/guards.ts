@@ -79,8 +79,8 @@ function secretsOfServers(text: string): Fault[] {
 function faultsOf(path: string, content: Buffer): Fault[] {
   if (isKey(content))
     return [{ why: "secret", mark: "key", message: "is a git-crypt key.", cure: "Move it out of the nest." }];
-  // PowerShell's `>` writes UTF-16.
-  const text = new TextDecoder(content[0] === 0xff && content[1] === 0xfe ? "utf-16le" : "utf-8").decode(content);
+  // Without its zero bytes, a secret in UTF-16, which PowerShell's `>` writes, reads like any other.
+  const text = new TextDecoder().decode(content).replaceAll("\0", "");
   const faults = posix.basename(path).toLowerCase() === CONFIG_NAME ? secretsOfServers(text) : [];
   for (const { kind, value, line } of findSecrets(text)) {
     // Skills quote the sample keys of AWS's manual.
