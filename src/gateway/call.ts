@@ -116,8 +116,11 @@ export async function callTool(session: Session, server: Server, call: Call, exc
   const pool = poolOf(session);
   const upstream = pool.get(session, server);
   const vouched = !upstream.running && vetOffline(session, server, call);
-  const asks = needsConfirm(server, call.tool);
-  if (asks && vouched) await confirm(session, server, call);
+  if (needsConfirm(server, call.tool)) {
+    // Nobody is asked about a call that would be refused.
+    if (!vouched) await upstream.visit(session, exchange, (link) => vetLive(server, call, link));
+    await confirm(session, server, call);
+  }
 
   let began: number | undefined;
   const record = (verdict: string) => {
@@ -132,14 +135,13 @@ export async function callTool(session: Session, server: Server, call: Call, exc
   try {
     return await upstream.visit(session, exchange, async (link) => {
       const tool = await vetLive(server, call, link);
-      if (asks && !vouched) await confirm(session, server, call);
       const { redact } = link.witness;
       began = performance.now();
       const params = { name: call.tool, arguments: call.args, _meta: exchange.meta };
       const answer = await link.call(tool, params, upstream.requestOptions(session, exchange));
       record(answer.isError ? "error result" : "ok");
       const result = answer.isError ? redactData(answer, redact) : answer;
-      const loss = upstream.takeLoss();
+      const loss = upstream.takeLoss(session);
       if (loss) result.content.push({ type: "text", text: loss });
       return { result, outputSchema: tool.outputSchema, redact };
     });

@@ -18,6 +18,8 @@ export type Ask = (request: InputRequest, signal?: AbortSignal) => Promise<Resul
 
 /** The client that Roost stands in for. A server is told exactly what that client can do. */
 export interface Downstream {
+  /** It stands for all the clients that the protocol gives no way to tell apart. */
+  readonly isCrowd?: boolean;
   capabilities(): ClientCapabilities;
   roots(): Root[];
   /** For what a server asks outside any call. */
@@ -45,7 +47,12 @@ function headless(session: Session): Downstream {
   };
 }
 
+/** Not in the scope itself, since a call may outlast that when its client moves to another folder. */
+const clients = new WeakMap<Session["scope"], Downstream>();
+
 /** The first caller for a session's scope decides; the MCP door passes its client. */
 export function downstreamOf(session: Session, client?: Downstream): Downstream {
-  return session.scope.once(downstreamOf, () => client ?? headless(session));
+  const known = clients.get(session.scope) ?? client ?? headless(session);
+  clients.set(session.scope, known);
+  return known;
 }

@@ -145,10 +145,9 @@ export class Guest implements Downstream {
   async takeRoots(roots: Root[]): Promise<void> {
     const changed = JSON.stringify(roots) !== JSON.stringify(this.#roots);
     this.#roots = roots;
+    if (changed) startedPool(this.session)?.rootsChanged(this);
     const cwd = this.folderAmong(roots);
     if (cwd !== this.session.cwd) await this.#move(cwd);
-    const held = (changed && startedPool(this.session)?.heldBy(this)) || [];
-    for (const { running } of held) running?.client.sendRootsListChanged().catch(() => {});
   }
 
   /** The old era takes only an object as structured content, so the SDK wraps anything else. */

@@ -116,6 +116,6 @@ export async function readResource(turn: Turn, params: ReadResourceRequestParams
 
 export async function follow(guest: Guest, outer: string, wanted: boolean): Promise<Record<string, never>> {
   const { server, uri } = await findResource(guest, outer);
-  await relay(guest.session, server, guest, (link) => link.follow(uri, wanted));
+  await relay(guest.session, server, guest, (link) => link.follow(uri, guest, wanted));
   return {};
 }

@@ -35,7 +35,7 @@ export async function listen(given: Session, options: { port?: number; open: boo
   // The command's own scope closes when this returns.
   const shared = new Scope();
   const session: Session = { ...given, door: "web", yes: false, scope: shared, shared };
-  poolSlot(session).capabilities = { roots: { listChanged: true }, elicitation: { form: {}, url: {} }, sampling: {} };
+  poolSlot(session).manyClients = true;
   const tokens = await loadTokens(session, options.newToken);
   // A browser's arguments are visible to other users, so it is given a ticket that works once, and not the token.
   const ticket = options.open && process.stdout.isTTY ? newSecret() : undefined;

@@ -1,13 +1,11 @@
 import { once } from "node:events";
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { statSync } from "node:fs";
 import { get } from "node:http";
-import { basename, join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { Client, type ClientOptions, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { isAlive } from "../../src/gateway/activity.ts";
 import { machine } from "../support/fixtures.ts";
-import { callText, type Machine, REPO, type RunOptions } from "../support/machine.ts";
+import { type Machine, REPO, type RunOptions } from "../support/machine.ts";
 import { type Served, startServe } from "../support/serve.ts";
 
 const fixture = (more: object = {}) => ({
@@ -142,114 +140,5 @@ describe("the dashboard's server", () => {
     expect((await served.post(`answer/${ask.id}/yes`)).status).toBe(204);
     expect((await reader.read()).value).toContain('"result"');
     expect((await served.api("review")).trust[0].diff).toMatch(/- .*shown[\s\S]*\+ .*swapped/);
-  });
-});
-
-describe.each([
-  ["with sessions", {}],
-  ["of 2026-07-28", { versionNegotiation: { mode: { pin: "2026-07-28" } } }],
-] as [string, ClientOptions][])("MCP clients %s", (_, era) => {
-  async function connect(
-    { mcp, mcpToken }: Served,
-    name: string,
-    { root, query = "" }: { root?: string; query?: string } = {},
-  ) {
-    const client = new Client(
-      { name, version: "1" },
-      { ...era, capabilities: { elicitation: { form: {} }, ...(root && { roots: {} }) } },
-    );
-    if (root) client.setRequestHandler("roots/list", () => ({ roots: [{ uri: pathToFileURL(root).href }] }));
-    client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: { confirm: true, name } }));
-    const requestInit = { headers: { authorization: `Bearer ${mcpToken}` } };
-    await client.connect(new StreamableHTTPClientTransport(new URL(`${mcp}?${query}`), { requestInit }));
-    onTestFinished(() => client.close());
-    return client;
-  }
-  const call = (client: Client, tool: string, args = {}) =>
-    callText(client, "call_mcp_tool", { server: "fx", tool, arguments: args });
-
-  test("share a server that has a folder of its own, and each keep their own name and workspace", async () => {
-    const on = machine();
-    on.write(".roost/mcp_config.json", { mcpServers: { fx: fixture({ confirm: ["count"], cwd: "~" }) } });
-    const [shop, blog, docs] = ["shop", "blog", "docs"].map((name) => on.project(name));
-    const served = await serve(on, { cwd: shop, env: { ROOST_AGENT: "the-shell" } });
-    const clients = [
-      await connect(served, "claude-code", { root: shop }),
-      await connect(served, "claude-code", { root: blog }),
-      await connect(served, "codex-mcp-client", {
-        query: String(new URLSearchParams({ workspace: docs, agent: "writer" })),
-      }),
-      await connect(served, "gemini-cli-mcp-client"),
-    ];
-    for (const [at, client] of clients.entries()) {
-      expect(await call(client, "count")).toMatch(new RegExp(`^${at + 1}\\b`));
-      await callText(client, "remember", { text: `Fact number ${at}.` });
-    }
-    const { notes } = await served.api("memory list");
-    expect(notes.map(({ text, author, project }) => [text, author, project]).sort()).toEqual([
-      ["Fact number 0.", "laptop/claude-code", "shop"],
-      ["Fact number 1.", "laptop/claude-code", "blog"],
-      ["Fact number 2.", "laptop/writer", "docs"],
-      ["Fact number 3.", "laptop/gemini", undefined],
-    ]);
-    await expect(connect(served, "codex", { query: "workspace=nowhere" })).rejects.toThrow();
-  });
-
-  test("each have a server run in their own folder", async () => {
-    const on = machine();
-    on.write(".roost/mcp_config.json", { mcpServers: { fx: fixture() } });
-    const served = await serve(on);
-    const [shop, blog] = [on.project("shop"), on.project("我的 blog")];
-    const seen = [];
-    for (const [at, workspace] of [shop, blog, shop].entries()) {
-      const client = await connect(served, `agent${at}`, { query: String(new URLSearchParams({ workspace })) });
-      seen.push(JSON.parse(await call(client, "whoami")));
-    }
-    expect(seen.map(({ cwd }) => basename(cwd))).toEqual(["shop", "我的 blog", "shop"]);
-    expect(seen[2].pid).toBe(seen[0].pid);
-  });
-
-  test("work in the URL's workspace, whatever their roots", async () => {
-    const on = machine();
-    const query = String(new URLSearchParams({ workspace: on.project("shop") }));
-    const client = await connect(await serve(on), "codex", { root: on.project("blog"), query });
-    expect(await callText(client, "read", { ref: "context" })).toContain(" in shop");
-  });
-
-  test("are asked only the questions of their own calls", async () => {
-    const on = machine();
-    const [record, go, release] = ["record", "go", "release"].map((name) => join(on.home, name));
-    const fx = fixture();
-    on.write(".roost/mcp_config.json", { mcpServers: { fx: { ...fx, args: [...fx.args, "--record", record] } } });
-    const served = await serve(on);
-    const [asker, other] = [await connect(served, "codex"), await connect(served, "claude-code")];
-    const recorded = (line: string) => expect.poll(() => readFileSync(record, "utf8")).toContain(line);
-    const params = { message: "Who?", requestedSchema: { type: "object", properties: {} } };
-    const asked = call(asker, "ask", { method: "elicitation/create", params, until: go });
-    await recorded("call ask");
-    const held = call(other, "hold", { until: release });
-    await recorded("call hold");
-    writeFileSync(go, "");
-    await recorded("asked");
-    writeFileSync(release, "");
-    expect(await asked).toContain('"name":"codex"');
-    await held;
-  });
-
-  test("do not share a server that works in another's roots", async () => {
-    const on = machine();
-    on.write(".roost/mcp_config.json", { mcpServers: { fx: fixture({ cwd: "~" }) } });
-    const served = await serve(on);
-    const [shop, blog] = [on.project("shop"), on.project("blog")];
-    const [first, beside, apart] = await Promise.all(
-      [shop, shop, blog].map((root, at) => connect(served, `agent${at}`, { root })),
-    );
-    expect(await call(first, "ask", { method: "roots/list" })).toContain("shop");
-    expect(await call(apart, "ask", { method: "roots/list" })).toContain("blog");
-    expect([await call(first, "count"), await call(beside, "count"), await call(apart, "count")]).toEqual([
-      "1",
-      "2",
-      "1",
-    ]);
   });
 });

@@ -9,6 +9,7 @@ import type { Launch } from "./server.ts";
 export interface Entry {
   launch?: Launch;
   disabled?: boolean;
+  shared?: boolean;
   eager?: string[];
   allow?: string[];
   deny: string[];
@@ -64,6 +65,7 @@ function schema() {
     oauth: z.union([z.object({ clientId: word, clientSecret: word, scopes: list.optional() }), z.boolean()]).optional(),
     disabled: flag,
     enabled: flag,
+    shared: flag,
     eager: names.optional(),
     allow: list.optional(),
     deny: names.default([]),
@@ -158,6 +160,7 @@ export function parseEntry(name: string, raw: unknown, file: string): Entry {
   return {
     launch,
     disabled: fields.disabled ?? (fields.enabled === undefined ? undefined : !fields.enabled),
+    shared: fields.shared,
     eager: fields.eager,
     allow: fields.allow ?? fields.toolfilter?.include,
     deny: [...fields.deny, ...fields.disabledtools, ...(fields.toolfilter?.exclude ?? [])],

@@ -55,6 +55,7 @@ export function define(
     keywords,
     timeoutMs,
     idleTimeoutMs,
+    shared: entry.shared,
     disabled,
   };
 }
@@ -75,6 +76,7 @@ export function adjust(server: Server, entry: Entry, file: string): Server {
     keywords: [...server.keywords, ...entry.keywords],
     timeoutMs: entry.timeoutMs ?? server.timeoutMs,
     idleTimeoutMs: entry.idleTimeoutMs ?? server.idleTimeoutMs,
+    shared: entry.shared ?? server.shared,
     policy: {
       eager: entry.eager ?? policy.eager,
       allow: entry.allow ? [...policy.allow, entry.allow] : policy.allow,

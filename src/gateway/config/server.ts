@@ -42,6 +42,8 @@ export interface Server {
   keywords: string[];
   timeoutMs?: number;
   idleTimeoutMs?: number;
+  /** Under `roost serve`, all clients in a folder use one process of it, which can ask them nothing. */
+  shared?: boolean;
   disabled: boolean;
 }
 

@@ -4,6 +4,7 @@ import {
   type CallToolRequestParams,
   type CallToolResult,
   type Client,
+  type ClientCapabilities,
   type McpSubscription,
   type Notification,
   type RequestOptions,
@@ -28,7 +29,6 @@ import { redactData } from "../redact.ts";
 import { connect, NO_TIMEOUT_MS } from "./connect.ts";
 import { diagnose, startTimeout } from "./diagnose.ts";
 import { ALL_LISTS, type Lists, readLists } from "./offer.ts";
-import { poolSlot } from "./pool-slot.ts";
 import { Witness } from "./witness.ts";
 
 const CHANGED_LISTS: Record<string, (keyof Lists)[]> = {
@@ -66,8 +66,9 @@ export interface Owner {
   readonly server: Server;
   readonly log: ServerLog;
   readonly downstreams: Set<Downstream>;
-  /** The client of the latest request. */
-  current(): Downstream;
+  readonly company: { capabilities: ClientCapabilities };
+  /** The client that whatever the server says must be meant for, unless several have used it. */
+  soleClient(): Downstream | undefined;
   ask: Ask;
   closed(link: Link): void;
 }
@@ -83,13 +84,11 @@ export class Link {
   suspect = false;
   /** Why the index could not be written. Calls work without it. */
   indexFault: RoostError | undefined;
-  /** What it was told, if it has asked for roots. */
-  roots: ReturnType<Downstream["roots"]> | undefined;
   readonly #session: Session;
   readonly #owner: Owner;
   readonly #opening = new AbortController();
   readonly #stale = new Set<keyof Lists>();
-  readonly #followed = new Map<string, McpSubscription>();
+  readonly #followed = new Map<string, { clients: Set<Downstream>; subscription?: McpSubscription }>();
   #launch: Launch;
   /** Of the store when its variables were last read. Unset if it has none. */
   #secretsStamp: string | undefined;
@@ -137,18 +136,20 @@ export class Link {
   }
 
   /** Starts or stops the server's notices of one resource's updates, in either era. */
-  async follow(uri: string, wanted: boolean): Promise<void> {
+  async follow(uri: string, follower: Downstream, wanted: boolean): Promise<void> {
     const { client } = this;
     if (!client.getServerCapabilities()?.resources?.subscribe) return;
-    // Another client may still follow it.
-    if (!wanted && this.#owner.downstreams.size > 1) return;
+    const followed = this.#followed.get(uri) ?? { clients: new Set() };
+    followed.clients[wanted ? "add" : "delete"](follower);
+    if (!wanted && followed.clients.size > 0) return;
+    if (wanted) this.#followed.set(uri, followed);
+    else this.#followed.delete(uri);
     if (this.offer.dialect !== "modern") {
       await (wanted ? client.subscribeResource({ uri }) : client.unsubscribeResource({ uri }));
       return;
     }
-    await this.#followed.get(uri)?.close();
-    if (wanted) this.#followed.set(uri, await client.listen({ resourceSubscriptions: [uri] }));
-    else this.#followed.delete(uri);
+    await followed.subscription?.close();
+    if (wanted) followed.subscription = await client.listen({ resourceSubscriptions: [uri] });
   }
 
   async close(): Promise<void> {
@@ -182,7 +183,7 @@ export class Link {
     const began = performance.now();
     const timedOut = new SdkError(SdkErrorCode.RequestTimeout, "Timed out");
     const deadline = setTimeout(() => this.#opening.abort(timedOut), startTimeout(server));
-    const capabilities = poolSlot(this.#session).capabilities ?? this.#owner.current().capabilities();
+    const { capabilities } = this.#owner.company;
     try {
       const prepare = (client: Client) => this.#listen(client, capabilities);
       const attempt = { session: this.#session, server, launch, witness: this.witness, capabilities, prepare, signal };
@@ -220,13 +221,10 @@ export class Link {
     await this.client.listen(filter, { timeout: 5000 }).catch(() => {});
   }
 
-  #listen(client: Client, { roots, elicitation, sampling }: ReturnType<Downstream["capabilities"]>): void {
+  #listen(client: Client, { roots, elicitation, sampling }: ClientCapabilities): void {
     const owner = this.#owner;
-    if (roots)
-      client.setRequestHandler("roots/list", () => {
-        this.roots = owner.current().roots();
-        return { roots: this.roots };
-      });
+    // Clients that share a server have the same roots.
+    if (roots) client.setRequestHandler("roots/list", () => ({ roots: [...owner.downstreams][0]?.roots() ?? [] }));
     if (elicitation)
       client.setRequestHandler("elicitation/create", (asked, { mcpReq }) => owner.ask(asked, mcpReq.signal) as never);
     if (sampling)
@@ -250,7 +248,11 @@ export class Link {
     const logged = method === "notifications/message";
     const passed = logged ? redactData(params, this.witness.redact) : params;
     if (logged) log.write("log", `${passed?.level} ${JSON.stringify(passed?.data)}`);
-    for (const downstream of downstreams) downstream.notify(server, { method, params: passed });
+    const followers = [...this.#followed].flatMap(([uri, { clients }]) =>
+      method === "notifications/resources/updated" && String(params?.uri).startsWith(uri) ? [...clients] : [],
+    );
+    for (const client of new Set([this.#owner.soleClient(), ...followers]))
+      if (client && downstreams.has(client)) client.notify(server, { method, params: passed });
   }
 
   #relistSoon(kinds: (keyof Lists)[]): void {

@@ -1,9 +1,8 @@
-import type { ClientCapabilities } from "@modelcontextprotocol/client";
 import type { Session } from "../../core/session.ts";
 import type { Pool } from "./pool.ts";
 
-/** `capabilities` is set where clients share servers, so that none depends on which of them came first. */
-export function poolSlot(session: Session): { pool?: Pool; capabilities?: ClientCapabilities } {
+/** `manyClients` is set by `roost serve`. */
+export function poolSlot(session: Session): { pool?: Pool; manyClients?: boolean } {
   return session.shared.once(poolSlot, () => ({}));
 }
 

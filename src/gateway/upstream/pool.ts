@@ -4,19 +4,30 @@ import type { Server } from "../config/server.ts";
 import { type Downstream, downstreamOf } from "../downstream.ts";
 import { poolSlot } from "./pool-slot.ts";
 import { Recorder } from "./recorder.ts";
-import { Upstream } from "./upstream.ts";
+import { type Company, Upstream } from "./upstream.ts";
 
-/** Relative paths mean something else in each folder, so clients share a server only where it would run in the same one. */
-function folderOf(session: Session, { launch }: Server): string {
+/** Who may use one run of a server together, and what the server is told that they can do. */
+function companyOf(session: Session, server: Server, client: Downstream): Company {
+  const capabilities = client.capabilities();
   // A lone client that moves keeps its servers, as it would on a direct connection.
-  if (!poolSlot(session).capabilities) return "";
-  return resolve(session.cwd, (launch.type === "stdio" && launch.cwd) || "");
+  if (!poolSlot(session).manyClients) return { capabilities, only: client };
+  // Relative paths mean something else in each folder.
+  const folder = resolve(session.cwd, (server.launch.type === "stdio" && server.launch.cwd) || "");
+  if (server.shared) return { capabilities: {}, folder };
+  // A server does not say whose call a question comes from, so one that may ask has a single client.
+  if (capabilities.elicitation || capabilities.sampling) return { capabilities, folder, only: client };
+  return { capabilities, folder, roots: String(client.roots().map(({ uri }) => uri)) };
 }
+
+const isSameCompany = (a: Company, b: Company) =>
+  a.only === b.only && a.folder === b.folder && a.roots === b.roots && !a.capabilities.roots === !b.capabilities.roots;
+
+const isSameDefinition = (a: Server, b: Server) => a.key === b.key && a.fingerprint === b.fingerprint;
 
 /** The servers of one Roost process, by definition, for all of its clients. */
 export class Pool {
   readonly recorder: Recorder;
-  readonly #upstreams = new Map<string, Upstream>();
+  readonly #upstreams = new Set<Upstream>();
   #closed = false;
 
   constructor(session: Session) {
@@ -25,24 +36,15 @@ export class Pool {
 
   get(session: Session, server: Server): Upstream {
     if (this.#closed) throw new Error("Roost is shutting down.");
+    // A client that has gone would hold the server for ever.
+    session.signal?.throwIfAborted();
     const client = downstreamOf(session);
-    const common = `${server.key} ${server.fingerprint} ${folderOf(session, server)}`;
-    const own = `${common} ${client.roots().map(({ uri }) => uri)}`;
-    const apart = this.#upstreams.get(own)?.downstreams.size || this.#upstreams.get(common)?.isTakenFrom(client);
-    const id = apart ? own : common;
-    let upstream = this.#upstreams.get(id);
-    if (!upstream?.downstreams.has(client)) {
-      for (const left of this.heldBy(client)) {
-        if (left.server.key === server.key && left.server.fingerprint === server.fingerprint)
-          left.release(client, "the workspace changed");
-      }
-    }
-    if (!upstream) {
-      const replaced = (other: Upstream) => other.server.name === server.name && other.downstreams.size === 0;
-      const earlier = [...this.#upstreams.values()].findLast(replaced);
-      upstream = new Upstream(session, server, this.recorder, earlier);
-      this.#upstreams.set(id, upstream);
-    }
+    const company = companyOf(session, server, client);
+    const alike = [...this.#upstreams].filter((other) => isSameDefinition(other.server, server));
+    const upstream =
+      alike.find((other) => isSameCompany(other.company, company)) ?? this.#add(session, server, company);
+    if (!upstream.downstreams.has(client))
+      for (const left of alike) left.release(client, "the workspace or its config changed");
     upstream.server = server;
     upstream.downstreams.add(client);
     return upstream;
@@ -50,29 +52,45 @@ export class Pool {
 
   /** Those that this client has used or looked at, and still has in its config. */
   heldBy(downstream: Downstream): Upstream[] {
-    return [...this.#upstreams.values()].filter(({ downstreams }) => downstreams.has(downstream));
+    return [...this.#upstreams].filter(({ downstreams }) => downstreams.has(downstream));
   }
 
   /** Lets go of the definitions that are no longer among `servers`. Unchanged ones keep running. */
   keepOnly(downstream: Downstream, servers: Map<string, Server>): void {
     for (const upstream of this.heldBy(downstream)) {
-      const { name, key, fingerprint } = upstream.server;
-      const now = servers.get(name);
-      if (now?.key === key && now.fingerprint === fingerprint) upstream.server = now;
+      const now = servers.get(upstream.server.name);
+      if (now && isSameDefinition(now, upstream.server)) upstream.server = now;
       else upstream.release(downstream, "its config changed");
       upstream.settle();
     }
   }
 
-  /** The client has gone, so nobody is left to be told of what its servers held. */
+  rootsChanged(downstream: Downstream): void {
+    for (const upstream of this.heldBy(downstream)) {
+      const { capabilities, only } = upstream.company;
+      if (only) upstream.running?.client.sendRootsListChanged().catch(() => {});
+      else if (capabilities.roots) upstream.release(downstream, "the workspace changed");
+    }
+  }
+
   leave(downstream: Downstream): void {
-    for (const upstream of this.heldBy(downstream)) upstream.release(downstream);
+    for (const upstream of this.heldBy(downstream)) upstream.release(downstream, "the client was disconnected");
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.all([...this.#upstreams.values()].map((upstream) => upstream.stop()));
+    await Promise.all([...this.#upstreams].map((upstream) => upstream.stop()));
     await this.recorder.flush();
+  }
+
+  #add(session: Session, server: Server, company: Company): Upstream {
+    const spent = [...this.#upstreams].filter((other) => other.server.name === server.name && other.isSpent);
+    for (const other of spent) this.#upstreams.delete(other);
+    // Those must let go of their ports and locks first.
+    const after = Promise.all(spent.map((other) => other.stop())).then(() => {});
+    const upstream = new Upstream(session, server, company, this.recorder, after);
+    this.#upstreams.add(upstream);
+    return upstream;
   }
 }
 

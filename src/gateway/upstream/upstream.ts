@@ -1,42 +1,60 @@
-import { ProtocolError, type RequestOptions, SdkErrorCode } from "@modelcontextprotocol/client";
+import {
+  type ClientCapabilities,
+  ProtocolError,
+  type RequestOptions,
+  SdkErrorCode,
+} from "@modelcontextprotocol/client";
 import { errorCode, explain, RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import type { Server } from "../config/server.ts";
 import { type Ask, type Downstream, downstreamOf, type Exchange } from "../downstream.ts";
 import { ServerLog } from "../log.ts";
 import { redactData } from "../redact.ts";
-import { askerAmong, type Visit } from "./asker.ts";
 import { NO_TIMEOUT_MS } from "./connect.ts";
 import { Link, type Owner } from "./link.ts";
 import type { Recorder } from "./recorder.ts";
+import { Turns } from "./turns.ts";
 
 const CHECK_MS = 5000;
+
+/** The clients that may use one run of a server: `only` one, or all with this folder and these roots. */
+export interface Company {
+  capabilities: ClientCapabilities;
+  only?: Downstream;
+  folder?: string;
+  roots?: string;
+}
+
+/** Why a server's state was lost, by the server's name, for each client that has yet to be told. */
+const losses = new WeakMap<Downstream, Map<string, string>>();
 
 /** One server definition over time: it starts on demand, stays while it may hold state, and restarts after a crash. */
 export class Upstream implements Owner {
   server: Server;
+  readonly company: Company;
   readonly log: ServerLog;
   /** The clients whose config holds this definition. */
   readonly downstreams = new Set<Downstream>();
+  /** Those that have made calls to the present run. */
+  readonly #users = new Set<Downstream>();
   readonly #recorder: Recorder;
-  readonly #visits: Visit[] = [];
-  #latest!: Downstream;
+  readonly #visits: (Exchange | undefined)[] = [];
+  readonly #turns: Turns | undefined;
   #link: Link | undefined;
   #live = false;
   #checking: Promise<void> | undefined;
-  #holdsState = false;
-  #lostBecause: string | undefined;
-  #releasedBecause: string | undefined;
-  #stopped: Promise<unknown>;
+  /** How many users the present run has had, those that left included. */
+  #usedBy = 0;
+  #stopped: Promise<void>;
   #idleTimer: NodeJS.Timeout | undefined;
 
-  /** `earlier` is the definition that this one replaces. Its server must let go of ports and locks first. */
-  constructor(session: Session, server: Server, recorder: Recorder, earlier?: Upstream) {
+  constructor(session: Session, server: Server, company: Company, recorder: Recorder, after: Promise<void>) {
     this.server = server;
+    this.company = company;
     this.log = new ServerLog(session, server);
     this.#recorder = recorder;
-    this.#stopped = earlier ? earlier.#stopped : Promise.resolve();
-    if (earlier && (earlier.#holdsState || earlier.#lostBecause)) this.#lostBecause = earlier.#releasedBecause;
+    this.#stopped = after;
+    if (company.only?.isCrowd) this.#turns = new Turns();
   }
 
   /** The link, if the server is up now. */
@@ -44,24 +62,18 @@ export class Upstream implements Owner {
     return this.#live ? this.#link : undefined;
   }
 
-  /** A server that has asked for roots works in them, so it cannot also serve a client that is somewhere else. */
-  isTakenFrom(client: Downstream): boolean {
-    const told = this.#link?.roots;
-    if (!told || [...this.downstreams].every((other) => other === client)) return false;
-    return String(told.map(({ uri }) => uri)) !== String(client.roots().map(({ uri }) => uri));
+  get isSpent(): boolean {
+    return this.downstreams.size === 0 && !this.#link && this.#visits.length === 0;
   }
 
-  current(): Downstream {
-    return this.#visits.at(-1)?.downstream ?? this.#latest;
+  soleClient(): Downstream | undefined {
+    return this.company.only ?? (this.#usedBy === 1 ? [...this.#users][0] : undefined);
   }
 
   readonly ask: Ask = async (request, signal) => {
-    const visit = await askerAmong(this.#visits, signal);
-    if (visit?.exchange) {
-      visit.questions++;
-      return visit.exchange.ask(request, signal).finally(() => visit.questions--);
-    }
-    if (this.#holdsState) return this.current().ask(request, signal);
+    const ask = this.#turns?.ask ?? this.#visits.findLast(Boolean)?.ask;
+    if (ask) return ask(request, signal);
+    if (this.#usedBy > 0 && this.company.only) return this.company.only.ask(request, signal);
     // It is only being indexed, which must never put a form or a login before the person.
     throw new Error("Nobody can be asked now.");
   };
@@ -71,9 +83,8 @@ export class Upstream implements Owner {
    * without one it is only a look, and a server that was started for it stops again.
    */
   async visit<T>(session: Session, exchange: Exchange | undefined, work: (link: Link) => Promise<T> | T): Promise<T> {
-    const visit: Visit = { downstream: downstreamOf(session), exchange, questions: 0 };
-    this.#latest = visit.downstream;
-    this.#visits.push(visit);
+    const client = downstreamOf(session);
+    this.#visits.push(exchange);
     clearTimeout(this.#idleTimer);
     // It may have died so lately that its pipes are still open.
     if (this.#live && this.#link?.witness.exit) this.closed(this.#link);
@@ -88,16 +99,17 @@ export class Upstream implements Owner {
       // Calls that come meanwhile wait too, and so keep their order.
       if (this.#checking) await this.#checking;
       const link = this.running ?? (await this.#reach(session));
-      if (exchange) this.#holdsState = true;
+      if (exchange && !this.#users.has(client)) {
+        this.#users.add(client);
+        this.#usedBy++;
+      }
       try {
-        const result = await work(link);
-        visit.answered = true;
-        return result;
+        return await (exchange && this.#turns ? this.#turns.run(exchange.ask, async () => work(link)) : work(link));
       } catch (error) {
         throw this.#failure(link, error, session);
       }
     } finally {
-      this.#visits.splice(this.#visits.indexOf(visit), 1);
+      this.#visits.splice(this.#visits.indexOf(exchange), 1);
       this.settle();
     }
   }
@@ -109,29 +121,29 @@ export class Upstream implements Owner {
   }
 
   /** Once after each restart, the sentence that tells the agent of it. */
-  takeLoss(): string | undefined {
-    const because = this.#lostBecause;
-    this.#lostBecause = undefined;
-    return (
-      because && `Server ${this.server.name} was restarted because ${because}, so any state that it held was lost.`
-    );
+  takeLoss(session: Session): string | undefined {
+    const [client, { name }] = [downstreamOf(session), this.server];
+    const because = losses.get(client)?.get(name);
+    // A call that outlasts its server's config still ran on the old state.
+    if (!because || !this.downstreams.has(client)) return undefined;
+    losses.get(client)?.delete(name);
+    return `Server ${name} was restarted because ${because}, so any state that it held was lost.`;
   }
 
-  /** `because` is what the next caller is told, if the server stops for this and held state. */
-  release(client: Downstream, because?: string): void {
-    this.downstreams.delete(client);
-    this.#releasedBecause = because;
+  /** `because` is what the client's next call is told, if it had used the server. */
+  release(client: Downstream, because: string): void {
+    if (!this.downstreams.delete(client)) return;
+    if (this.#users.delete(client)) this.#noteLoss(client, because);
     this.settle();
   }
 
   /** Stops the server if nobody needs it any more. Calls in flight finish first. */
   settle(): void {
     const unwanted = this.downstreams.size === 0;
-    if (!this.#link || this.#visits.some(({ exchange }) => exchange || !unwanted)) return;
+    if (!this.#link || this.#visits.some((exchange) => exchange || !unwanted)) return;
     const { idleTimeoutMs } = this.server;
     clearTimeout(this.#idleTimer);
-    if (unwanted) void this.stop(this.#releasedBecause);
-    else if (!this.#holdsState) void this.stop();
+    if (unwanted || this.#usedBy === 0) void this.stop();
     else if (idleTimeoutMs) {
       const rest = () => void this.stop(`it had been idle for ${idleTimeoutMs / 1000} s`);
       this.#idleTimer = setTimeout(rest, Math.min(idleTimeoutMs, NO_TIMEOUT_MS)).unref();
@@ -154,13 +166,19 @@ export class Upstream implements Owner {
     this.#forget(because, exit?.signal === "SIGTERM" ? undefined : fault);
   }
 
+  #noteLoss(client: Downstream, because: string): void {
+    losses.set(client, (losses.get(client) ?? new Map()).set(this.server.name, because));
+  }
+
   #forget(because: string | undefined, fault?: string): void {
     const link = this.#link;
-    if (this.#holdsState) this.#lostBecause = because;
+    if (because) for (const client of this.#users) this.#noteLoss(client, because);
     if (this.#live || fault) this.#recorder.changed(this, this.server.key, false, fault);
     clearTimeout(this.#idleTimer);
     this.#link = undefined;
-    this.#live = this.#holdsState = false;
+    this.#live = false;
+    this.#users.clear();
+    this.#usedBy = 0;
     if (link) this.#stopped = Promise.allSettled([this.#stopped, link.close()]).then(() => {});
   }
 
@@ -202,7 +220,7 @@ export class Upstream implements Owner {
     if (error instanceof ProtocolError) {
       // The server's own answer, which is passed on as it came, less any secret.
       const { message, data } = redactData({ message: error.message, data: error.data }, link.witness.redact);
-      return Object.assign(error, { message: [message, this.takeLoss()].filter(Boolean).join("\n"), data });
+      return Object.assign(error, { message: [message, this.takeLoss(session)].filter(Boolean).join("\n"), data });
     }
     link.suspect = this.server.launch.type !== "stdio";
     const { code, message, cure } = link.diagnose(error, "call");

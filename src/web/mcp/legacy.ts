@@ -8,10 +8,14 @@ import {
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import type { Session } from "../../core/session.ts";
+import { startedPool } from "../../gateway/upstream/pool-slot.ts";
 import { Guest } from "../../mcp/guest.ts";
 import { createServer } from "../../mcp/server.ts";
 import { type Caller, callerOf, sessionFor } from "./caller.ts";
 import type { Lobby } from "./lobby.ts";
+
+/** Hosts seldom say goodbye. One that has closed its stream and not come back by now has no use for its servers. */
+const AWAY_MS = 10_000;
 
 /**
  * The SDK drops a question that belongs to no request unless the client has opened its own stream, which it may do late
@@ -58,11 +62,22 @@ class Visitor extends Guest {
 /** Returns the new session's id, which is its seat's key. */
 export async function seatLegacy(session: Session, lobby: Lobby, request: Request): Promise<string> {
   const id = randomUUID();
-  const server = await createServer(new Visitor(session, callerOf(session, request)));
+  const guest = new Visitor(session, callerOf(session, request));
+  const server = await createServer(guest);
   // The client is asked for its roots at its first request, when there is a stream to ask on.
   server.oninitialized = undefined;
   const transport = new SessionTransport({ sessionIdGenerator: () => id, onsessionclosed: () => lobby.remove(id) });
   await server.connect(transport);
-  lobby.add(id, { answer: (next, body) => transport.answer(next, body), close: () => server.close() });
+  let away: NodeJS.Timeout | undefined;
+  const answer = (next: Request, body: unknown) => {
+    clearTimeout(away);
+    if (next.method === "GET")
+      next.signal.addEventListener("abort", () => {
+        clearTimeout(away);
+        away = setTimeout(() => startedPool(session)?.leave(guest), AWAY_MS).unref();
+      });
+    return transport.answer(next, body);
+  };
+  lobby.add(id, { answer, close: () => server.close() });
   return id;
 }

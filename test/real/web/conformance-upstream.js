@@ -1,6 +1,6 @@
 // The tools, prompts and resources that the MCP conformance suite asks for by name, on stdio.
 import { setTimeout as delay } from "node:timers/promises";
-import { ResourceNotFoundError, Server } from "@modelcontextprotocol/server";
+import { MissingRequiredClientCapabilityError, ResourceNotFoundError, Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 
 const changing = { listChanged: true };
@@ -145,6 +145,8 @@ const handlers = {
     tools: named(tools).map((tool) => ({ ...tool, inputSchema: schemas[tool.name] ?? { type: "object" } })),
   }),
   async "tools/call"({ params }, { mcpReq }) {
+    if (params.name === "test_missing_capability" && !server.getClientCapabilities().sampling)
+      throw new MissingRequiredClientCapabilityError({ requiredCapabilities: { sampling: {} } });
     try {
       return { content: [await tools[params.name](mcpReq, params.arguments ?? {})].flat() };
     } catch (error) {

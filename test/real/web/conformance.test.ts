@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
 import { machine } from "../../support/fixtures.ts";
 import { REPO } from "../../support/machine.ts";
@@ -31,6 +32,15 @@ async function adapterTo(served: Served, workspace: string): Promise<string> {
   return `http://127.0.0.1:${adapter.address().port}/mcp`;
 }
 
+/** One scenario allows a call 0.6 s, in which a busy machine cannot also start that client's server. */
+async function startAskingServer(url: string): Promise<void> {
+  const options = { versionNegotiation: { mode: { pin: "2026-07-28" } }, capabilities: { elicitation: {} } };
+  const client = new Client({ name: "conformance-client", version: "1" }, options);
+  await client.connect(new StreamableHTTPClientTransport(new URL(url)));
+  await client.callTool({ name: "test_simple_text" });
+  await client.close();
+}
+
 test.each(["2025-11-25", "2026-07-28"])(
   "passes the conformance suite of %s, but for what the docs list",
   async (revision) => {
@@ -42,15 +52,9 @@ test.each(["2025-11-25", "2026-07-28"])(
     onTestFinished(served.stop);
 
     const results = join(on.root, "results");
-    const args = [
-      "server",
-      "--url",
-      await adapterTo(served, on.project("shop")),
-      "--suite",
-      "all",
-      "--spec-version",
-      revision,
-    ];
+    const url = await adapterTo(served, on.project("shop"));
+    await startAskingServer(url);
+    const args = ["server", "--url", url, "--suite", "all", "--spec-version", revision];
     await on.run(tool("node"), [tool("conformance"), ...args, "--output-dir", results]);
 
     const scenarios = readdirSync(results).map((folder) => ({
@@ -64,11 +68,8 @@ test.each(["2025-11-25", "2026-07-28"])(
       .filter((line) => line.startsWith(`| ${revision} |`));
     const listed = rows.flatMap((row) => row.split("|")[2].match(/(?<=`)[\w-]+(?=`)/g));
     expect(scenarios.length).toBeGreaterThan(30);
-    expect(
-      scenarios
-        .filter(({ failures }) => failures.length > 0)
-        .map(({ name }) => name)
-        .sort(),
-    ).toEqual(listed.sort());
+    const failed = scenarios.filter(({ failures }) => failures.length > 0);
+    const unlisted = failed.filter(({ name }) => !listed.includes(name));
+    expect(failed.map(({ name }) => name).sort(), JSON.stringify(unlisted)).toEqual(listed.sort());
   },
 );

@@ -1,0 +1,208 @@
+import { basename, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Client, type ClientOptions, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { call, ERAS, gateway, whoami } from "../gateway/support.ts";
+import { callText, type RunOptions } from "../support/machine.ts";
+import { isRunning } from "../support/processes.ts";
+import { startServe } from "../support/serve.ts";
+
+const FORMS = { elicitation: { form: {} } };
+const form = (message: string) => ({
+  method: "elicitation/create",
+  params: { message, requestedSchema: { type: "object", properties: {} } },
+});
+
+interface Caller {
+  root?: string;
+  query?: Record<string, string>;
+  capabilities?: object;
+  /** Is given each question's text, and may hold back the answer. */
+  asked?(message: string): unknown;
+}
+
+/** `roost serve` with one fixture server, `fx`. */
+async function serving(era: ClientOptions, entry: object = {}, options: RunOptions = {}) {
+  const pc = gateway();
+  const resources = ["a", "b"].map((name) => ({ name, uri: `fx://${name}` }));
+  pc.configure({ fx: { ...pc.fixture("fx", ...pc.serving("fx", { resources })), ...entry } });
+  const served = await startServe(pc, { ...options, env: { ROOST_SYNC: "manual", ...options.env } });
+  onTestFinished(served.stop);
+
+  async function connect(name: string, { root, query, capabilities = FORMS, asked }: Caller = {}) {
+    const all = { ...capabilities, ...(root && { roots: {} }) };
+    const client = new Client({ name, version: "1" }, { ...era, capabilities: all });
+    if (root) client.setRequestHandler("roots/list", () => ({ roots: [{ uri: pathToFileURL(root).href }] }));
+    if ("elicitation" in all)
+      client.setRequestHandler("elicitation/create", async ({ params }) => {
+        await asked?.(params.message);
+        return { action: "accept", content: { confirm: true } };
+      });
+    if ("sampling" in all)
+      client.setRequestHandler("sampling/createMessage", () => ({
+        model: name,
+        role: "assistant",
+        content: { type: "text", text: "" },
+      }));
+    const requestInit = { headers: { authorization: `Bearer ${served.mcpToken}` } };
+    const url = new URL(`${served.mcp}?${new URLSearchParams(query)}`);
+    await client.connect(new StreamableHTTPClientTransport(url, { requestInit }));
+    onTestFinished(() => client.close());
+    return client;
+  }
+  return { pc, served, connect };
+}
+
+describe.each(ERAS)("clients of the %s era", (_, era) => {
+  test("use one process of a shared server, and each keep their own name and workspace", async () => {
+    const entry = { confirm: ["count"], cwd: "~", shared: true };
+    const { pc, served, connect } = await serving(era, entry, { env: { ROOST_AGENT: "the-shell" } });
+    const [shop, blog, docs] = ["shop", "blog", "docs"].map((name) => pc.project(name));
+    const clients = [
+      await connect("claude-code", { root: shop }),
+      await connect("claude-code", { root: blog }),
+      await connect("codex-mcp-client", { query: { workspace: docs, agent: "writer" } }),
+      await connect("gemini-cli-mcp-client"),
+    ];
+    for (const [at, client] of clients.entries()) {
+      expect(await call(client, "fx", "count")).toMatch(new RegExp(`^${at + 1}\\b`));
+      await callText(client, "remember", { text: `Fact number ${at}.` });
+    }
+    const { notes } = await served.api("memory list");
+    expect(notes.map(({ text, author, project }) => [text, author, project]).sort()).toEqual([
+      ["Fact number 0.", "laptop/claude-code", "shop"],
+      ["Fact number 1.", "laptop/claude-code", "blog"],
+      ["Fact number 2.", "laptop/writer", "docs"],
+      ["Fact number 3.", "laptop/gemini", undefined],
+    ]);
+    expect((await whoami(clients[0], "fx")).capabilities).toEqual({});
+    expect(await call(clients[0], "fx", "ask", form("Anyone?"))).toContain("Method not found");
+    await expect(connect("codex", { query: { workspace: "nowhere" } })).rejects.toThrow();
+  });
+
+  test("that cannot be asked share a server within a folder, and each hears that its state was lost", async () => {
+    const { pc, connect } = await serving(era);
+    const [shop, blog] = [pc.project("shop"), pc.project("我的 blog")];
+    const clients = await Promise.all(
+      [shop, blog, shop].map((workspace, at) => connect(`agent${at}`, { query: { workspace }, capabilities: {} })),
+    );
+    const seen = await Promise.all(clients.map((client) => whoami(client, "fx")));
+    expect(seen.map(({ cwd }) => basename(cwd))).toEqual(["shop", "我的 blog", "shop"]);
+    expect(seen[2].pid).toBe(seen[0].pid);
+    await call(clients[0], "fx", "crash");
+    for (const [at, client] of clients.entries())
+      expect((await call(client, "fx", "count")).includes("was lost")).toBe(at !== 1);
+  });
+
+  test("work in the URL's workspace, whatever their roots", async () => {
+    const { pc, connect } = await serving(era);
+    const client = await connect("codex", { root: pc.project("blog"), query: { workspace: pc.project("shop") } });
+    expect(await callText(client, "read", { ref: "context" })).toContain(" in shop");
+  });
+
+  test.each([
+    ["different", "codex"],
+    ["the same", "claude-code"],
+  ])("with %s names are asked at the same moment, each only its own question", async (_, second) => {
+    const { pc, connect } = await serving(era);
+    const heard: string[][] = [[], []];
+    const clients = await Promise.all(
+      ["claude-code", second].map((name, at) =>
+        connect(name, {
+          asked(message) {
+            heard[at].push(message);
+            return expect.poll(() => heard.every(({ length }) => length > 0)).toBe(true);
+          },
+        }),
+      ),
+    );
+    for (const client of clients) await call(client, "fx", "count");
+    const until = join(pc.home, "go");
+    const answers = Promise.all(clients.map((client, at) => call(client, "fx", "ask", { ...form(`${at}?`), until })));
+    await expect.poll(() => pc.calls("fx")).toContain("ask");
+    pc.write("go", "");
+    for (const answer of await answers) expect(answer).toContain('"action":"accept"');
+    expect(heard).toEqual([["0?"], ["1?"]]);
+  });
+
+  test("are not given the question of another's call that was cancelled, and sample only for their own", async () => {
+    const { pc, connect } = await serving(era);
+    const heard: string[] = [];
+    const capabilities = { ...FORMS, sampling: {} };
+    const gone = await connect("codex", { capabilities });
+    const other = await connect("claude-code", { capabilities, asked: (message) => heard.push(message) });
+    const giveUp = new AbortController();
+    const args = { server: "fx", tool: "ask", arguments: { ...form("Yours?"), until: join(pc.home, "go") } };
+    gone.callTool({ name: "call_mcp_tool", arguments: args }, { signal: giveUp.signal }).catch(() => {});
+    await expect.poll(() => pc.calls("fx")).toContain("ask");
+    giveUp.abort();
+    const held = call(other, "fx", "hold", { until: join(pc.home, "release") });
+    await expect.poll(() => pc.calls("fx")).toContain("hold");
+    pc.write("go", "");
+    await expect.poll(() => pc.events("fx")).toContain("asked");
+    const sample = { method: "sampling/createMessage", params: { messages: [], maxTokens: 1 } };
+    expect(await call(gone, "fx", "ask", sample)).toContain('"model":"codex"');
+    pc.write("release", "");
+    await held;
+    expect(heard).toEqual([]);
+  });
+
+  test("share a server only with those that have the same roots", async () => {
+    const { pc, connect } = await serving(era, { cwd: "~" });
+    const [shop, blog] = [pc.project("shop"), pc.project("blog")];
+    const clients = await Promise.all(
+      [shop, shop, blog].map((root, at) => connect(`agent${at}`, { root, capabilities: {} })),
+    );
+    const counts = [];
+    for (const client of clients) counts.push(await call(client, "fx", "count"));
+    expect(counts).toEqual(["1", "2", "1"]);
+    expect(await call(clients[0], "fx", "ask", { method: "roots/list" })).toContain("shop");
+    expect(await call(clients[2], "fx", "ask", { method: "roots/list" })).toContain("blog");
+  });
+});
+
+test("a shared server's progress, log messages and resource updates reach no client but their own", async () => {
+  const { pc, connect } = await serving({}, { shared: true });
+  const clients = [await connect("codex"), await connect("claude-code")];
+  const heard = clients.map((client) => {
+    const all: string[] = [];
+    client.fallbackNotificationHandler = async ({ params }) => void all.push(params?.data ?? params?.uri);
+    return all;
+  });
+  const say = (at: number, method: string, params: object) => call(clients[at], "fx", "notify", { method, params });
+  // A client's own stream opens a moment after its handshake.
+  await expect
+    .poll(() => say(0, "notifications/message", { level: "info", data: "alone" }).then(() => heard[0]))
+    .toContain("alone");
+
+  const progress = [0, 0];
+  const args = { server: "fx", tool: "hold", arguments: { until: join(pc.home, "go") } };
+  const held = clients.map((client, at) =>
+    client.callTool({ name: "call_mcp_tool", arguments: args }, { onprogress: () => progress[at]++ }),
+  );
+  await expect.poll(() => progress).toEqual([1, 1]);
+  pc.write("go", "");
+  await Promise.all(held);
+
+  await say(1, "notifications/message", { level: "info", data: "private" });
+  for (const [at, uri] of ["fx://a", "fx://b"].entries()) {
+    await expect.poll(() => clients[at].subscribeResource({ uri }).then(() => heard[at].at(-1))).toBe(uri);
+  }
+  expect(heard.map((all) => [...new Set(all)].filter(Boolean))).toEqual([["alone", "fx://a"], ["fx://b"]]);
+  await expect.poll(() => pc.read(".roost/logs/mcp/fx.log")).toContain("private");
+});
+
+test("a client's server stops when the client goes without a word", async () => {
+  const { pc, connect } = await serving({});
+  const client = await connect("codex");
+  let streaming = false;
+  client.fallbackNotificationHandler = async () => {
+    streaming = true;
+  };
+  const params = { level: "info", data: "" };
+  await expect
+    .poll(() => call(client, "fx", "notify", { method: "notifications/message", params }).then(() => streaming))
+    .toBe(true);
+  await client.close();
+  await expect.poll(() => pc.starts("fx").filter(isRunning), { timeout: 45_000 }).toEqual([]);
+});
