@@ -8,7 +8,7 @@ import { writeState } from "../core/write.ts";
 import { catalogFolder, readCatalog, readTool } from "./catalog.ts";
 import { isAllowed, isReadOnly, needsConfirm } from "./config/policy.ts";
 import type { Server } from "./config/server.ts";
-import type { Exchange } from "./downstream.ts";
+import { downstreamOf, type Exchange } from "./downstream.ts";
 import { type Redact, redactData } from "./redact.ts";
 import type { Link } from "./upstream/link.ts";
 import { poolOf } from "./upstream/pool.ts";
@@ -114,12 +114,14 @@ export async function callTool(session: Session, server: Server, call: Call, exc
     throw new RoostError("denied", message, `Only they should change "allow" or "deny" for it (${server.file}).`);
   }
   const pool = poolOf(session);
-  const upstream = pool.get(session, server);
+  let upstream = pool.get(session, server);
   const vouched = !upstream.running && vetOffline(session, server, call);
   if (needsConfirm(server, call.tool)) {
     // Nobody is asked about a call that would be refused.
     if (!vouched) await upstream.visit(session, exchange, (link) => vetLive(server, call, link));
     await confirm(session, server, call);
+    // Meanwhile its process may have become another client's own.
+    if (!upstream.company.admits(session, server, downstreamOf(session))) upstream = pool.get(session, server);
   }
 
   let began: number | undefined;

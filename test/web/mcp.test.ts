@@ -80,12 +80,14 @@ describe.each(ERAS)("clients of the %s era", (_, era) => {
     await expect(connect("codex", { query: { workspace: "nowhere" } })).rejects.toThrow();
   });
 
-  test("that cannot be asked share a server within a folder, and each hears that its state was lost", async () => {
+  test("share a server within a folder, and each hears that its state was lost", async () => {
     const { pc, connect } = await serving(era);
     const [shop, blog] = [pc.project("shop"), pc.project("我的 blog")];
-    const clients = await Promise.all(
-      [shop, blog, shop].map((workspace, at) => connect(`agent${at}`, { query: { workspace }, capabilities: {} })),
-    );
+    const clients = [
+      await connect("claude-code", { root: shop }),
+      await connect("claude-code", { root: blog }),
+      await connect("codex", { query: { workspace: shop }, capabilities: {} }),
+    ];
     const seen = await Promise.all(clients.map((client) => whoami(client, "fx")));
     expect(seen.map(({ cwd }) => basename(cwd))).toEqual(["shop", "我的 blog", "shop"]);
     expect(seen[2].pid).toBe(seen[0].pid);
@@ -100,15 +102,37 @@ describe.each(ERAS)("clients of the %s era", (_, era) => {
     expect(await callText(client, "read", { ref: "context" })).toContain(" in shop");
   });
 
-  test.each([
-    ["different", "codex"],
-    ["the same", "claude-code"],
-  ])("with %s names are asked at the same moment, each only its own question", async (_, second) => {
+  test("are asked a server's first question once other clients' calls have ended, and then share it no more", async () => {
     const { pc, connect } = await serving(era);
+    const heard: string[] = [];
+    const asker = await connect("codex", { asked: () => heard.push("codex") });
+    const other = await connect("claude-code", { asked: () => heard.push("claude-code") });
+    const { pid } = await whoami(asker, "fx");
+    const asked = call(asker, "fx", "ask", { ...form("Who?"), until: join(pc.home, "go") });
+    await expect.poll(() => pc.calls("fx")).toContain("ask");
+    const held = call(other, "fx", "hold", { until: join(pc.home, "release") });
+    await expect.poll(() => pc.calls("fx")).toContain("hold");
+    pc.write("go", "");
+    await expect.poll(() => pc.events("fx")).toContain("asked");
+    pc.write("release", "");
+    expect(await asked).toContain('"action":"accept"');
+    await held;
+    expect(heard).toEqual(["codex"]);
+    expect((await whoami(asker, "fx")).pid).toBe(pid);
+    expect(await call(other, "fx", "count")).toMatch(/^1\n.*state .* lost/);
+  });
+
+  test.each([
+    ["different names", "codex"],
+    ["the same name", "claude-code"],
+  ])("with %s are each asked their own question at once, by a server that is known to ask", async (_, second) => {
+    const { pc, connect } = await serving(era);
+    await pc.ok(["call", "fx", "ask", JSON.stringify(form("Anyone?"))]);
     const heard: string[][] = [[], []];
     const clients = await Promise.all(
       ["claude-code", second].map((name, at) =>
         connect(name, {
+          capabilities: { ...FORMS, sampling: {} },
           asked(message) {
             heard[at].push(message);
             return expect.poll(() => heard.every(({ length }) => length > 0)).toBe(true);
@@ -116,53 +140,47 @@ describe.each(ERAS)("clients of the %s era", (_, era) => {
         }),
       ),
     );
-    for (const client of clients) await call(client, "fx", "count");
-    const until = join(pc.home, "go");
-    const answers = Promise.all(clients.map((client, at) => call(client, "fx", "ask", { ...form(`${at}?`), until })));
-    await expect.poll(() => pc.calls("fx")).toContain("ask");
-    pc.write("go", "");
-    for (const answer of await answers) expect(answer).toContain('"action":"accept"');
+    const answers = await Promise.all(clients.map((client, at) => call(client, "fx", "ask", form(`${at}?`))));
+    for (const answer of answers) expect(answer).toContain('"action":"accept"');
     expect(heard).toEqual([["0?"], ["1?"]]);
+    const sample = { method: "sampling/createMessage", params: { messages: [], maxTokens: 1 } };
+    expect(await call(clients[1], "fx", "ask", sample)).toContain(`"model":"${second}"`);
   });
 
-  test("are not given the question of another's call that was cancelled, and sample only for their own", async () => {
+  test("are not asked what another's cancelled call may have asked, and are when they call again", async () => {
     const { pc, connect } = await serving(era);
     const heard: string[] = [];
-    const capabilities = { ...FORMS, sampling: {} };
-    const gone = await connect("codex", { capabilities });
-    const other = await connect("claude-code", { capabilities, asked: (message) => heard.push(message) });
+    const gone = await connect("codex");
+    const other = await connect("claude-code", { asked: (message) => heard.push(message) });
+    const until = join(pc.home, "go");
     const giveUp = new AbortController();
-    const args = { server: "fx", tool: "ask", arguments: { ...form("Yours?"), until: join(pc.home, "go") } };
+    const args = { server: "fx", tool: "ask", arguments: { ...form("Another's?"), until } };
     gone.callTool({ name: "call_mcp_tool", arguments: args }, { signal: giveUp.signal }).catch(() => {});
-    await expect.poll(() => pc.calls("fx")).toContain("ask");
+    await expect.poll(() => pc.calls("fx")).toEqual(["ask"]);
     giveUp.abort();
-    const held = call(other, "fx", "hold", { until: join(pc.home, "release") });
-    await expect.poll(() => pc.calls("fx")).toContain("hold");
+    await expect.poll(() => pc.events("fx")).toContain("cancelled");
+    const first = call(other, "fx", "ask", { ...form("Yours?"), until });
+    await expect.poll(() => pc.calls("fx")).toEqual(["ask", "ask"]);
     pc.write("go", "");
-    await expect.poll(() => pc.events("fx")).toContain("asked");
-    const sample = { method: "sampling/createMessage", params: { messages: [], maxTokens: 1 } };
-    expect(await call(gone, "fx", "ask", sample)).toContain('"model":"codex"');
-    pc.write("release", "");
-    await held;
-    expect(heard).toEqual([]);
+    expect(await first).toContain("Call again");
+    expect(await call(other, "fx", "ask", form("Again?"))).toContain('"action":"accept"');
+    expect(heard).toEqual(["Again?"]);
   });
 
-  test("share a server only with those that have the same roots", async () => {
+  test("share a server that works in its roots only with those that have the same", async () => {
     const { pc, connect } = await serving(era, { cwd: "~" });
     const [shop, blog] = [pc.project("shop"), pc.project("blog")];
-    const clients = await Promise.all(
-      [shop, shop, blog].map((root, at) => connect(`agent${at}`, { root, capabilities: {} })),
-    );
+    const clients = await Promise.all([shop, shop, blog].map((root, at) => connect(`agent${at}`, { root })));
+    expect(await call(clients[0], "fx", "ask", { method: "roots/list" })).toContain("shop");
+    expect(await call(clients[2], "fx", "ask", { method: "roots/list" })).toContain("blog");
     const counts = [];
     for (const client of clients) counts.push(await call(client, "fx", "count"));
     expect(counts).toEqual(["1", "2", "1"]);
-    expect(await call(clients[0], "fx", "ask", { method: "roots/list" })).toContain("shop");
-    expect(await call(clients[2], "fx", "ask", { method: "roots/list" })).toContain("blog");
   });
 });
 
 test("a shared server's progress, log messages and resource updates reach no client but their own", async () => {
-  const { pc, connect } = await serving({}, { shared: true });
+  const { pc, connect } = await serving({});
   const clients = [await connect("codex"), await connect("claude-code")];
   const heard = clients.map((client) => {
     const all: string[] = [];

@@ -4,7 +4,7 @@ import {
   type CallToolRequestParams,
   type CallToolResult,
   type Client,
-  type ClientCapabilities,
+  type ClientContext,
   type McpSubscription,
   type Notification,
   type RequestOptions,
@@ -23,9 +23,10 @@ import { resolveLaunch } from "../config/resolve.ts";
 import { secretsFile } from "../config/secrets.ts";
 import type { Launch, Server } from "../config/server.ts";
 import { variablesOf } from "../config/variables.ts";
-import type { Ask, Downstream } from "../downstream.ts";
+import type { Downstream, InputRequest } from "../downstream.ts";
 import type { ServerLog } from "../log.ts";
 import { redactData } from "../redact.ts";
+import type { Company } from "./company.ts";
 import { connect, NO_TIMEOUT_MS } from "./connect.ts";
 import { diagnose, startTimeout } from "./diagnose.ts";
 import { ALL_LISTS, type Lists, readLists } from "./offer.ts";
@@ -65,11 +66,7 @@ function summaryOf(launch: Launch): string {
 export interface Owner {
   readonly server: Server;
   readonly log: ServerLog;
-  readonly downstreams: Set<Downstream>;
-  readonly company: { capabilities: ClientCapabilities };
-  /** The client that whatever the server says must be meant for, unless several have used it. */
-  soleClient(): Downstream | undefined;
-  ask: Ask;
+  readonly company: Company;
   closed(link: Link): void;
 }
 
@@ -185,7 +182,7 @@ export class Link {
     const deadline = setTimeout(() => this.#opening.abort(timedOut), startTimeout(server));
     const { capabilities } = this.#owner.company;
     try {
-      const prepare = (client: Client) => this.#listen(client, capabilities);
+      const prepare = (client: Client) => this.#listen(client);
       const attempt = { session: this.#session, server, launch, witness: this.witness, capabilities, prepare, signal };
       const { client, dialect } = await connect(attempt);
       this.client = client;
@@ -221,17 +218,13 @@ export class Link {
     await this.client.listen(filter, { timeout: 5000 }).catch(() => {});
   }
 
-  #listen(client: Client, { roots, elicitation, sampling }: ClientCapabilities): void {
-    const owner = this.#owner;
-    // Clients that share a server have the same roots.
-    if (roots) client.setRequestHandler("roots/list", () => ({ roots: [...owner.downstreams][0]?.roots() ?? [] }));
-    if (elicitation)
-      client.setRequestHandler("elicitation/create", (asked, { mcpReq }) => owner.ask(asked, mcpReq.signal) as never);
-    if (sampling)
-      client.setRequestHandler(
-        "sampling/createMessage",
-        (asked, { mcpReq }) => owner.ask(asked, mcpReq.signal) as never,
-      );
+  #listen(client: Client): void {
+    const { company } = this.#owner;
+    const { roots, elicitation, sampling } = company.capabilities;
+    const ask = (asked: InputRequest, { mcpReq }: ClientContext) => company.ask(asked, mcpReq.signal) as never;
+    if (roots) client.setRequestHandler("roots/list", () => ({ roots: company.roots() }));
+    if (elicitation) client.setRequestHandler("elicitation/create", ask);
+    if (sampling) client.setRequestHandler("sampling/createMessage", ask);
     client.fallbackNotificationHandler = async (notification) => this.#notified(notification);
     client.onerror = () => {
       this.suspect = this.#launch.type !== "stdio";
@@ -239,7 +232,7 @@ export class Link {
   }
 
   #notified({ method, params }: Notification): void {
-    const { server, log, downstreams } = this.#owner;
+    const { server, log, company } = this.#owner;
     const kinds = CHANGED_LISTS[method];
     if (kinds) {
       this.#relistSoon(kinds);
@@ -251,8 +244,8 @@ export class Link {
     const followers = [...this.#followed].flatMap(([uri, { clients }]) =>
       method === "notifications/resources/updated" && String(params?.uri).startsWith(uri) ? [...clients] : [],
     );
-    for (const client of new Set([this.#owner.soleClient(), ...followers]))
-      if (client && downstreams.has(client)) client.notify(server, { method, params: passed });
+    for (const client of new Set([company.sole, ...followers]))
+      if (client && company.clients.has(client)) client.notify(server, { method, params: passed });
   }
 
   #relistSoon(kinds: (keyof Lists)[]): void {
@@ -270,14 +263,14 @@ export class Link {
   }
 
   #index(): void {
-    const { server, log, downstreams } = this.#owner;
+    const { server, log, company } = this.#owner;
     const { redact } = this.witness;
     const hidden = { ...redactData(this.offer, redact), dialect: this.offer.dialect, listedFor: this.offer.listedFor };
     // A password that happens to be a word in a tool's name must not make the tool uncallable.
     hidden.tools = hidden.tools.map((tool, at) => ({ ...tool, name: this.offer.tools[at]?.name ?? tool.name }));
     this.indexFault = undefined;
     try {
-      if (writeCatalog(this.#session, server, hidden)) for (const downstream of downstreams) downstream.listsChanged();
+      if (writeCatalog(this.#session, server, hidden)) for (const client of company.clients) client.listsChanged();
     } catch (error) {
       this.indexFault = new RoostError("no-index", `Server ${server.name} could not be indexed: ${explain(error)}`);
       log.write("fault", this.indexFault.message);

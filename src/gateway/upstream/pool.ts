@@ -1,26 +1,10 @@
-import { resolve } from "node:path";
 import type { Session } from "../../core/session.ts";
 import type { Server } from "../config/server.ts";
 import { type Downstream, downstreamOf } from "../downstream.ts";
+import { Company } from "./company.ts";
 import { poolSlot } from "./pool-slot.ts";
 import { Recorder } from "./recorder.ts";
-import { type Company, Upstream } from "./upstream.ts";
-
-/** Who may use one run of a server together, and what the server is told that they can do. */
-function companyOf(session: Session, server: Server, client: Downstream): Company {
-  const capabilities = client.capabilities();
-  // A lone client that moves keeps its servers, as it would on a direct connection.
-  if (!poolSlot(session).manyClients) return { capabilities, only: client };
-  // Relative paths mean something else in each folder.
-  const folder = resolve(session.cwd, (server.launch.type === "stdio" && server.launch.cwd) || "");
-  if (server.shared) return { capabilities: {}, folder };
-  // A server does not say whose call a question comes from, so one that may ask has a single client.
-  if (capabilities.elicitation || capabilities.sampling) return { capabilities, folder, only: client };
-  return { capabilities, folder, roots: String(client.roots().map(({ uri }) => uri)) };
-}
-
-const isSameCompany = (a: Company, b: Company) =>
-  a.only === b.only && a.folder === b.folder && a.roots === b.roots && !a.capabilities.roots === !b.capabilities.roots;
+import { Upstream } from "./upstream.ts";
 
 const isSameDefinition = (a: Server, b: Server) => a.key === b.key && a.fingerprint === b.fingerprint;
 
@@ -39,20 +23,21 @@ export class Pool {
     // A client that has gone would hold the server for ever.
     session.signal?.throwIfAborted();
     const client = downstreamOf(session);
-    const company = companyOf(session, server, client);
     const alike = [...this.#upstreams].filter((other) => isSameDefinition(other.server, server));
-    const upstream =
-      alike.find((other) => isSameCompany(other.company, company)) ?? this.#add(session, server, company);
-    if (!upstream.downstreams.has(client))
-      for (const left of alike) left.release(client, "the workspace or its config changed");
+    const admits = ({ company }: Upstream) => company.admits(session, server, client);
+    let upstream = alike.find((other) => other.company.clients.has(client) && admits(other));
+    if (!upstream) {
+      for (const left of alike) left.release(client, "the workspace, or who may share the server, changed");
+      upstream = alike.find(admits) ?? this.#add(session, server, new Company(session, server, client));
+    }
     upstream.server = server;
-    upstream.downstreams.add(client);
+    upstream.company.clients.add(client);
     return upstream;
   }
 
   /** Those that this client has used or looked at, and still has in its config. */
   heldBy(downstream: Downstream): Upstream[] {
-    return [...this.#upstreams].filter(({ downstreams }) => downstreams.has(downstream));
+    return [...this.#upstreams].filter(({ company }) => company.clients.has(downstream));
   }
 
   /** Lets go of the definitions that are no longer among `servers`. Unchanged ones keep running. */
@@ -66,11 +51,8 @@ export class Pool {
   }
 
   rootsChanged(downstream: Downstream): void {
-    for (const upstream of this.heldBy(downstream)) {
-      const { capabilities, only } = upstream.company;
-      if (only) upstream.running?.client.sendRootsListChanged().catch(() => {});
-      else if (capabilities.roots) upstream.release(downstream, "the workspace changed");
-    }
+    for (const { company, running } of this.heldBy(downstream))
+      if (company.followsRootsOf(downstream)) running?.client.sendRootsListChanged().catch(() => {});
   }
 
   leave(downstream: Downstream): void {

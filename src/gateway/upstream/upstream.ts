@@ -1,29 +1,16 @@
-import {
-  type ClientCapabilities,
-  ProtocolError,
-  type RequestOptions,
-  SdkErrorCode,
-} from "@modelcontextprotocol/client";
+import { ProtocolError, type RequestOptions, SdkErrorCode } from "@modelcontextprotocol/client";
 import { errorCode, explain, RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import type { Server } from "../config/server.ts";
-import { type Ask, type Downstream, downstreamOf, type Exchange } from "../downstream.ts";
+import { type Downstream, downstreamOf, type Exchange } from "../downstream.ts";
 import { ServerLog } from "../log.ts";
 import { redactData } from "../redact.ts";
+import type { Company, Visit } from "./company.ts";
 import { NO_TIMEOUT_MS } from "./connect.ts";
 import { Link, type Owner } from "./link.ts";
 import type { Recorder } from "./recorder.ts";
-import { Turns } from "./turns.ts";
 
 const CHECK_MS = 5000;
-
-/** The clients that may use one run of a server: `only` one, or all with this folder and these roots. */
-export interface Company {
-  capabilities: ClientCapabilities;
-  only?: Downstream;
-  folder?: string;
-  roots?: string;
-}
 
 /** Why a server's state was lost, by the server's name, for each client that has yet to be told. */
 const losses = new WeakMap<Downstream, Map<string, string>>();
@@ -33,18 +20,10 @@ export class Upstream implements Owner {
   server: Server;
   readonly company: Company;
   readonly log: ServerLog;
-  /** The clients whose config holds this definition. */
-  readonly downstreams = new Set<Downstream>();
-  /** Those that have made calls to the present run. */
-  readonly #users = new Set<Downstream>();
   readonly #recorder: Recorder;
-  readonly #visits: (Exchange | undefined)[] = [];
-  readonly #turns: Turns | undefined;
   #link: Link | undefined;
   #live = false;
   #checking: Promise<void> | undefined;
-  /** How many users the present run has had, those that left included. */
-  #usedBy = 0;
   #stopped: Promise<void>;
   #idleTimer: NodeJS.Timeout | undefined;
 
@@ -54,7 +33,6 @@ export class Upstream implements Owner {
     this.log = new ServerLog(session, server);
     this.#recorder = recorder;
     this.#stopped = after;
-    if (company.only?.isCrowd) this.#turns = new Turns();
   }
 
   /** The link, if the server is up now. */
@@ -63,33 +41,22 @@ export class Upstream implements Owner {
   }
 
   get isSpent(): boolean {
-    return this.downstreams.size === 0 && !this.#link && this.#visits.length === 0;
+    return this.company.clients.size === 0 && !this.#link && this.company.visits.length === 0;
   }
-
-  soleClient(): Downstream | undefined {
-    return this.company.only ?? (this.#usedBy === 1 ? [...this.#users][0] : undefined);
-  }
-
-  readonly ask: Ask = async (request, signal) => {
-    const ask = this.#turns?.ask ?? this.#visits.findLast(Boolean)?.ask;
-    if (ask) return ask(request, signal);
-    if (this.#usedBy > 0 && this.company.only) return this.company.only.ask(request, signal);
-    // It is only being indexed, which must never put a form or a login before the person.
-    throw new Error("Nobody can be asked now.");
-  };
 
   /**
    * Runs `work` on the running server. With an `exchange` it is a real use, after which the server stays up;
    * without one it is only a look, and a server that was started for it stops again.
    */
   async visit<T>(session: Session, exchange: Exchange | undefined, work: (link: Link) => Promise<T> | T): Promise<T> {
-    const client = downstreamOf(session);
-    this.#visits.push(exchange);
+    const { company } = this;
+    const visit: Visit = { client: downstreamOf(session), exchange };
+    company.visits.push(visit);
     clearTimeout(this.#idleTimer);
     // It may have died so lately that its pipes are still open.
     if (this.#live && this.#link?.witness.exit) this.closed(this.#link);
     try {
-      const alone = exchange !== undefined && this.#visits.length === 1;
+      const alone = exchange !== undefined && company.visits.length === 1;
       const { running } = this;
       if (running && (running.suspect || (alone && running.storeChanged))) {
         this.#checking ??= this.#check(running, alone).finally(() => {
@@ -99,17 +66,16 @@ export class Upstream implements Owner {
       // Calls that come meanwhile wait too, and so keep their order.
       if (this.#checking) await this.#checking;
       const link = this.running ?? (await this.#reach(session));
-      if (exchange && !this.#users.has(client)) {
-        this.#users.add(client);
-        this.#usedBy++;
-      }
       try {
-        return await (exchange && this.#turns ? this.#turns.run(exchange.ask, async () => work(link)) : work(link));
+        const result = await company.serve(visit, () => work(link));
+        visit.answered = true;
+        return result;
       } catch (error) {
+        visit.answered = error instanceof ProtocolError || error instanceof RoostError;
         throw this.#failure(link, error, session);
       }
     } finally {
-      this.#visits.splice(this.#visits.indexOf(exchange), 1);
+      company.end(visit);
       this.settle();
     }
   }
@@ -125,25 +91,25 @@ export class Upstream implements Owner {
     const [client, { name }] = [downstreamOf(session), this.server];
     const because = losses.get(client)?.get(name);
     // A call that outlasts its server's config still ran on the old state.
-    if (!because || !this.downstreams.has(client)) return undefined;
+    if (!because || !this.company.clients.has(client)) return undefined;
     losses.get(client)?.delete(name);
     return `Server ${name} was restarted because ${because}, so any state that it held was lost.`;
   }
 
   /** `because` is what the client's next call is told, if it had used the server. */
   release(client: Downstream, because: string): void {
-    if (!this.downstreams.delete(client)) return;
-    if (this.#users.delete(client)) this.#noteLoss(client, because);
+    if (!this.company.clients.delete(client)) return;
+    if (this.company.users.delete(client)) this.#noteLoss(client, because);
     this.settle();
   }
 
   /** Stops the server if nobody needs it any more. Calls in flight finish first. */
   settle(): void {
-    const unwanted = this.downstreams.size === 0;
-    if (!this.#link || this.#visits.some((exchange) => exchange || !unwanted)) return;
+    const unwanted = this.company.clients.size === 0;
+    if (!this.#link || this.company.visits.some(({ exchange }) => exchange || !unwanted)) return;
     const { idleTimeoutMs } = this.server;
     clearTimeout(this.#idleTimer);
-    if (unwanted || this.#usedBy === 0) void this.stop();
+    if (unwanted || !this.company.isUsed) void this.stop();
     else if (idleTimeoutMs) {
       const rest = () => void this.stop(`it had been idle for ${idleTimeoutMs / 1000} s`);
       this.#idleTimer = setTimeout(rest, Math.min(idleTimeoutMs, NO_TIMEOUT_MS)).unref();
@@ -172,13 +138,12 @@ export class Upstream implements Owner {
 
   #forget(because: string | undefined, fault?: string): void {
     const link = this.#link;
-    if (because) for (const client of this.#users) this.#noteLoss(client, because);
+    if (because) for (const client of this.company.users) this.#noteLoss(client, because);
     if (this.#live || fault) this.#recorder.changed(this, this.server.key, false, fault);
     clearTimeout(this.#idleTimer);
     this.#link = undefined;
     this.#live = false;
-    this.#users.clear();
-    this.#usedBy = 0;
+    this.company.reset();
     if (link) this.#stopped = Promise.allSettled([this.#stopped, link.close()]).then(() => {});
   }
 

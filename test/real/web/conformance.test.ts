@@ -32,13 +32,16 @@ async function adapterTo(served: Served, workspace: string): Promise<string> {
   return `http://127.0.0.1:${adapter.address().port}/mcp`;
 }
 
-/** One scenario allows a call 0.6 s, in which a busy machine cannot also start that client's server. */
-async function startAskingServer(url: string): Promise<void> {
-  const options = { versionNegotiation: { mode: { pin: "2026-07-28" } }, capabilities: { elicitation: {} } };
-  const client = new Client({ name: "conformance-client", version: "1" }, options);
-  await client.connect(new StreamableHTTPClientTransport(new URL(url)));
-  await client.callTool({ name: "test_simple_text" });
-  await client.close();
+/** One scenario allows its calls half a second, in which a busy machine cannot also start its clients' servers. */
+async function startServers(url: string): Promise<void> {
+  for (const capabilities of [{ elicitation: {} }, {}]) {
+    const options = { versionNegotiation: { mode: { pin: "2026-07-28" } }, capabilities };
+    const client = new Client({ name: "conformance-client", version: "1" }, options);
+    if (capabilities.elicitation) client.setRequestHandler("elicitation/create", () => ({ action: "cancel" }));
+    await client.connect(new StreamableHTTPClientTransport(new URL(url)));
+    await client.callTool({ name: capabilities.elicitation ? "test_streaming_elicitation" : "test_simple_text" });
+    await client.close();
+  }
 }
 
 test.each(["2025-11-25", "2026-07-28"])(
@@ -53,7 +56,7 @@ test.each(["2025-11-25", "2026-07-28"])(
 
     const results = join(on.root, "results");
     const url = await adapterTo(served, on.project("shop"));
-    await startAskingServer(url);
+    await startServers(url);
     const args = ["server", "--url", url, "--suite", "all", "--spec-version", revision];
     await on.run(tool("node"), [tool("conformance"), ...args, "--output-dir", results]);
 
