@@ -18,6 +18,13 @@ const EXACT = 100;
 const RECALLING =
   /\b(did (we|i|you)|when did|decided?|decisions?|agreed|last time|(why|how|when|where|what) (do|are) we)\b|决定|约定|上次|当时|当初/i;
 
+/** Questions that a note may answer as well as a tool: about the past, a reason, our own ways, or someone by name. */
+const WONDERING = [
+  /^\W*(when|why|(who|what|which|how|where)\b.{0,200}\b(did|was|were|has|we|our|should))\b/i,
+  /^\W*([Ww]h(o|at|ich|ere)|[Hh]ow|[Dd]id|[Dd]oes)\b.{0,200} [A-Z][a-z]+\b/,
+  /为什么|什么时候|我们|原因/,
+];
+
 export interface Hit extends Found {
   kind: Kind;
   /** Around 1 for a good match, and 100 or more for an exact name. */
@@ -122,8 +129,9 @@ function inTurn(list: Placed[], { lead, next, floor }: typeof WEIGHTS.likelyKind
 export async function find(request: Request, index: Searchable): Promise<Hit[]> {
   const { total } = scoreAll(request, index);
   const recalls = RECALLING.test(request.query);
+  const wonders = WONDERING.some((pattern) => pattern.test(request.query));
   const kinds = KINDS.filter((kind) => kind === (request.kind ?? kind));
-  const isLikely = (kind: Kind) => (kind === "tool" || kind === "skill") !== recalls;
+  const isLikely = (kind: Kind) => (kind === "tool" || kind === "skill") !== recalls || (kind === "memory" && wonders);
   const placedOf = async (kind: Kind, leastWorth: number): Promise<Placed[]> => {
     const standing = standingOf(index.corpus.counts[KINDS.indexOf(kind)] ?? 0);
     const hits = await hitsOfKind(kind, total, request, index, kind === "tool" ? 0 : leastWorth / standing);

@@ -16,7 +16,8 @@ const LONGEST_HAN_WORD = 6;
 /** Spoken Chinese puts a measure word inside a verb: 截个图 is 截图. */
 const SPLIT_VERB = /(.)(?:一?[个下张次]|了)(.)/gu;
 /** A question asks for something to be looked up, in none of the words that tools have for that. */
-const QUESTION = /^\W*(what|which|who|when|how (many|much)|is|are)\b|哪些|什么|多少|有没有/i;
+const QUESTION =
+  /^\W*(what|which|who|when|where|why|how (?!to|do|can)\w+|is|are|was|were|did|does|has|show|see|check|look)\b|哪|什么|多[少大]|几个|谁|没有|了吗|看/i;
 const LOOKING_UP = "get list read search query";
 
 /** One thing that a query asks for. A doc is scored by the best of its forms that it holds. */
@@ -42,7 +43,12 @@ const VALUES: [RegExp, string][] = [
   [/\bhttps?:\/\/|\bwww\.|\w\.(com|org|net|io|dev|cn)\b/i, "url"],
   [/\w@\w+\.\w/, "email"],
   [/\.(txt|md|jsonc?|ya?ml|toml|csv|log|[jt]sx?|py|rs|go|java|html|css|xml|sh|pdf|docx|xlsx|png|jpe?g)\b/i, "file"],
+  [/(^|\s)(~|\.\.?)?\/[\w.]|\b[a-z]:\\/i, "path"],
   [/(^|\s)#[a-z]/, "channel"],
+  [/(^|\s)#\d/, "issue"],
+  [/(^|\s)@\w/, "user"],
+  [/\bselect (\*|count\(|\w+,)|\b(insert into|group by|order by)\b/i, "sql"],
+  [/\d ?(\+|\*|plus|times|and|加|乘|和) ?\d/, "number"],
 ];
 
 let filler: Set<string> | undefined;
@@ -95,10 +101,13 @@ function slipsOf(word: string): string[] {
   });
 }
 
-function widen(want: Want, term: string | undefined, { store, postings, corpus }: Searchable): void {
+function widen(want: Want & Mention, brevity: number, { store, postings, corpus }: Searchable): void {
+  const { term } = want;
   const add = (form: string, weight: number) => want.forms.set(form, Math.max(weight, want.forms.get(form) ?? 0));
   const relatives = relativesOf(want.word);
-  for (const [form, relation] of relatives) add(form, WEIGHTS[relation]);
+  for (const [form, relation] of relatives) {
+    add(form, WEIGHTS[relation] * (relation === "wording" ? brevity : 1));
+  }
   if (!term || term.length < 3 || term.length > 32 || /\d/.test(term) || isFiller(term)) return;
 
   const starts = Array.from({ length: Math.max(0, term.length - 4) }, (_, cut) => term.slice(0, term.length - cut - 1));
@@ -167,7 +176,9 @@ export function wantsOf(query: string, index: Searchable): Want[] {
   const worthWidening = widened.filter(
     ({ weight }, rank) => rank < (weight > WEIGHTS.filler ? MAX_WIDENED : FEW_WORDS),
   );
-  for (const want of worthWidening) widen(want, want.term, index);
+  // A wording is a guess at what was meant, and a long request says that itself.
+  const brevity = Math.min(1, WEIGHTS.shortQuery / widened.length);
+  for (const want of worthWidening) widen(want, brevity, index);
   addJoined(wants, runs, index);
   return [...all, ...impliedBy(text)];
 }

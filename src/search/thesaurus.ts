@@ -2,11 +2,12 @@ import { ALIASES } from "./language/aliases.ts";
 import { EVERYDAY } from "./language/everyday.ts";
 import { SOFTWARE } from "./language/software.ts";
 import { TOPICS } from "./language/topics.ts";
+import { WORDINGS } from "./language/wordings.ts";
 import { isUnspaced, termOf } from "./words.ts";
 
 const SYNONYMS = SOFTWARE + EVERYDAY;
 
-export type Relation = "alias" | "translation" | "synonym" | "broader" | "narrower";
+export type Relation = "alias" | "translation" | "wording" | "synonym" | "broader" | "narrower";
 
 /** A table's word as the index knows it. A phrase has spaces between its terms, and a Han word between its pairs. */
 export function formOf(entry: string): string {
@@ -29,6 +30,13 @@ function linesWith(table: string, entry: string): string[] {
   return [...lines];
 }
 
+function sidesOf(line: string): [string[], string[]] {
+  const [left = "", right = ""] = line.split(/ [<>] /);
+  return [left.split(" "), right.split(" ")];
+}
+
+const holds = (words: string[], entry: string) => words.some((word) => formOf(word) === formOf(entry));
+
 const MAX_REMEMBERED = 5000;
 const remembered = new Map<string, Map<string, Relation>>();
 
@@ -49,11 +57,15 @@ export function relativesOf(entry: string): Map<string, Relation> {
   // A line's first word in each script is the usual one, and so the likeliest translation.
   const usual = groups.flatMap((group) => group.find((word) => isUnspaced(word) !== isUnspaced(entry)) ?? []);
   for (const word of usual) add(word, "translation");
+  for (const line of linesWith(WORDINGS, entry)) {
+    const [called, put] = sidesOf(line);
+    if (holds(put, entry)) for (const word of called) add(word, "wording");
+  }
   for (const word of groups.flat()) add(word, "synonym");
   for (const english of isUnspaced(entry) ? usual : [entry]) {
     for (const line of linesWith(TOPICS, english)) {
-      const [broad = [], narrow = []] = line.split(" > ").map((side) => side.split(" "));
-      const isBroad = broad.some((word) => formOf(word) === formOf(english));
+      const [broad, narrow] = sidesOf(line);
+      const isBroad = holds(broad, english);
       for (const word of isBroad ? narrow : broad) add(word, isBroad ? "narrower" : "broader");
     }
   }
@@ -66,6 +78,8 @@ let compounds: Set<string> | undefined;
 
 /** Whether the tables hold this Han word or this phrase. */
 export function isCompound(entry: string): boolean {
-  compounds ??= new Set(`${ALIASES}${SYNONYMS}${TOPICS}`.match(/[\u3400-\u9fff]+|(?<=\s)[a-z0-9]+(?:-[a-z0-9]+)+/g));
+  compounds ??= new Set(
+    `${ALIASES}${SYNONYMS}${TOPICS}${WORDINGS}`.match(/[\u3400-\u9fff]+|(?<=\s)[a-z0-9]+(?:-[a-z0-9]+)+/g),
+  );
   return compounds.has(entry) || compounds.has(entry.replace(/s$/, ""));
 }

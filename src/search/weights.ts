@@ -25,13 +25,14 @@ export const WEIGHTS = {
   hanPair: 0.5,
   date: 1.5,
   valueType: 0.7,
-  question: 0.5,
+  question: 0.6,
   pair: 0.12,
   repeat: 0.3,
 
   /** What a doc's word counts for when it is not the query's own. */
   alias: 0.9,
   translation: 0.85,
+  wording: 0.7,
   synonym: 0.5,
   broader: 0.65,
   narrower: 0.25,
@@ -50,7 +51,7 @@ export const WEIGHTS = {
   fromPassage: 0.3,
 
   /** With no kind asked for: the lead of the likelier kinds, and how each further hit counts for less. */
-  likelyKind: { lead: 1.3, next: 0.92, floor: 0.7 },
+  likelyKind: { lead: 1.3, next: 0.95, floor: 0.7 },
   otherKind: { lead: 0.85, next: 0.7, floor: 0.5 },
   /** What a kind with few docs loses, since it is less often what is wanted. At `fewCount` docs it loses half of that. */
   few: 0.75,

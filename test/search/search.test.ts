@@ -43,6 +43,30 @@ test("a question prefers the tool that looks up, but finds nothing by being one"
   expect(await refsFor(client, "what is a wombat", { kind: "tool" })).toEqual([]);
 });
 
+test("a shell command or an idiom finds the tool that it stands for, and not the reverse", async () => {
+  const laptop = machine();
+  writeServers(laptop, { zoo: [{ name: "delete_pen" }, { name: "create_pen" }, { name: "read_file" }] });
+  writeNotes(laptop, "log", ["- The cat is asleep."]);
+  const client = await laptop.mcp();
+  expect((await refsFor(client, "tear down the pen"))[0]).toBe("tool:zoo/delete_pen");
+  expect((await refsFor(client, "spin up a pen"))[0]).toBe("tool:zoo/create_pen");
+  expect(await refsFor(client, "cat", { kind: "tool" })).toContain("tool:zoo/read_file");
+  expect(await refsFor(client, "read", { kind: "memory" })).toEqual([]);
+});
+
+test("a question about a reason or a person puts notes level with tools", async () => {
+  const laptop = machine();
+  const pens = ["north", "south", "east", "west", "old", "big"];
+  writeServers(laptop, { zoo: pens.map((pen) => ({ name: `lock_${pen}_gate` })) });
+  const filler = Array.from({ length: 300 }, (_, at) => `- entry number w${at}`);
+  writeNotes(laptop, "log", [...filler, ...pens.map((pen) => `- The ${pen} gate sticks.`)]);
+  const client = await laptop.mcp();
+  const notes = async (query: string) => (await refsFor(client, query)).filter((ref) => /^memory/.test(ref)).length;
+  const asked = await notes("gate");
+  expect(await notes("why the gate")).toBeGreaterThan(asked);
+  expect(await notes("which gate is Ilse's")).toBeGreaterThan(asked);
+});
+
 test("keywords are searched, and what is denied or switched off is neither found nor read", async () => {
   const laptop = machine();
   writeServers(laptop, { zoo: TOOLS }, { zoo: { keywords: ["menagerie"] } });
