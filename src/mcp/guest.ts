@@ -199,7 +199,7 @@ export class Guest implements Downstream {
   }
 
   #sessionIn(cwd: string, host: string | undefined): Session {
-    const session = { ...this.#given, cwd, host, person: nobody, scope: new Scope() };
+    const session = { ...this.#given, cwd, host, person: nobody, signal: undefined, scope: new Scope() };
     downstreamOf(session, this);
     return session;
   }

@@ -51,15 +51,13 @@ function argumentsIn(value: unknown): Arguments {
 }
 
 /** Finds the server and tool in what a model sent, which may be a whole ref. */
-function targetIn(
-  set: ServerSet,
-  { server, tool, arguments: args, ...stray }: Arguments,
-): [server: string, tool: string] {
+function targetIn(set: ServerSet, sent: Arguments): [server: string, tool: string] {
+  const { server, tool } = sent;
   const usage = 'Send {"server": "…", "tool": "…", "arguments": {…}}.';
   if (typeof server !== "string" || typeof tool !== "string")
     throw new RoostError("usage", "server and tool are required.", usage);
-  const misplaced = Object.keys(stray);
-  if (args === undefined && misplaced.length > 0) {
+  const misplaced = "arguments" in sent ? [] : Object.keys(sent).filter((key) => key !== "server" && key !== "tool");
+  if (misplaced.length > 0) {
     throw new RoostError("usage", `The tool's own arguments go inside "arguments": ${misplaced.join(", ")}.`, usage);
   }
   const name = set.servers.has(server) ? server : server.replace(/^tool:/, "");

@@ -3,7 +3,6 @@ import { isDeepStrictEqual } from "node:util";
 import {
   type InputRequiredResult,
   type ListRootsResult,
-  type Progress,
   ProtocolError,
   ProtocolErrorCode,
   type Result,
@@ -38,19 +37,21 @@ async function run<T>(
   }
   guest.wake();
 
-  const { progressToken, ...meta } = context().mcpReq._meta ?? {};
-  const onprogress = (progress: Progress) => {
-    const { _meta, notify } = context().mcpReq;
-    const params = { ...progress, progressToken: _meta?.progressToken ?? progressToken };
-    notify({ method: "notifications/progress", params }).catch(() => {});
-  };
-  return work({
-    guest,
-    session: { ...guest.session, signal, person: personBehind(guest.capabilities(), ask) },
-    ask,
-    onprogress: progressToken === undefined ? undefined : onprogress,
-    meta: Object.keys(meta).length > 0 ? meta : undefined,
-  });
+  const session = { ...guest.session };
+  session.signal = signal;
+  session.person = personBehind(guest.capabilities(), ask);
+  const turn: Turn = { guest, session, ask, onprogress: undefined, meta: undefined };
+  const given = context().mcpReq._meta;
+  if (!given) return work(turn);
+  const { progressToken, ...meta } = given;
+  if (Object.keys(meta).length > 0) turn.meta = meta;
+  if (progressToken !== undefined)
+    turn.onprogress = (progress) => {
+      const { _meta, notify } = context().mcpReq;
+      const params = { ...progress, progressToken: _meta?.progressToken ?? progressToken };
+      notify({ method: "notifications/progress", params }).catch(() => {});
+    };
+  return work(turn);
 }
 
 /**
