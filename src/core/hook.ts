@@ -23,14 +23,16 @@ export interface HookInput {
   source?: "startup" | "resume" | "clear" | "compact";
   prompt?: string;
   tool?: ToolUse;
-  /** This stop follows one that a hook sent back. */
-  sentBack?: boolean;
   /** The most characters of context that this host passes on whole. */
   contextLimit: number;
   /** The rules and resident summaries already reach this host through its instruction file. */
   rulesInFile?: boolean;
-  /** The host has no stop hook that can keep the agent going. */
+  /** Context given after a tool does not reach the agent. */
+  muteAfterTool?: boolean;
+  /** No stop hook can keep the agent going from here. */
   cannotSendBack?: boolean;
+  /** The stop hook can do so only once for each prompt. */
+  sendsBackOnce?: boolean;
   /** The host has its own permission targets for GitHub. */
   permissionedGithub?: boolean;
 }

@@ -63,9 +63,10 @@ export function inputOf(payload: Payload, dialect: Dialect, session: Session): O
     source: SOURCES.find((source) => source === payload.source),
     prompt: payload.prompt === undefined ? undefined : stringsIn(payload.prompt).join("\n"),
     tool: toolOf(payload, dialect, session),
-    sentBack: payload.stop_hook_active === true,
     contextLimit: dialect.contextLimit,
     permissionedGithub: dialect.permissionedGithub,
-    cannotSendBack: dialect.cannotSendBack || !dialect.events.stop,
+    cannotSendBack: !dialect.events.stop || payload.cannot_send_back === true,
+    muteAfterTool: dialect.muteAfterTool,
+    sendsBackOnce: dialect.sendsBackOnce,
   };
 }

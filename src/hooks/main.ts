@@ -8,20 +8,22 @@ import { HOSTS } from "../hosts/list.ts";
 import { PARTS, type Part } from "../hosts/parts.ts";
 import { noteFault, noteStarted } from "../hosts/started.ts";
 import { readHostsState } from "../hosts/state.ts";
-import { eventFor } from "./first-prompt.ts";
+import { isContextDue, noteCompaction } from "./context-due.ts";
 import { inputOf, textIn } from "./input.ts";
 
 /** Below the timeout that connect gives hosts. The stop hook has none, since it runs a goal's checks. */
 const DEADLINE_MS = 15_000;
 
 /** One handler's failure costs only its own part of the answer. */
-async function outcomeOf(parts: readonly Part[], input: HookInput, session: Session): Promise<HookOutcome> {
+async function outcomeOf(parts: readonly Part[], inputs: HookInput[], session: Session): Promise<HookOutcome> {
   const outcomes: HookOutcome[] = [];
-  for (const hooks of hooksOf(parts)) {
-    try {
-      outcomes.push((await hooks[input.event]?.(input, session)) ?? {});
-    } catch (error) {
-      noteFault(session, input.event, error);
+  for (const input of inputs) {
+    for (const hooks of hooksOf(parts)) {
+      try {
+        outcomes.push((await hooks[input.event]?.(input, session)) ?? {});
+      } catch (error) {
+        noteFault(session, input.event, error);
+      }
     }
   }
   const joined = (key: Exclude<keyof HookOutcome, "allow">) =>
@@ -41,15 +43,15 @@ async function answer(host: Host, dialect: Dialect, asked: HookEvent, base: Sess
   const input: HookInput = { ...inputOf(payload, dialect, session), event: asked };
 
   const name = textIn(payload.hook_event_name) ?? dialect.events[asked]?.[0] ?? "SessionStart";
-  const startsAtPrompt = !dialect.events["session-start"]?.length;
-  const event = startsAtPrompt ? eventFor(session, input, name === dialect.compaction?.name) : asked;
-  if (!event) return undefined;
+  if (name === dialect.compaction?.name) return void noteCompaction(session, input);
+  const event = isContextDue(session, dialect, input, payload) ? "session-start" : asked;
   if (event === "prompt" && payload.mid_turn === true) return dialect.reply({}, event, name);
   if (event === "session-start" && connection) {
     noteStarted(session);
     input.rulesInFile = (await import("../hosts/rules.ts")).areRulesInFile(session, host, connection);
   }
-  return dialect.reply(await outcomeOf(connection?.parts ?? PARTS, { ...input, event }, session), event, name);
+  const inputs = event === asked ? [input] : [{ ...input, event }, input];
+  return dialect.reply(await outcomeOf(connection?.parts ?? PARTS, inputs, session), event, name);
 }
 
 /** `roost hook <host> <event>`. Whatever goes wrong, it exits 0 with no answer, so that the host carries on. */

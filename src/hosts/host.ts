@@ -125,7 +125,9 @@ export interface Payload {
   cwd?: unknown;
   source?: unknown;
   prompt?: unknown;
-  stop_hook_active?: unknown;
+  transcript_path?: unknown;
+  /** The host has a stop hook, but cannot act on it here. */
+  cannot_send_back?: unknown;
   /** The prompt event also fires between the steps of a turn, and this is such a time. */
   mid_turn?: unknown;
   tool_name?: unknown;
@@ -139,8 +141,13 @@ export type Reply = { json: unknown } | { refusal: string } | undefined;
 export interface Dialect {
   /** The host's names for each event. Where `session-start` has none, a session's first prompt stands for it. */
   events: Partial<Record<HookEvent, string[]>>;
-  /** An event at which the context is lost and cannot be given again, so that the next prompt brings it. */
-  compaction?: { name: string; matcher?: string };
+  /** An event at which the context is lost and cannot be given again, so that the next prompt or tool result brings it. */
+  compaction?: {
+    name: string;
+    matcher?: string;
+    /** What the transcript gains at a compaction that the event does not tell of. */
+    trace?: string;
+  };
   contextLimit: number;
   tools: {
     write: string[];
@@ -153,8 +160,10 @@ export interface Dialect {
   };
   /** Whether a pre-tool hook can spare the person a prompt. */
   canAllow?: boolean;
-  /** Its stop hook runs, but cannot be relied on to keep the agent going. */
-  cannotSendBack?: boolean;
+  /** It passes on no context from a post-tool hook. */
+  muteAfterTool?: boolean;
+  /** It ignores the stop hook of a turn that the hook itself began. */
+  sendsBackOnce?: boolean;
   permissionedGithub?: boolean;
   /** How commands are run: by which shell on Windows, or everywhere by none. */
   shell: "bash" | "powershell" | "cmd" | "none";

@@ -37,7 +37,7 @@ export const hooks: Hooks = {
     return tool && { deny: await refusalOf(session, tool) };
   },
 
-  async "post-tool"({ tool, sessionId }, session) {
+  async "post-tool"({ tool, sessionId, muteAfterTool }, session) {
     const writes = tool?.writes ?? [];
     const commits = /\bgit\b.*\bcommit\b/.test(tool?.command?.slice(0, 2000) ?? "");
     if (writes.length === 0 && !commits) return undefined;
@@ -47,7 +47,7 @@ export const hooks: Hooks = {
       return undefined;
     }
     edits.add();
-    const due = edits.waiting >= (commits ? 1 : EDITS_BEFORE_REMINDER);
+    const due = !muteAfterTool && edits.waiting >= (commits ? 1 : EDITS_BEFORE_REMINDER);
     return due ? { context: await reminder(session, sessionId, edits) } : undefined;
   },
 };

@@ -71,9 +71,9 @@ export const hooks: Hooks = {
 
   async "post-tool"(input, session) {
     beat(session, input.sessionId);
-    const claimed = input.tool && mayStartGoal(input.tool) ? await whileGoalRuns("claim")(input, session) : undefined;
+    if (input.tool && mayStartGoal(input.tool)) await whileGoalRuns("claim")(input, session);
     const line = input.tool?.output && guarded(input, session);
-    return claimed ?? (line ? (await import("./github/guard.ts")).afterCommand(input, line, session) : undefined);
+    return line ? (await import("./github/guard.ts")).afterCommand(input, line, session) : undefined;
   },
 
   stop: whileGoalRuns("onStop"),

@@ -103,6 +103,10 @@ test.each([
     { ".config/opencode/opencode.json": { mcp: db, agent: { plan: { permission: { "db_*": "deny" } } } } },
   ],
   [
+    "with every tool but its own",
+    { ".config/opencode/opencode.json": { mcp: db, permission: { "*": "deny", "db_*": "allow" } } },
+  ],
+  [
     "by a hook for every server",
     {
       ".claude.json": { mcpServers: db },
@@ -125,6 +129,16 @@ test.each([
   for (const [path, content] of Object.entries(files)) on.write(path, content);
   await on.ok(["import"]);
   expect(serversIn(on, ".roost/mcp_config.json").db.deny).toContain("drop*");
+});
+
+test.each([
+  [{ "db_*": "ask", db_read: "allow" }, ["*", "!read"]],
+  [{ db_read: "allow", "db_*": "ask" }, ["*"]],
+])("in OpenCode the last of the rules %j decides what is asked about", async (permission, confirm) => {
+  const on = machine();
+  on.write(".config/opencode/opencode.json", { mcp: db, permission });
+  await on.ok(["import"]);
+  expect(serversIn(on, ".roost/mcp_config.json").db.confirm).toEqual(confirm);
 });
 
 test("what may be a key of an unknown kind is not synced, and a container keeps its variables", async () => {

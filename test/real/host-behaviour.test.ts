@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { askHost } from "../../src/hosts/headless.ts";
 import { machine, sessionOn } from "../support/fixtures.ts";
 import { hostEnv, installHost, type RealHost, runHost, type Step } from "../support/hosts.ts";
-import { MockModel, type Reply } from "../support/mock-model.ts";
+import { MockModel, type ModelRequest, type Reply } from "../support/mock-model.ts";
 import { tool } from "../support/tools.ts";
 
 const everything = { command: tool("mcp-server-everything") };
@@ -35,7 +35,22 @@ describe("with the host's prompts on", () => {
     codex: {
       ".codex/config.toml": `[analytics]\nenabled = false\n[mcp_servers.everything]\ncommand = "${everything.command}"\n[mcp_servers.everything.tools.get-sum]\napproval_mode = "approve"\n`,
     },
+    copilot: { ".copilot/mcp-config.json": { mcpServers: { everything: { ...everything, args: [], tools: ["*"] } } } },
   };
+
+  test("OpenCode on a terminal runs Roost's own tools, and one that was allowed", { timeout: 300_000 }, async () => {
+    const { on, cwd } = withHost("opencode");
+    on.write(".config/opencode/opencode.json", {
+      autoupdate: false,
+      mcp: { everything: { type: "local", command: [everything.command] } },
+      permission: { "*": "ask", "everything_get-sum": "allow" },
+    });
+    await on.ok(["import", "opencode", "--yes"]);
+    const script = [{ call: "search", args: { query: "sum" } }, through("everything", "get-sum", { a: 1200, b: 34 })];
+    const run = { cwd, args: ["--prompt=Hello."], script };
+    const { requests } = await runHost(on, "opencode", { ...run, until: ({ requests }) => requests.length === 3 });
+    expect(requests[2].text).toContain("is 1234");
+  });
 
   test.each(["claude-code", "codex", "gemini", "qwen", "copilot"] as const)(
     "%s lets Roost's own tools run, and no upstream tool that was not allowed before",
@@ -43,6 +58,9 @@ describe("with the host's prompts on", () => {
       const { on, cwd } = withHost(host);
       const config = configs[host];
       for (const [path, content] of Object.entries(config ?? {})) on.write(path, content);
+      const tool_approvals = [{ kind: "mcp", serverName: "everything", toolName: "get-sum" }];
+      if (host === "copilot")
+        on.write(".copilot/permissions-config.json", { locations: { [cwd]: { tool_approvals } } });
       if (!config) await on.ok(["server", "add", "everything", "--", everything.command]);
       await on.ok(["import", host, "--yes"]);
       const { requests } = await runHost(on, host, {
@@ -142,6 +160,38 @@ test("Codex has its context again after a compaction", async () => {
   const { requests } = await runHost(on, "codex", { cwd, args, script, allowAll: true });
   const compacted = requests.find(({ text }) => text.includes("They said hello."));
   expect(compacted?.text.match(/whole cents/g)).toHaveLength(1);
+});
+
+test("Gemini CLI has its context again after it compresses by itself", async () => {
+  const { on, cwd } = withHost("gemini");
+  const settings = JSON.parse(on.read(".gemini/settings.json"));
+  // It compresses only what came before a prompt, and this hook gives a headless run a second one.
+  const command = `mkdir once 2>/dev/null && echo '{"decision": "block", "reason": "Go on."}'; true`;
+  const hooks = { AfterAgent: [{ hooks: [{ type: "command", command }] }] };
+  on.write(".gemini/settings.json", { ...settings, hooks, model: { ...settings.model, compressionThreshold: 0.017 } });
+  await on.ok(["remember", "Prices are kept in whole cents.", "--global"]);
+  await on.ok(["connect", "gemini"]);
+  const script = [{ shell: "seq 9000" }, { say: "Counted." }, { shell: "echo one" }, { shell: "echo two" }];
+  const { requests } = await runHost(on, "gemini", { cwd, allowAll: true, script });
+  expect(requests.map(({ text }) => text.split("whole cents").length - 1)).toEqual([1, 1, 0, 1, 1]);
+});
+
+test("Copilot CLI has its context again after a compaction", async () => {
+  const { on, cwd } = withHost("copilot");
+  await on.ok(["remember", "Prices are kept in whole cents.", "--global"]);
+  await on.ok(["connect", "copilot"]);
+  const SUMMARY = "They counted a lot.";
+  // It compacts in the background, so the model goes on with small steps until the summary is in use.
+  let steps = 0;
+  const step = ({ text, body }: ModelRequest): Step => {
+    if (JSON.stringify(body.messages.at(-1)).includes("history is being compacted")) return { say: SUMMARY };
+    if (!text.includes(SUMMARY)) return { shell: ++steps <= 3 ? "seq 3000" : `echo ${steps}` };
+    return text.includes("last2step") ? { say: "Done." } : { shell: "echo last$((1+1))step" };
+  };
+  const env = { COPILOT_PROVIDER_MAX_PROMPT_TOKENS: "30000" };
+  const { requests } = await runHost(on, "copilot", { cwd, env, allowAll: true, script: Array(50).fill(step) });
+  expect(requests.at(-1)?.text).toContain(SUMMARY);
+  expect(requests.at(-1)?.text.match(/whole cents/g)).toHaveLength(1);
 });
 
 test("Codex without the person's yes gets no trust record, and is told where its context is", async () => {

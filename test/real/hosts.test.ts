@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { writeSkill } from "../hosts/support.ts";
@@ -22,6 +22,11 @@ describe.each(REAL_HOSTS)("%s", { timeout: 300_000 }, (host) => {
     await on.ok(["remember", "Prices are kept in whole cents.", "--global"]);
     await on.ok(["connect", host, "--yes"]);
 
+    // The push is held until the host has gone, since a host may end all that it started.
+    const released = join(on.root, "released");
+    const wait = `#!/bin/sh\nwhile [ -d '${on.root}' ] && [ ! -e '${released}' ]; do sleep 0.1; done\n`;
+    chmodSync(on.write(join(remote, "hooks", "pre-receive"), wait), 0o755);
+
     const rules = join(on.nest, "queen", "more.md");
     const { code, stderr, requests } = await runHost(on, host, {
       cwd,
@@ -36,6 +41,7 @@ describe.each(REAL_HOSTS)("%s", { timeout: 300_000 }, (host) => {
       ],
     });
     expect(code, stderr).toBe(0);
+    on.write(released, "");
     const [first, searched, called, , last] = requests.map(({ text }) => text);
     expect(times(first, "Prices are kept in whole cents.")).toBe(1);
     expect(times(last, "Prices are kept in whole cents.")).toBe(1);

@@ -154,6 +154,40 @@ test.each([
   expect(requests.at(-1)).toContain(`failed: it reached its limit of ${rounds} rounds`);
 });
 
+test("OpenCode on a terminal is sent back until the goal has passed, and the person is told", {
+  timeout: 300_000,
+}, async () => {
+  const { on, cwd } = await repository("opencode");
+  on.write(join(cwd, ".roost/plans/sum.md"), planText());
+  await sayYes(on, cwd, "plan approve sum");
+  const { requests } = await runHost(on, "opencode", {
+    cwd,
+    args: ["--prompt=Build it."],
+    script: [
+      roost("goal_start", { plan: "sum" }),
+      { say: "All done." },
+      { write: join(cwd, "src/sum.js"), content: RIGHT },
+      { say: "Fixed." },
+      roost("goal_verdict", { result: "pass", text: "Negatives hold" }),
+      { say: "Verified." },
+      roost("goal_verdict", { result: "pass", text: "Accept" }),
+    ],
+    until: ({ screen }) => /Goal ?sum ?passed/.test(screen),
+  });
+  const firstWith = (part: string) => requests.findIndex(({ text }) => text.includes(part));
+  expect(["2 + 3 is not 5", "follow the verifier", "follow the reviewer"].map(firstWith)).toEqual([2, 4, 6]);
+  expect((await on.json(["goal", "report"], { cwd })).rounds).toHaveLength(4);
+});
+
+test.each(["opencode", "kimi"] as const)("headless %s plays the rounds itself, within the limits", async (host) => {
+  const { on, cwd, agent } = await repository(host);
+  on.write(join(cwd, ".roost/plans/sum.md"), planText());
+  await sayYes(on, cwd, "plan approve sum");
+  const requests = await agent("Build it.", [roost("goal_start", { plan: "sum", rounds: 1 }), roost("goal_check")]);
+  expect(requests[1]).toContain("Before you stop, run `roost goal check`");
+  expect(requests[2]).toContain("failed: it reached its limit of 1 round");
+});
+
 test("in Codex's sandbox, goal start points to the tool, and the report can still be read", async () => {
   const { on, cwd } = await repository("codex");
   on.write(join(cwd, ".roost/plans/sum.md"), planText());

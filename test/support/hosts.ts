@@ -1,6 +1,11 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import type { Machine, Ran } from "./machine.ts";
+import { setTimeout } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
+import { quoteSh } from "../../src/core/text.ts";
+import type { Machine, Ran, RunOptions } from "./machine.ts";
 import { MockModel, type ModelRequest, type Reply } from "./mock-model.ts";
 import { tool } from "./tools.ts";
 
@@ -22,6 +27,8 @@ export interface HostRun {
   env?: Record<string, string>;
   /** For stdin, which then stands in for the arguments that give the prompt. */
   input?: string;
+  /** Runs the host on a terminal instead, with `args` alone, until this holds. The screen comes back as stdout. */
+  until?(seen: { screen: string; requests: ModelRequest[] }): boolean;
 }
 
 export interface HostResult extends Ran {
@@ -241,7 +248,30 @@ function replyFor(runner: Runner, step: Step): Reply {
   return "write" in step ? runner.write(step.write, step.content) : step;
 }
 
-/** Runs one prompt in a host's real CLI, headless, against a scripted model. */
+const TERMINAL_MS = 200_000;
+
+/** Keeps a program on a terminal until the screen is as wanted, and then closes the terminal. */
+async function watchTerminal(on: Machine, line: string, { cwd, env }: RunOptions, until: (screen: string) => boolean) {
+  const options = { cwd, env: { ...on.env, ...env, TERM: "xterm" } };
+  const terminal = spawn("script", ["-qec", `stty cols 160 rows 50; exec ${line}`, "/dev/null"], options);
+  const closed = once(terminal, "close");
+  let output = "";
+  terminal.stdout.setEncoding("utf8").on("data", (text) => {
+    output += text;
+  });
+  const screen = () => stripVTControlCharacters(output).replace(/\s+/g, " ");
+  try {
+    for (const end = Date.now() + TERMINAL_MS; !until(screen()); await setTimeout(200)) {
+      if (Date.now() > end || terminal.exitCode !== null) throw new Error(`The screen shows: ${screen().slice(-2000)}`);
+    }
+    return screen();
+  } finally {
+    terminal.kill();
+    await closed;
+  }
+}
+
+/** Runs one prompt in a host's real CLI, headless unless told otherwise, against a scripted model. */
 export async function runHost(machine: Machine, host: RealHost, run: HostRun): Promise<HostResult> {
   const runner: Runner = RUNNERS[host];
   const { cwd, prompt = "Hello.", script = [] } = run;
@@ -257,6 +287,11 @@ export async function runHost(machine: Machine, host: RealHost, run: HostRun): P
     installHost(machine, host);
     const flags = [...(runner.modelArgs?.(url) ?? []), ...(run.allowAll ? runner.allowAll : []), ...(run.args ?? [])];
     const env = { ...hostEnv(machine, host, url), ...run.env };
+    if (run.until) {
+      const until = (screen: string) => run.until?.({ screen, requests }) === true;
+      const line = [tool(runner.program), ...flags].map(quoteSh).join(" ");
+      return { code: 0, stdout: await watchTerminal(machine, line, { cwd, env }, until), stderr: "", requests };
+    }
     return {
       ...(await machine.run(tool(runner.program), [...(run.input ? [] : runner.args(prompt)), ...flags], {
         cwd,

@@ -58,9 +58,11 @@ function responses(reply: Reply, id: string): Event[] {
   ].map((data) => [data.type, data]);
 }
 
-function gemini(reply: Reply): Event[] {
+function gemini(reply: Reply, _id: string, { text }: ModelRequest): Event[] {
   const part = "say" in reply ? { text: reply.say } : { functionCall: { name: reply.tool, args: reply.args } };
-  return [[undefined, { candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] }]];
+  const candidates = [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }];
+  // Gemini CLI decides by this count when to compress.
+  return [[undefined, { candidates, usageMetadata: { promptTokenCount: Math.ceil(text.length / 4) } }]];
 }
 
 function chat(reply: Reply, id: string): Event[] {
@@ -84,10 +86,10 @@ function chat(reply: Reply, id: string): Event[] {
   ];
 }
 
-const WIRES: [RegExp, (reply: Reply, id: string) => Event[]][] = [
+const WIRES: [RegExp, (reply: Reply, id: string, request: ModelRequest) => Event[]][] = [
   [/\/messages(\?|$)/, anthropic],
   [/\/responses$/, responses],
-  [/:streamGenerateContent/, gemini],
+  [/:(streamG|g)enerateContent/, gemini],
   [/\/chat\/completions$/, chat],
 ];
 
@@ -108,7 +110,8 @@ export class MockModel {
       const body = JSON.parse(await readAll(incoming));
       const request = { body, text: stringsOf(body).join("\n") };
       const id = String(this.requests.push(request));
-      const events = wire(await answer(request), id);
+      const events = wire(await answer(request), id, request);
+      if (incoming.url?.includes(":generateContent")) return void response.end(JSON.stringify(events[0]?.[1]));
       response.writeHead(200, { "content-type": "text/event-stream" });
       for (const [name, data] of events) {
         const line = typeof data === "string" ? data : JSON.stringify(data);

@@ -309,13 +309,23 @@ test("in a host with no stop hook, goal check carries the goal to its end", asyn
   expect(await roost("check")).toMatchObject({ code: 0, stdout: expect.stringContaining("Goal sum passed") });
 });
 
-test("a host that cannot send the agent back is told to use goal check, and nothing claims to be held", async () => {
+test("a host that cannot send the agent back holds nobody, and there goal check counts", async () => {
   const { approve, run, hook, shell } = job();
   await approve();
   await run("goal start", { plan: "sum" });
-  const { context } = await hook("post-tool", "a", { ...shell("roost goal start sum"), cannotSendBack: true });
-  expect(context).toContain("roost goal check");
+  await hook("post-tool", "a", { ...shell("roost goal start sum"), cannotSendBack: true });
   expect(await run("goal check")).toMatchObject({ held: false, rounds: [{ counted: true }] });
+});
+
+test("a host that sends the agent back once says so, and plays no round that the agent would not hear", async () => {
+  const { approve, run, hook, shell } = job();
+  const once = { sendsBackOnce: true };
+  await approve();
+  await run("goal start", { plan: "sum" });
+  await hook("post-tool", "a", { ...shell("roost goal start sum"), ...once });
+  expect((await hook("stop", "a", once)).sendBack).toContain("You will not be sent back again");
+  expect((await hook("stop", "a", { ...once, cannotSendBack: true }))?.sendBack).toBeUndefined();
+  expect(await run("goal check")).toMatchObject({ held: true, rounds: [{ by: "stop" }, { counted: true }] });
 });
 
 test("a damaged record is reported, and the goal can start again", async () => {

@@ -45,6 +45,7 @@ export const antigravity: Host = {
       mcp: ["mcp_", "_"],
     },
     permissionedGithub: true,
+    muteAfterTool: true,
     shell: "cmd",
     install(file, hooks) {
       const handlers = hooks.map((hook) => [hook.name, hook.matcher ? [hookGroup(hook)] : hookGroup(hook).hooks]);

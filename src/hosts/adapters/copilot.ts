@@ -25,11 +25,22 @@ export const copilot: Host = {
       // The folder alone may be VS Code's.
       markers: ["config.json", "settings.json", "mcp-config.json", "session-state"].map((name) => join(root, name)),
       servers: [{ file: join(root, "mcp-config.json"), path: ["mcpServers"] }],
+      settings: join(root, "permissions-config.json"),
       ownInstructions: [join(root, "copilot-instructions.md")],
     };
   },
   projectServers: [".mcp.json", join(".github", "mcp.json")].map((file) => ({ file, path: ["mcpServers"] })),
   entry: (launch) => ({ type: "local", ...launch, tools: ["*"] }),
+  // It remembers approvals for one repository or folder at a time.
+  rules: (peek, { settings: file = "" }, project, servers) =>
+    Object.values(objectOf(project && peek({ file, path: ["locations", project, "tool_approvals"] })))
+      .map(objectOf)
+      .filter(({ kind, serverName }) => kind === "mcp" && servers.includes(String(serverName)))
+      .map(({ serverName, toolName }) => ({
+        server: String(serverName),
+        tool: String(toolName ?? "*"),
+        decision: "allow",
+      })),
   hooks: {
     events: {
       "session-start": ["sessionStart"],
@@ -39,6 +50,7 @@ export const copilot: Host = {
       stop: ["agentStop"],
       "session-end": ["sessionEnd"],
     },
+    compaction: { name: "preCompact" },
     contextLimit: CONTEXT_LIMIT,
     tools: {
       write: ["create", "edit", "apply_patch"],
@@ -58,6 +70,8 @@ export const copilot: Host = {
     isForeign: (raw) => "hook_event_name" in raw,
     read: (raw) => ({
       ...raw,
+      // It does not name the event, and only this one has a trigger.
+      hook_event_name: "trigger" in raw ? "preCompact" : undefined,
       session_id: raw.sessionId,
       tool_name: raw.toolName,
       tool_input: raw.toolArgs,

@@ -52,7 +52,6 @@ export const cursor: Host = {
       ...raw,
       session_id: raw.conversation_id ?? raw.session_id,
       cwd: raw.cwd || textsOf(raw.workspace_roots)[0]?.replace(/^\/(?=[a-z]:)/i, ""),
-      stop_hook_active: Number(raw.loop_count) > 0,
       // It leaves the server out of an MCP tool's name.
       tool_name: String(raw.tool_name ?? "").replace(/^MCP:/, "mcp__roost__"),
       tool_response: raw.tool_output,

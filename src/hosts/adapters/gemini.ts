@@ -86,7 +86,7 @@ export const gemini: Host = {
       "session-end": ["SessionEnd"],
     },
     // With the trigger `auto` it fires on every turn, whether or not anything is compressed.
-    compaction: { name: "PreCompress", matcher: "manual" },
+    compaction: { name: "PreCompress", matcher: "manual", trace: "Got it. Thanks for the additional context!" },
     contextLimit: 30_000,
     tools: {
       write: ["write_file", "replace"],

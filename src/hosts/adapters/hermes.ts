@@ -32,6 +32,7 @@ export const hermes: Host = {
     },
     contextLimit: CONTEXT_LIMIT,
     tools: { write: ["write_file", "patch"], shell: ["terminal"], mcp: ["mcp_", "_"] },
+    muteAfterTool: true,
     shell: "none",
     install: (file, hooks) =>
       hookItems(file, hooks, ({ command, matcher, seconds }) => ({
@@ -45,8 +46,8 @@ export const hermes: Host = {
         return { kind: "item", file, path: ["approvals"], mark: [mark], value: { event, command } };
       }),
     read(raw) {
-      const { user_message: prompt, result: tool_response, attempt } = objectOf(raw.extra);
-      return { ...raw, prompt, tool_response, stop_hook_active: Number(attempt) > 0 };
+      const { user_message: prompt, result: tool_response } = objectOf(raw.extra);
+      return { ...raw, prompt, tool_response };
     },
     reply({ context, deny, sendBack }) {
       const reason = deny ?? sendBack;

@@ -48,14 +48,16 @@ export const kimi: Host = {
     compaction: { name: "PostCompact" },
     contextLimit: CONTEXT_LIMIT,
     tools: { write: ["Write", "Edit"], shell: ["Bash"], skill: ["Skill"], mcp: ["mcp__", "__"] },
+    muteAfterTool: true,
     shell: "cmd",
     refusesByExit: true,
+    sendsBackOnce: true,
     install: (file, hooks) =>
       hooks.map(({ name: event, matcher, command, seconds }) => {
         const value = { event, matcher, command, timeout: Math.min(seconds, MAX_SECONDS) };
         return { kind: "item", file, path: ["hooks"], mark: [`"${event}"`, " hook kimi "], value };
       }),
-    read: (raw) => ({ ...raw, tool_response: raw.tool_output ?? raw.error }),
+    read: (raw) => ({ ...raw, tool_response: raw.tool_output ?? raw.error, cannot_send_back: raw.stop_hook_active }),
     reply({ context, deny, sendBack }, event, name) {
       const refusal = deny ?? sendBack;
       return refusal ? { refusal } : claudeReply({ context }, event, name);

@@ -45,10 +45,6 @@ export default {
     on("after_tool_call", "post-tool", async ({ toolName: tool_name, params: tool_input, result }, ctx) => {
       await ask("post-tool", { ...common(ctx), tool_name, tool_input, tool_response: result });
     });
-    on("before_agent_finalize", "stop", async ({ stopHookActive: stop_hook_active }, ctx) => {
-      const { sendBack } = await ask("stop", { ...common(ctx), stop_hook_active });
-      return sendBack ? { action: "revise", reason: sendBack } : undefined;
-    });
     on("session_end", "session-end", async (_event, ctx) => {
       await endSession(ctx.sessionId, common(ctx).cwd);
       folders.delete(ctx.sessionId);
@@ -82,18 +78,17 @@ export const openclaw: Host = {
   },
   entry: (launch) => launch,
   hooks: {
+    // No stop hook: `before_agent_finalize` gets no further pass once a tool has had side effects.
     events: {
       "session-start": ["before_prompt_build"],
       prompt: ["before_prompt_build"],
       "pre-tool": ["before_tool_call"],
       "post-tool": ["after_tool_call"],
-      stop: ["before_agent_finalize"],
       "session-end": ["session_end"],
     },
     contextLimit: Number.MAX_SAFE_INTEGER,
     tools: { write: ["write", "edit", "apply_patch"], shell: ["exec"], mcp: ["", "__"] },
-    // It takes no further pass once a tool has had side effects.
-    cannotSendBack: true,
+    muteAfterTool: true,
     shell: "none",
     install: (file, hooks) => [
       { kind: "file", file, text: pluginPrelude(hooks) + PLUGIN },

@@ -1,34 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Host, ToolRule } from "../host.ts";
+import type { Host, Layout, Peek, ToolRule } from "../host.ts";
 import { commandFile, inToolName, objectOf, sharedSkills } from "./common.ts";
+import { OPENCODE_PLUGIN } from "./opencode-plugin.ts";
 import { pluginPrelude, pluginReply } from "./plugin-shim.ts";
 
-const PLUGIN = `
-export const Roost = async ({ directory: cwd }) => ({
-  "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
-    const context = sessionID && (await contextFor(sessionID, cwd));
-    if (context) system.push(context);
-  },
-  "chat.message": async ({ sessionID: session_id }, { parts }) => {
-    const typed = parts.find((part) => part.type === "text");
-    if (!typed || !contexts.has(session_id)) return;
-    const { context } = await ask("prompt", { session_id, cwd, prompt: typed.text });
-    if (context) parts.push({ ...typed, id: typed.id + "r", text: context, synthetic: true });
-  },
-  "tool.execute.before": async ({ tool: tool_name, sessionID: session_id }, { args: tool_input }) => {
-    const { deny } = await ask("pre-tool", { session_id, cwd, tool_name, tool_input });
-    if (deny) throw new Error(deny);
-  },
-  "tool.execute.after": async ({ tool: tool_name, sessionID: session_id, args: tool_input }, result) => {
-    const tool_response = result?.content ?? result?.output;
-    const { context } = await ask("post-tool", { session_id, cwd, tool_name, tool_input, tool_response });
-    if (context && Array.isArray(result?.content)) result.content.push({ type: "text", text: context });
-    else if (context && result) result.output += "\\n\\n" + context;
-  },
-  dispose: () => Promise.all([...contexts.keys()].map((session) => endSession(session, cwd))),
-});
-`;
+const DECISIONS: Record<string, ToolRule["decision"]> = { false: "deny", deny: "deny", ask: "ask", allow: "allow" };
 
 const patternsIn = (settings: unknown) =>
   ["tools", "permission"].flatMap((key) => Object.entries(objectOf(objectOf(settings)[key])));
@@ -39,6 +16,20 @@ function toolsNamed(pattern: string, server: string): string[] {
   if (pattern === `${name}*`) return ["*"];
   if (pattern.startsWith(`${name}_`)) return [pattern.slice(name.length + 1)];
   return /^\*./.test(pattern) ? [pattern, pattern.replace(/^\*_/, "")] : [];
+}
+
+const globalPatterns = (peek: Peek, { servers }: Layout) =>
+  servers.flatMap(({ file }) => patternsIn(peek({ file, path: [] })));
+
+/** The last pattern that matches decides, so an allow that no stricter rule follows is an exception to those before. */
+function rulesFor(patterns: [string, unknown][], server: string): ToolRule[] {
+  const rules = patterns.flatMap(([pattern, setting]): ToolRule[] => {
+    const decision = DECISIONS[String(setting)];
+    return decision ? toolsNamed(pattern, server).map((tool) => ({ server, tool, decision })) : [];
+  });
+  const last = rules.slice(rules.findLastIndex(({ decision }) => decision !== "allow") + 1);
+  const excepted = rules.some(({ decision }) => decision === "ask") ? last : [];
+  return [...rules, ...excepted.map(({ tool }): ToolRule => ({ server, tool: `!${tool}`, decision: "ask" }))];
 }
 
 export const opencode: Host = {
@@ -69,28 +60,25 @@ export const opencode: Host = {
   },
   projectServers: ["opencode.json", "opencode.jsonc"].map((file) => ({ file, path: ["mcp"] })),
   entry: ({ command, args }) => ({ type: "local", command: [command, ...args] }),
-  rules(peek, layout, _project, servers) {
-    const settings = layout.servers.flatMap(({ file }) => patternsIn(peek({ file, path: [] })));
-    const decisions: Record<string, ToolRule["decision"]> = { false: "deny", deny: "deny", ask: "ask" };
-    return servers.flatMap((server) =>
-      settings.flatMap(([pattern, setting]) => {
-        const decision = decisions[String(setting)];
-        return decision ? toolsNamed(pattern, server).map((tool) => ({ server, tool, decision })) : [];
-      }),
-    );
-  },
-  limitedIn: (peek, layout, _project, server) =>
-    layout.servers.find(({ file }) =>
+  rules: (peek, layout, _project, servers) =>
+    servers.flatMap((server) => rulesFor(globalPatterns(peek, layout), server)),
+  limitedIn(peek, layout, _project, server) {
+    const [, others] = globalPatterns(peek, layout).findLast(([pattern]) => /^(\*|roost_?\*)$/.test(pattern)) ?? [];
+    // Roost's own tools are then denied, so nothing could reach the server.
+    if (DECISIONS[String(others)] === "deny") return layout.settings;
+    return layout.servers.find(({ file }) =>
       Object.values(objectOf(peek({ file, path: ["agent"] })))
         .flatMap(patternsIn)
         .some(([pattern]) => toolsNamed(pattern, server).length > 0),
-    )?.file,
+    )?.file;
+  },
   hooks: {
     events: {
       "session-start": ["experimental.chat.system.transform"],
       prompt: ["chat.message"],
       "pre-tool": ["tool.execute.before"],
       "post-tool": ["tool.execute.after"],
+      stop: ["session.idle"],
       "session-end": ["dispose"],
     },
     contextLimit: Number.MAX_SAFE_INTEGER,
@@ -100,8 +88,9 @@ export const opencode: Host = {
       skill: ["skill"],
       mcp: ["", "_"],
     },
+    canAllow: true,
     shell: "none",
-    install: (file, hooks) => [{ kind: "file", file, text: pluginPrelude(hooks) + PLUGIN }],
+    install: (file, hooks) => [{ kind: "file", file, text: pluginPrelude(hooks) + OPENCODE_PLUGIN }],
     reply: pluginReply,
   },
   commands: { files: (command) => ({ [`${command.name}.md`]: commandFile({ ...command, argumentHint: undefined }) }) },

@@ -47,7 +47,7 @@ export const goalStart = defineAction({
       `Goal ${plan} ${dryRun ? "would start" : `${resumed ? "resumed" : "started"} (${id})`}. It is done when these exit 0:`,
       indent(commands.join("\n")),
       `Limits: ${count(limits.rounds, "round")}, ${count(limits.minutes, "minute")}, ${limits.timeout} s for each check.`,
-      "They run whenever the agent stops. In a host with no stop hook, run `roost goal check` until the goal ends.",
+      "Before you stop, run `roost goal check` until the goal has ended. Most hosts also run them when you stop.",
     ].join("\n"),
 });
 

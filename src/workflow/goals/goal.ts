@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { FileError, RoostError } from "../../core/errors.ts";
 import { listFolder, readState } from "../../core/files.ts";
 import { digest } from "../../core/hash.ts";
+import type { HookInput } from "../../core/hook.ts";
 import { withLock } from "../../core/lock.ts";
 import type { Session } from "../../core/session.ts";
 import { count } from "../../core/text.ts";
@@ -68,8 +69,14 @@ export interface Goal {
   endedAt?: string;
   /** `goal start` has run, and no post-tool hook has seen it yet. */
   unclaimed: boolean;
-  /** `otherAt`: when another session of that host last stopped in the workspace. */
-  holder?: { sessionId: string; host?: string; otherAt?: string };
+  holder?: {
+    sessionId: string;
+    host?: string;
+    /** Its host sends it back only once for each prompt. */
+    once?: boolean;
+    /** When another session of that host last stopped in the workspace. */
+    otherAt?: string;
+  };
   /** Other sessions that have been told that it does not hold them. */
   told: string[];
   /** Git trees of the workspace: at the start, and after the last round. */
@@ -88,6 +95,9 @@ export interface Goal {
 }
 
 export const isLive = ({ state }: Goal): boolean => state === "running" || state === "interrupted";
+
+/** Whether the stop hook will play every round, so that the agent need not run `goal check`. */
+export const isHeldThroughout = ({ holder }: Goal): boolean => holder !== undefined && !holder.once;
 
 export const timestamp = (): string => new Date().toISOString();
 
@@ -136,9 +146,9 @@ export function release(session: Session, { holder }: Goal): void {
   if (holder) rmSync(pulseFile(session, holder.sessionId), { force: true });
 }
 
-export function hold(session: Session, goal: Goal, sessionId: string): void {
+export function hold(session: Session, goal: Goal, { sessionId, sendsBackOnce: once }: HookInput): void {
   writeAtomic(pulseFile(session, sessionId), "");
-  Object.assign(goal, { state: "running", reason: undefined, holder: { sessionId, host: session.host } });
+  Object.assign(goal, { state: "running", reason: undefined, holder: { sessionId, host: session.host, once } });
 }
 
 function parseGoal(file: string): Goal | undefined {

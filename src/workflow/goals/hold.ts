@@ -46,7 +46,7 @@ async function startsIn({ tool }: HookInput, session: Session): Promise<{ words:
 }
 
 /** After a tool call that looks like `goal start`: if it did start a goal, that goal now holds this session. */
-export async function claim(input: HookInput, session: Session): Promise<HookOutcome | undefined> {
+export async function claim(input: HookInput, session: Session): Promise<undefined> {
   const starts = await startsIn(input, session);
   const started = (goal: Goal) =>
     starts.some(({ words, cwd }) => {
@@ -60,18 +60,15 @@ export async function claim(input: HookInput, session: Session): Promise<HookOut
     current.unclaimed = false;
     release(session, current);
     if (input.cannotSendBack) current.holder = undefined;
-    else hold(session, current, input.sessionId);
+    else hold(session, current, input);
   });
-  if (!input.cannotSendBack) return undefined;
-  return {
-    context: "This host cannot send you back. Before you stop, run `roost goal check` until the goal has ended.",
-  };
+  return undefined;
 }
 
 /** The person may think that this session is held, as when a host changes its id without a word. */
-async function tellOnce({ sessionId, cannotSendBack }: HookInput, session: Session): Promise<HookOutcome | undefined> {
+async function tellOnce({ sessionId }: HookInput, session: Session): Promise<HookOutcome | undefined> {
   const goal = await goalHere(session);
-  if (!goal || cannotSendBack) return undefined;
+  if (!goal) return undefined;
   const told = goal.told.includes(sessionId);
   await updateGoal(session, goal, (current) => {
     if (current.holder && current.holder.host === session.host) current.holder.otherAt = timestamp();
@@ -83,13 +80,15 @@ async function tellOnce({ sessionId, cannotSendBack }: HookInput, session: Sessi
 }
 
 export async function onStop(input: HookInput, session: Session): Promise<HookOutcome | undefined> {
+  // A round that the agent never hears of would count a judge as asked.
+  if (input.cannotSendBack) return undefined;
   const held = heldBy(session, input);
   try {
     if (held.length === 0) return await tellOnce(input, session);
     const [{ playRound }, { endNotice, roundText }] = await Promise.all([import("./round.ts"), import("./words.ts")]);
     const goals: Goal[] = [];
     for (const known of held) {
-      const heard = await updateGoal(session, known, (goal) => hold(session, goal, input.sessionId));
+      const heard = await updateGoal(session, known, (goal) => hold(session, goal, input));
       goals.push(isLive(heard) ? await playRound(session, heard, "stop") : heard);
     }
     // A goal that failed sends the agent back one last time, so that it cannot close on a claim of success.
@@ -116,7 +115,7 @@ export async function onSessionEnd(input: HookInput, session: Session): Promise<
 export async function onSessionStart(input: HookInput, session: Session): Promise<HookOutcome | undefined> {
   const [own] = heldBy(session, input).filter((goal) => !isOverdue(goal));
   if (own) {
-    await updateGoal(session, own, (goal) => hold(session, goal, input.sessionId));
+    await updateGoal(session, own, (goal) => hold(session, goal, input));
     return {
       context: `Goal ${own.plan.name} holds this session. Its plan is ${own.plan.file}; \`roost goal report\` shows where it stands.`,
     };

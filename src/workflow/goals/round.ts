@@ -3,7 +3,17 @@ import { count } from "../../core/text.ts";
 import { beat } from "../state.ts";
 import { runChecks } from "./checks.ts";
 import { planWasEdited } from "./flags.ts";
-import { end, type Goal, isLive, lapse, type Phase, type Round, timestamp, updateGoal } from "./goal.ts";
+import {
+  end,
+  type Goal,
+  isHeldThroughout,
+  isLive,
+  lapse,
+  type Phase,
+  type Round,
+  timestamp,
+  updateGoal,
+} from "./goal.ts";
 import { changesBetween, snapshot } from "./snapshot.ts";
 
 const STALLED_ROUNDS = 3;
@@ -68,7 +78,7 @@ export async function playRound(session: Session, known: Goal, by: Round["by"]):
     const idle =
       before !== undefined && before === goal.tree && failed.length >= (goal.rounds.at(-1)?.failed.length ?? 0);
     // Where a stop hook holds the goal, looking with `goal check` uses up nothing.
-    const counted = by === "stop" || !goal.holder;
+    const counted = by === "stop" || !isHeldThroughout(goal);
     Object.assign(goal, after, { checks });
     const outcome = isLive(lapse(goal)) ? advance(goal, failed, before) : "its time was up";
     if (goal.finding && goal.finding.tree === before) goal.finding.tree = after.tree;

@@ -1,7 +1,7 @@
 import { count, indent } from "../../core/text.ts";
 import { excerpt } from "./checks.ts";
 import { flagsOf } from "./flags.ts";
-import { type Check, type Goal, isLive, type Judge } from "./goal.ts";
+import { type Check, type Goal, isHeldThroughout, isLive, type Judge } from "./goal.ts";
 
 const SHOWN_FAILURES = 5;
 const SHOWN_FLAGS = 12;
@@ -60,6 +60,7 @@ function taskOf(goal: Goal, room: number): string[] {
       failureText(goal, room),
       findingText(goal),
       'Find the cause, patch it, and verify again. Editing the plan releases nothing, and a weakened test is reported. If you are truly blocked, run `roost goal stop --reason "<why>"` and tell the person.',
+      isHeldThroughout(goal) ? "" : "You will not be sent back again: run `roost goal check` until the goal has ended.",
     ];
   }
   const last = verdicts.at(-1);
@@ -71,8 +72,8 @@ function taskOf(goal: Goal, room: number): string[] {
   ];
 }
 
-export function nextStep({ holder }: Goal): string {
-  return holder ? "Then end your turn, or run `roost goal check`." : "Then run `roost goal check`.";
+export function nextStep(goal: Goal): string {
+  return isHeldThroughout(goal) ? "Then end your turn, or run `roost goal check`." : "Then run `roost goal check`.";
 }
 
 /** What the agent is told after a round, within about `room` characters. */
