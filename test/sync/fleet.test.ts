@@ -34,7 +34,7 @@ test.each(SEEDS)(
     });
     const remote = clones[0].on.remote();
     for (const { on } of clones) await init(on, Link.urlOf(remote));
-    const sync = ({ session }) => withRepo(session, "foreground", (repo) => syncRound(repo));
+    const sync = ({ session }, only?) => withRepo(session, "foreground", (repo) => syncRound(repo, { only }));
     const expected = new Set<string>();
     const running: Promise<unknown>[] = [];
 
@@ -49,7 +49,7 @@ test.each(SEEDS)(
       if (kind === "write") appendOnce(session, memory, formatNote({ text: name, attrs: { id: `n${at}` } }));
       if (kind === "write" || kind === "edit") expected.add(name);
       if (kind === "outage") link.down(amount % 3 === 0);
-      if (kind === "sync") running.push(sync(clones[clone]).catch(() => {}));
+      if (kind === "sync") running.push(sync(clones[clone], amount % 2 ? "push" : undefined).catch(() => {}));
       if (kind === "edit" || kind === "remove" || kind === "move") await Promise.all(running);
       if (kind === "edit") {
         mkdirSync(dirname(memory), { recursive: true });

@@ -27,6 +27,12 @@ test("a file with a secret waits, holds up no other, and goes once it is mended"
   expect(published(laptop, remote)).toContain("in the vault");
 });
 
+test("a secret in a file that PowerShell saved as UTF-16 is held too", async () => {
+  const { laptop } = await pair();
+  put(laptop, "knowledge/env.txt", Buffer.from(`\ufeffnotes\r\n${TOKEN}\r\n`, "utf16le"));
+  expect((await laptop.roost(["sync"])).stdout).toContain("knowledge/env.txt holds a secret on line 2");
+});
+
 test("a held file still takes what arrives, and can be allowed", async () => {
   const { laptop, desktop, remote } = await pair();
   put(laptop, "agents/laptop/cli/memory.md", `- a sample: ${TOKEN}\n`);
