@@ -11,16 +11,13 @@ import {
   useMode,
   wcagContrast,
 } from "culori/fn";
+import { quietly } from "../../src/core/errors.ts";
 
 for (const mode of [modeRgb, modeLrgb, modeHsl, modeLab65, modeOklab, modeOklch]) useMode(mode as typeof modeRgb);
 
 export function parseColor(text: string) {
-  try {
-    return converter("rgb")(parse(text.trim().toLowerCase()));
-  } catch {
-    // culori throws on some malformed functions, and returns undefined on others.
-    return undefined;
-  }
+  // culori throws on some malformed functions, and returns undefined on others.
+  return quietly(() => converter("rgb")(parse(text.trim().toLowerCase())));
 }
 
 /** The colour that is seen when these are laid on white, the last on top. */

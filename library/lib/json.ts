@@ -9,7 +9,3 @@ export function readJson<T>(file: string, schema: z.ZodType<T>): T {
   const message = `has the wrong shape:\n${z.prettifyError(parsed.error)}`;
   throw new FileError("bad-shape", { file, message, cure: "Mend it, then run this again." });
 }
-
-export function toJson(value: unknown): string {
-  return `${JSON.stringify(value, null, 2)}\n`;
-}

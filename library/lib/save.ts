@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
-import { createTwoFilesPatch, OMIT_HEADERS } from "diff";
 import { writeAtomic } from "../../src/core/write.ts";
+import { showDiff } from "../../src/skills/diff.ts";
 import { readInput } from "./input.ts";
 
 /** The option that every command which can replace a file takes. */
@@ -11,10 +11,7 @@ export interface Writing {
 }
 
 export function showChange(file: string, before: string, after: string): void {
-  // The library's own header writes a Chinese file name as octal escapes.
-  const options = { context: 1, headerOptions: OMIT_HEADERS, timeout: 5000 };
-  const patch = createTwoFilesPatch(file, file, before, after, undefined, undefined, options);
-  console.log(`--- ${file}\n+++ ${file}\n${patch?.trimEnd() ?? "Nearly every line changes."}`);
+  console.log(showDiff(file, Buffer.from(before), Buffer.from(after), 1).trimEnd());
 }
 
 function replace(file: string, content: string | Uint8Array, allowed: boolean | undefined): void {

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { quietly } from "../core/errors.ts";
 import { ifPresent } from "../core/files.ts";
-import { findSecrets } from "../core/secret-scan.ts";
 import type { Session } from "../core/session.ts";
 import { oneLine } from "../core/text.ts";
 import { writeAtomic } from "../core/write.ts";
@@ -71,16 +71,14 @@ export function removeHints(session: Session, unwanted: (hint: Hint) => boolean)
 
 /** Tells search that an item was called or read with success. Learning is never worth a failure, so this has none. */
 export function recordUse(session: Session, ref: string): void {
-  try {
+  quietly(() => {
     const hints = takeSearchesFor(session, ref)
-      .filter(({ query }) => query.trim() && findSecrets(query).length === 0)
+      .filter(({ query }) => query.trim())
       .map(({ query, at }) => ({ ref, query: oneLine(query, MAX_QUERY), at, times: 1 }));
     if (hints.length === 0) return;
     const file = hintsFile(session);
     mkdirSync(session.home, { recursive: true });
     appendFileSync(file, linesOf(hints), { mode: 0o600 });
     if (statSync(file).size > MAX_LOG_BYTES) removeHints(session, () => false);
-  } catch {
-    // Such as a read-only home.
-  }
+  });
 }

@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { version } from "../../package.json";
-import { type Diagnostic, errorCode, messageOf, toDiagnostic } from "../core/errors.ts";
+import { type Diagnostic, errorCode, messageOf, quietly, toDiagnostic } from "../core/errors.ts";
 import { listFolder, skippingUnreadable } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { Listing } from "./listing.ts";
@@ -18,13 +18,7 @@ const UNWRITABLE = /readonly|read-only|unable to open|disk is full|disk I\/O|^E[
 /** One file for each release, since what is indexed changes with it, and two releases may run at once. */
 export const indexFile = (session: Session) => join(session.home, "index", `search-${version}.db`);
 
-function inodeOf(file: string): number | undefined {
-  try {
-    return statSync(file).ino;
-  } catch {
-    return undefined;
-  }
-}
+const inodeOf = (file: string) => quietly(() => statSync(file).ino);
 
 function removeIndex(file: string): void {
   for (const ending of ["-wal", "-shm", ""]) rmSync(file + ending, { force: true, recursive: true });

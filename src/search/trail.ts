@@ -1,9 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { quietly } from "../core/errors.ts";
 import { readState } from "../core/files.ts";
+import { findSecrets } from "../core/secret-scan.ts";
 import type { Session } from "../core/session.ts";
 
 const MAX_SEARCHES = 6;
+const MAX_QUERY = 1000;
 const FOLLOWS_MS = 5 * 60_000;
 
 /** A recent search, which a call or a read may yet follow. */
@@ -31,15 +34,15 @@ function save(session: Session, trail: Searched[]): void {
   if (session.door === "cli") writeFileSync(trailFile(session), JSON.stringify(trail), { mode: 0o600 });
 }
 
+/** Of a query that holds a secret, only its place is kept. With a read-only home, search works and does not learn. */
 export function recordSearch(session: Session, search: Omit<Searched, "at" | "cwd">): void {
-  try {
+  const query = search.query.slice(0, MAX_QUERY);
+  quietly(() => {
     const trail = trailOf(session);
-    trail.push({ ...search, query: search.query.slice(0, 1000), at: Date.now(), cwd: session.cwd });
+    trail.push({ ...search, query: findSecrets(query).length > 0 ? "" : query, at: Date.now(), cwd: session.cwd });
     trail.splice(0, trail.length - MAX_SEARCHES);
     save(session, trail);
-  } catch {
-    // With a read-only home, search works and does not learn.
-  }
+  });
 }
 
 /**

@@ -1,14 +1,15 @@
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { createTwoFilesPatch, OMIT_HEADERS } from "diff";
 import { textOf } from "./walk.ts";
 
 /** A diff's time grows with the square of the lines changed. */
 const MAX_CHANGED_LINES = 2000;
 
 /** A unified diff. A side that is undefined has no such file. */
-export function showDiff(path: string, before: Buffer | undefined, after: Buffer | undefined): string {
+export function showDiff(path: string, before: Buffer | undefined, after: Buffer | undefined, context = 3): string {
   const [old, next] = [before, after].map((bytes) => (bytes ? textOf(bytes) : ""));
   if (old === undefined || next === undefined) return `Binary file ${path} differs\n`;
-  const options = { maxEditLength: MAX_CHANGED_LINES, headerOptions: FILE_HEADERS_ONLY };
-  const names = [before ? path : "/dev/null", after ? path : "/dev/null"] as const;
-  return createTwoFilesPatch(...names, old, next, undefined, undefined, options) ?? `${path} is rewritten\n`;
+  // The library's own header writes a Chinese file name as octal escapes.
+  const options = { maxEditLength: MAX_CHANGED_LINES, headerOptions: OMIT_HEADERS, context };
+  const patch = createTwoFilesPatch(path, path, old, next, undefined, undefined, options);
+  return `--- ${before ? path : "/dev/null"}\n+++ ${after ? path : "/dev/null"}\n${patch ?? "Nearly every line changes.\n"}`;
 }

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, lstatSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { RoostError } from "../core/errors.ts";
 import { isInside, listFolder } from "../core/files.ts";
@@ -19,6 +19,8 @@ function skillsBelow(folder: string): SkillFolder[] {
   });
   return own ? [own, ...deeper] : deeper;
 }
+
+const isLink = ({ folder }: SkillFolder) => lstatSync(folder).isSymbolicLink();
 
 export interface Selection {
   /** The skills that were asked about. */
@@ -55,12 +57,16 @@ export function selectSkills(session: Session, targets: string[]): Selection {
   };
   const asked = named.flatMap(({ target, folder }) => {
     const found = folder ? skillsBelow(folder) : [matchSkill(installed, target) ?? []].flat();
-    if (found.length > 0) return found.filter(({ stamp }) => !stamps.has(stamp) && stamps.add(stamp)).map(known);
+    if (found.length > 0) return found;
     const message = folder
       ? `There is no SKILL.md in or below ${folder}.`
       : `${target} is neither a folder nor a skill.`;
     throw new RoostError("no-skill", message, "Name a folder that holds skills, or one from `roost skill list`.");
   });
-  const chosen = targets.length > 0 ? asked : installed.filter((skill) => skill.origin !== "shipped");
+  // A skill that is reached twice is judged under its own name, so that no fix gives it a link's.
+  const distinct = [...asked.filter((skill) => !isLink(skill)), ...asked].filter(
+    ({ stamp }) => !stamps.has(stamp) && stamps.add(stamp),
+  );
+  const chosen = targets.length > 0 ? distinct.map(known) : installed.filter((skill) => skill.origin !== "shipped");
   return { chosen, library: [...new Set([...installed.filter(isVisible), ...chosen])] };
 }

@@ -4,11 +4,12 @@ import type { Session } from "../core/session.ts";
 import { listPlugins } from "../nest/plugins.ts";
 import type { Doc } from "../search/source.ts";
 import { freeName, refSafe } from "./names.ts";
-import { type Section, splitSections } from "./sections.ts";
+import { FRONT_MATTER, type Section, splitSections } from "./sections.ts";
 import { filesBelow } from "./walk.ts";
 
 export const KNOWLEDGE_FILE = /\.(md|markdown|mdx|txt|text|rst)$/i;
 export const MAX_KNOWLEDGE_BYTES = 16 * 2 ** 20;
+const MAX_LABELS = 300;
 
 export interface KnowledgeItem {
   /** What follows `knowledge:`: its plugin, if any, and its path less the extension. */
@@ -20,12 +21,14 @@ export interface KnowledgeItem {
   hidden: boolean;
 }
 
+/** The id that a path below `knowledge/` has, which is also how people write one. */
+export const idOf = (path: string) => refSafe(path.replace(KNOWLEDGE_FILE, ""));
+
 export function listKnowledge(session: Session): KnowledgeItem[] {
   const items = new Map<string, KnowledgeItem>();
   const gather = (root: string, place: Omit<KnowledgeItem, "id" | "file">) => {
     for (const path of filesBelow(join(root, "knowledge")).filter((name) => KNOWLEDGE_FILE.test(name))) {
-      const stem = path.replace(KNOWLEDGE_FILE, "").replaceAll("#", "-");
-      const name = refSafe(place.plugin ? `${place.plugin}/${stem}` : stem);
+      const name = idOf(place.plugin ? `${place.plugin}/${path}` : path).replaceAll("#", "-");
       if (place.shipped && items.has(name)) continue;
       const id = freeName(name, (other) => items.has(other));
       items.set(id, { id, file: join(root, "knowledge", path), ...place });
@@ -40,22 +43,28 @@ export function listKnowledge(session: Session): KnowledgeItem[] {
   return [...items.values()];
 }
 
-export function sectionsOf({ file }: KnowledgeItem): Section[] {
-  return splitSections(readText(file, MAX_KNOWLEDGE_BYTES) ?? "");
-}
+const textOf = ({ file }: KnowledgeItem) => readText(file, MAX_KNOWLEDGE_BYTES) ?? "";
+
+export const sectionsOf = (item: KnowledgeItem) => splitSections(textOf(item));
 
 function proseOf({ level, text }: Section): string {
   return (level > 6 ? text : text.replace(/^.*\n(?:[=-]{3,}\s*\n)?/, "")).trim();
 }
 
 export function knowledgeDocs(item: KnowledgeItem): Doc[] {
-  return sectionsOf(item)
+  const text = textOf(item);
+  // Site generators and note apps keep the title and tags there.
+  const labels =
+    FRONT_MATTER.exec(text)?.[0]
+      .replace(/^[\w-]+:/gm, "")
+      .slice(0, MAX_LABELS) ?? "";
+  return splitSections(text)
     .filter(proseOf)
     .map((section) => ({
       ref: `knowledge:${item.id}#${section.anchor}`,
       name: section.headings.at(-1),
       text: proseOf(section),
-      heading: [item.id, ...section.headings.slice(0, -1)].join(" "),
+      heading: [item.id, labels, ...section.headings.slice(0, -1)].join(" "),
     }));
 }
 

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { isObject } from "../core/config-file.ts";
+import { quietly } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
 import { parseJsonc } from "../core/jsonc.ts";
 
@@ -39,9 +40,5 @@ export function manifestFrom(json: Json = {}): Manifest {
 
 /** A broken manifest reads as an empty one, so that its skills still load. Lint reports it. */
 export function readManifest(pluginFolder: string): Manifest {
-  try {
-    return manifestFrom(readJson(join(pluginFolder, "plugin.json")));
-  } catch {
-    return manifestFrom();
-  }
+  return manifestFrom(quietly(() => readJson(join(pluginFolder, "plugin.json"))));
 }

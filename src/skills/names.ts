@@ -44,3 +44,8 @@ export function freeName(name: string, isTaken: (name: string) => boolean): stri
 export function refSafe(name: string): string {
   return name.replace(/\s+/g, "-");
 }
+
+/** The first few of a list, and how many are left. */
+export function firstOf(names: string[], shown = 10): string {
+  return [...names.slice(0, shown), ...(names.length > shown ? [`and ${names.length - shown} more`] : [])].join(", ");
+}

@@ -3,7 +3,7 @@ import { RoostError } from "../core/errors.ts";
 import type { Session } from "../core/session.ts";
 import { loadSkill, peekSkill, summaryOf } from "./content.ts";
 import { isVisible, listSkills, matchSkill } from "./library.ts";
-import { legalName } from "./names.ts";
+import { firstOf, legalName } from "./names.ts";
 import { recordSkillUse } from "./usage.ts";
 import { filesBelow } from "./walk.ts";
 
@@ -24,11 +24,10 @@ export function showSkill(session: Session, id: string): string | undefined {
   const files = filesBelow(skill.folder).filter(
     (path) => !path.startsWith(".") && path !== basename(skill.file) && path !== "routing.json",
   );
-  const more = files.length > LISTED_FILES ? `, and ${files.length - LISTED_FILES} more` : "";
   return [
     `skill:${skill.id} ${summaryOf(text)}`,
     `Folder (its relative paths start here): ${skill.folder}`,
-    ...(files.length > 0 ? [`Files: ${files.slice(0, LISTED_FILES).join(", ")}${more}`] : []),
+    ...(files.length > 0 ? [`Files: ${firstOf(files, LISTED_FILES)}`] : []),
     "",
     // Claude Code fills this in for the skills that it loads itself.
     text.body.trim().replaceAll("${CLAUDE_SKILL_DIR}", () => skill.folder),

@@ -3,7 +3,7 @@ import { skippingUnreadable, stampOf } from "../core/files.ts";
 import { oneLine } from "../core/text.ts";
 import { pluginRoots } from "../nest/plugins.ts";
 import type { Reader, Source } from "../search/source.ts";
-import { knowledgeDocs, listKnowledge, showKnowledge } from "./knowledge.ts";
+import { idOf, knowledgeDocs, listKnowledge, showKnowledge } from "./knowledge.ts";
 import { isVisible, listSkills, skillRoots } from "./library.ts";
 
 export const skillSource: Source = {
@@ -43,7 +43,8 @@ export const knowledgeSource: Source = {
 };
 
 export const readKnowledge: Reader = (ref, session) => {
-  const [id, anchor] = ref.split("#");
-  const item = skippingUnreadable([], () => listKnowledge(session)).find((other) => other.id === id && !other.hidden);
-  return item && showKnowledge(item, anchor);
+  const [path = "", anchor] = ref.split("#");
+  const items = skippingUnreadable([], () => listKnowledge(session)).filter(({ hidden }) => !hidden);
+  const item = items.find(({ id }) => id === path) ?? items.find(({ id }) => id === idOf(path));
+  return item && showKnowledge(item, anchor?.toLowerCase());
 };

@@ -1,6 +1,6 @@
-import { appendFileSync, existsSync, renameSync, statSync } from "node:fs";
+import { appendFileSync, readFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { readText } from "../core/files.ts";
+import { quietly } from "../core/errors.ts";
 import type { Session } from "../core/session.ts";
 
 /** At this size the log becomes the older of two, so that old habits fade and the disk does not fill. */
@@ -11,19 +11,18 @@ const logFile = (session: Session) => join(session.home, "skill-use.log");
 /** Notes that an agent loaded a skill on this machine. Counting is never worth a failure. */
 export function recordSkillUse(session: Session, name: string): void {
   const file = logFile(session);
-  try {
+  quietly(() => {
     appendFileSync(file, `${name.replace(/\s+/g, " ")}\n`, { mode: 0o600 });
     if (statSync(file).size > MAX_LOG_BYTES) renameSync(file, `${file}.old`);
-  } catch {
-    // Such as a read-only home.
-  }
+  });
 }
 
 /** How often each skill was loaded, by name. */
 export function skillUses(session: Session): Map<string, number> {
   const uses = new Map<string, number>();
-  for (const file of [`${logFile(session)}.old`, logFile(session)].filter(existsSync)) {
-    for (const name of readText(file)?.split("\n") ?? []) if (name) uses.set(name, (uses.get(name) ?? 0) + 1);
+  for (const file of [`${logFile(session)}.old`, logFile(session)]) {
+    for (const name of quietly(() => readFileSync(file, "utf8").split("\n")) ?? [])
+      if (name) uses.set(name, (uses.get(name) ?? 0) + 1);
   }
   return uses;
 }

@@ -2,8 +2,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { getsPrivate } from "../../src/search/embeddings/endpoint.ts";
 import { machine } from "../support/fixtures.ts";
-import { refsFor, writeSkill } from "./library.ts";
+import { refsFor, writeNotes, writeSkill } from "./library.ts";
 
 /** A model that knows one thing: that a bowline is a way to moor. */
 async function endpoint() {
@@ -50,4 +51,27 @@ test("a fault in search.json is named, and search goes on", async () => {
   const { stdout, stderr } = await laptop.roost(["search", "bowline"]);
   expect(stdout).toMatch(/^skill:knots/);
   expect(stderr).toMatch(/search\.json: embeddings.url/);
+});
+
+test("only an endpoint on this machine is sent notes unasked", async () => {
+  const urls = [
+    "http://localhost:11434",
+    "http://127.0.0.1/v1",
+    "http://[::1]",
+    "https://a.example",
+    "http://localhost.example",
+  ];
+  expect(urls.map((url) => getsPrivate({ url, model: "" }))).toEqual([true, true, true, false, false]);
+
+  const laptop = machine();
+  const { seen, url } = await endpoint();
+  writeSkill(laptop, "knots", "Tie a bowline.");
+  writeNotes(laptop, "log", ["- The quokka is ill."]);
+  const sent = async (sendPrivate?: boolean) => {
+    laptop.write(".roost/search.json", { embeddings: { url, model: "tiny", sendPrivate } });
+    await laptop.ok(["index"]);
+    return seen.texts.join().match(/bowline|quokka/g);
+  };
+  expect(await sent(false)).toEqual(["bowline"]);
+  expect(await sent()).toEqual(["bowline", "quokka"]);
 });

@@ -172,3 +172,11 @@ test("commands learn too, and an item keeps only its newest hints", async () => 
   expect(await laptop.json(["search", "bowlines"])).toMatchObject([{ ref: "skill:knots", text: "Tie things." }]);
   expect(await laptop.json(["hint", "list"])).toHaveLength(8);
 });
+
+test("a secret in a command's query is written nowhere", async () => {
+  const laptop = machine();
+  await laptop.ok(["search", "otter"]);
+  await laptop.ok(["search", `ghp_${"aB3dE6gH9".repeat(4)}`]);
+  const trail = JSON.parse(laptop.read(".roost/index/searches.json"));
+  expect(trail.map(({ query }: any) => query)).toEqual(["otter", ""]);
+});

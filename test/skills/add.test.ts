@@ -363,3 +363,36 @@ test("a path of thousands of steps is mended like any other", async () => {
   await laptop.ok(["skill", "add", writeAll(laptop, "a", { "SKILL.md": skillText("a", undefined, `~/a/out${tail}`) })]);
   expect(laptop.read(".roost/nest/skills/a/SKILL.md").endsWith(`\nout${tail}`)).toBe(true);
 });
+
+test("what a source's git ignores outside its skills is copied, but never synced", async () => {
+  const laptop = machine();
+  const source = writeAll(laptop, "kit", {
+    "plugin.json": { name: "kit" },
+    ".gitignore": "data/\nlogin.json\n",
+    "skills/a/SKILL.md": skillText("a", undefined, "See [it](../../lib/login.json) and [it](../../lib/open.json).\n"),
+    "lib/login.json": "{}",
+    "lib/open.json": "{}",
+    "data/customers.csv": "Ada",
+  });
+  commitAll(laptop, source);
+  expect(await laptop.ok(["plugin", "add", source])).toContain("not synced: plugins/kit/data/customers.csv");
+  await laptop.ok(["skill", "add", source, "--hub"]);
+  await laptop.ok(["skill", "update"]);
+  const synced = laptop.git(laptop.nest, "log", "--name-only", "--format=");
+  expect(synced).not.toMatch(/login|customers/);
+  for (const folder of ["plugins/kit", "skills/a/shared"]) {
+    expect(synced).toContain(`${folder}/lib/open.json`);
+    expect(laptop.read(`.roost/nest/${folder}/lib/login.json`)).toBe("{}");
+  }
+});
+
+test("a skill that was moved is not added a second time, and its update names a Chinese file readably", async () => {
+  const laptop = machine();
+  const source = writeAll(laptop, "one", { "SKILL.md": skillText("solo") });
+  await laptop.ok(["skill", "add", source]);
+  await laptop.ok(["skill", "move", "solo", "kit"]);
+  expect(await laptop.ok(["skill", "add", source])).toContain("Already added: solo");
+  expect(await ownRefs(laptop)).toEqual(["skill:solo"]);
+  laptop.write("one/说明.md", "text\n");
+  expect(await laptop.ok(["skill", "update", "--yes"])).toContain("--- /dev/null\n+++ 说明.md\n@@");
+});

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
@@ -103,4 +103,16 @@ test("routing examples are checked against the whole library, and route says why
   const said = await laptop.ok(["skill", "route", "ferment some cabbage"]);
   expect(said).toMatch(/^skill:kimchi .*matched: .*cabbage/);
   expect(said).toContain("not a model's choice");
+});
+
+test("a skill that is also linked keeps its own name, and its dot files are checked for secrets", async () => {
+  const laptop = machine();
+  const folder = writeAll(laptop, "kit", {
+    "real/SKILL.md": skillText("real"),
+    "real/.env.local": `KEY=ghp_${"aB3dE6gH9".repeat(4)}`,
+  });
+  symlinkSync(join(folder, "real"), join(folder, "alias"), "junction");
+  const { findings } = JSON.parse((await laptop.roost(["skill", "lint", folder, "--fix", "--json"])).stdout);
+  expect(findings).toMatchObject([{ rule: "secret", file: join(folder, "real", ".env.local") }]);
+  expect(laptop.read("kit/real/SKILL.md")).toBe(skillText("real"));
 });

@@ -120,3 +120,11 @@ test("skills of one field are grouped though they share no word, and general one
     { name: "devops", skills: ["helm-charts", "terraform-modules", "上线"] },
   ]);
 });
+
+test("a damaged log of use does not stop a proposal", async () => {
+  const laptop = machine();
+  inNest(laptop, skillsNamed("skills", "ant", "bee", "cod"));
+  laptop.write(".roost/skill-use.log", Buffer.from("cod\n\xff\xfe\ncod\n", "latin1"));
+  const { proposal } = await laptop.json(["skill", "organize", "--hub", "1", "--dry-run"]);
+  expect(proposal.hub).toMatchObject([{ name: "cod" }]);
+});

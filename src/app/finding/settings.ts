@@ -14,6 +14,7 @@ async function parseSettings(text: string, file: string): Promise<Endpoint | und
     apiKey: optional,
     queryPrefix: optional,
     documentPrefix: optional,
+    sendPrivate: z.boolean().optional(),
   });
   const parsed = z.strictObject({ embeddings: embeddings.optional() }).safeParse(parseJsonc(text, file) ?? {});
   if (parsed.success) return parsed.data.embeddings;

@@ -3,7 +3,7 @@ import { defineAction } from "../../core/action.ts";
 import { formatDiagnostic, messageOf, RoostError } from "../../core/errors.ts";
 import type { Finding } from "../../core/report.ts";
 import type { Session } from "../../core/session.ts";
-import { embed } from "../../search/embeddings/endpoint.ts";
+import { embed, getsPrivate } from "../../search/embeddings/endpoint.ts";
 import { Vectors } from "../../search/embeddings/vectors.ts";
 import { indexFile, keeperOf } from "../../search/keeper.ts";
 import { KINDS } from "../../search/source.ts";
@@ -45,7 +45,8 @@ async function embeddingFindings(session: Session): Promise<Finding[]> {
   const endpoint = await endpointOf(session);
   if (!endpoint) return [];
   const [vector] = await embed(["test"], endpoint, AbortSignal.timeout(20_000));
-  return [{ subject: "embeddings", state: "ok", message: `${endpoint.model}, ${vector?.length} dimensions` }];
+  const scope = getsPrivate(endpoint) ? "" : '; tools and skills only, without "sendPrivate": true in search.json';
+  return [{ subject: "embeddings", state: "ok", message: `${endpoint.model}, ${vector?.length} dimensions${scope}` }];
 }
 
 export async function searchFindings(session: Session): Promise<Finding[]> {

@@ -1,3 +1,4 @@
+import { quietly } from "../../core/errors.ts";
 import { stampOf } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import type { Reader, Source } from "../../search/source.ts";
@@ -14,19 +15,11 @@ async function docsOf(session: Session, server: Server) {
   return tools.map((tool) => toolDoc(server.name, server.keywords, tool, isReadOnly(server, tool)));
 }
 
-function stampIfReadable(file: string): string | undefined {
-  try {
-    return stampOf(file);
-  } catch {
-    return undefined;
-  }
-}
-
 export const toolSource: Source = {
   kind: "tool",
   units: (session) =>
     serversOf(session).flatMap((server) => {
-      const stamp = stampIfReadable(catalogFile(session, server));
+      const stamp = quietly(() => stampOf(catalogFile(session, server)));
       // A workspace can restrict a server, and then sees other docs than the rest do.
       const id = `tool:${server.key}:${JSON.stringify([server.name, server.policy, server.keywords])}`;
       return stamp ? [{ id, stamp, load: () => docsOf(session, server) }] : [];

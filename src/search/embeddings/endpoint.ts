@@ -8,6 +8,12 @@ export interface Endpoint {
   /** Some models are trained to see words such as `query: ` first. */
   queryPrefix?: string;
   documentPrefix?: string;
+  /** Lets an endpoint on another machine have notes, knowledge and mail. */
+  sendPrivate?: boolean;
+}
+
+export function getsPrivate({ url, sendPrivate }: Endpoint): boolean {
+  return sendPrivate ?? /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
 }
 
 /** Small models take 512 tokens, which is about as many Han characters. */

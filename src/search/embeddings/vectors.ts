@@ -1,6 +1,7 @@
 // biome-ignore-all lint/style/noNonNullAssertion: the loop is bounded by the vectors' length, and is the hot path.
+import { rangeOf } from "../corpus.ts";
 import type { Searchable } from "../view.ts";
-import { type Endpoint, embed } from "./endpoint.ts";
+import { type Endpoint, embed, getsPrivate } from "./endpoint.ts";
 
 const BATCH = 32;
 const BATCH_MS = 60_000;
@@ -45,7 +46,8 @@ export class Vectors {
   async fill(signal: AbortSignal): Promise<void> {
     const { store, corpus } = this.#index;
     for (const id of this.#held.keys()) if (!corpus.slots[id]) this.#held.delete(id);
-    const lacking = this.#lacking([...corpus.ids].filter((id) => !this.#held.has(id)));
+    const sent = getsPrivate(this.#endpoint) ? corpus.ids : corpus.ids.subarray(0, rangeOf(corpus, "skill")[1]);
+    const lacking = this.#lacking([...sent].filter((id) => !this.#held.has(id)));
     for (let at = 0; at < lacking.length; at += BATCH) {
       const docs = [...store.found(this.#lacking(lacking.slice(at, at + BATCH)))];
       if (docs.length === 0) continue;

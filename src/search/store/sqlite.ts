@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { join } from "node:path";
-import { messageOf, RoostError } from "../../core/errors.ts";
+import { messageOf, quietly, RoostError } from "../../core/errors.ts";
 
 export type Value = string | number | Uint8Array | null;
 
@@ -121,11 +121,8 @@ export class Database {
       this.exec("COMMIT");
       return result;
     } catch (error) {
-      try {
-        this.exec("ROLLBACK");
-      } catch {
-        // After some faults, such as a full disk, SQLite has rolled back already.
-      }
+      // After some faults, such as a full disk, SQLite has rolled back already.
+      quietly(() => this.exec("ROLLBACK"));
       throw error;
     }
   }

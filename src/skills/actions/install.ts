@@ -5,6 +5,7 @@ import { RoostError } from "../../core/errors.ts";
 import { count, indent, table } from "../../core/text.ts";
 import { type Added, add } from "../install/add.ts";
 import { type Update, update as updateFromSource } from "../install/update.ts";
+import { firstOf } from "../names.ts";
 
 const common = {
   source: z.string().min(1).describe("a folder, or a git URL with an optional #ref"),
@@ -18,8 +19,7 @@ function describeAdded({ source, commit, skills, plugins, present, notes, dryRun
   const places = new Set([...skills.map((skill) => skill.plugin), ...plugins.map((plugin) => plugin.name)]);
   const lines = [...places].map((plugin) => {
     const names = skills.filter((skill) => skill.plugin === plugin).map((skill) => skill.name);
-    const more = !dry && names.length > NAMED_SKILLS;
-    const listed = names.length === 0 ? "" : `: ${(more ? [...names.slice(0, NAMED_SKILLS), "…"] : names).join(", ")}`;
+    const listed = names.length === 0 ? "" : `: ${firstOf(names, dry ? names.length : NAMED_SKILLS)}`;
     const isNew = plugins.some(({ name }) => name === plugin);
     const place = plugin ? `the ${isNew ? "new, lazy " : ""}plugin ${plugin}` : "the hub";
     return `${dry ? "Would add" : "Added"} ${count(names.length, "skill")} to ${place}${listed}`;

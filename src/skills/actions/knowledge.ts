@@ -1,66 +1,16 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { basename, extname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
 import { dryRun } from "../../core/dry-run.ts";
 import { explain, RoostError } from "../../core/errors.ts";
-import { isInside, readText } from "../../core/files.ts";
-import { expandTilde, type Session } from "../../core/session.ts";
+import { readText } from "../../core/files.ts";
 import { count, table } from "../../core/text.ts";
 import { changeFiles } from "../../nest/change-files.ts";
 import { emptyChange, putText } from "../change.ts";
-import { readTree, skippedNotes } from "../install/tree.ts";
-import { KNOWLEDGE_FILE, listKnowledge, MAX_KNOWLEDGE_BYTES, sectionsOf } from "../knowledge.ts";
-import { isPortable, legalName } from "../names.ts";
+import { textsAt } from "../install/texts.ts";
+import { idOf, listKnowledge, sectionsOf } from "../knowledge.ts";
 import { ensureManifest, pluginFolder, requirePlugin } from "../plugin-folder.ts";
 import { describeRemoved, removeFromNest } from "../remove.ts";
-
-/** The texts behind one path that the person named, by their paths below `knowledge/`. */
-function textsAt(session: Session, given: string, name: string | undefined, notes: string[]): [string, string][] {
-  const path = resolve(session.cwd, expandTilde(given, session.userHome));
-  if (!existsSync(path))
-    throw new RoostError(
-      "no-source",
-      `There is no file or folder ${path}.`,
-      "Give markdown or text files, or folders of them.",
-    );
-  if (existsSync(session.nest) && isInside(realpathSync(session.nest), realpathSync(path))) {
-    throw new RoostError("same-folder", `${path} is already in the nest.`, "Name a file outside it.");
-  }
-  const portable = (step: string) =>
-    step && isPortable(step) && !step.startsWith(".") ? step : legalName(step) || "item";
-  if (!statSync(path).isDirectory()) {
-    const extension = extname(path);
-    if (extension && !KNOWLEDGE_FILE.test(path)) {
-      throw new RoostError(
-        "not-text",
-        `${path} is not a markdown or text file.`,
-        "Convert it first, for example with pandoc or pdftotext.",
-      );
-    }
-    return [
-      [portable(name ?? basename(path, extension)) + (extension || ".txt"), readText(path, MAX_KNOWLEDGE_BYTES) ?? ""],
-    ];
-  }
-  const tree = readTree(path);
-  const files = [...tree.files].filter(([inner]) => !/(?:^|\/)\./.test(inner));
-  const others = files.filter(([inner]) => !KNOWLEDGE_FILE.test(inner)).map(([inner]) => inner);
-  if (others.length > 0)
-    notes.push(
-      `Not markdown or text, so not copied: ${others.slice(0, 10).join(", ")}${others.length > 10 ? `, and ${others.length - 10} more` : ""}`,
-    );
-  notes.push(...skippedNotes(tree));
-  return files.flatMap(([inner, file]): [string, string][] => {
-    try {
-      return KNOWLEDGE_FILE.test(inner)
-        ? [[join(portable(name ?? basename(path)), inner), readText(file, MAX_KNOWLEDGE_BYTES) ?? ""]]
-        : [];
-    } catch (error) {
-      notes.push(`Not copied: ${explain(error).replace("\n", " ")}`);
-      return [];
-    }
-  });
-}
 
 export const add = defineAction({
   name: "knowledge add",
@@ -74,6 +24,8 @@ export const add = defineAction({
   positionals: ["paths"],
   examples: ["roost knowledge add ./docs/runbook.md", "roost knowledge add ./handbook --plugin devops"],
   async run({ paths, plugin, name, replace }, session) {
+    if (name && paths.length > 1)
+      throw new RoostError("usage", "--name is for one file or folder.", "Add each by itself.");
     const notes: string[] = [];
     const home = plugin === undefined ? session.nest : pluginFolder(session, plugin);
     // Names that differ only in letter case are one file on macOS and Windows.
@@ -158,10 +110,7 @@ export const remove = defineAction({
   positionals: ["ref"],
   examples: ["roost knowledge remove knowledge:runbook", "roost knowledge remove devops/handbook"],
   async run({ ref, dryRun }, session) {
-    const id = ref
-      .replace(/^knowledge:/, "")
-      .replace(KNOWLEDGE_FILE, "")
-      .replace(/\/$/, "");
+    const id = idOf(ref.replace(/^knowledge:|\/$/g, ""));
     if (id.includes("#"))
       throw new RoostError(
         "usage",

@@ -1,8 +1,8 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
 import { CONFIG_NAME } from "../../core/config-file.ts";
 import { RoostError } from "../../core/errors.ts";
-import { ifPresent, isInside } from "../../core/files.ts";
+import { isInside, realPath } from "../../core/files.ts";
 import { agree, type Session } from "../../core/session.ts";
 import { count } from "../../core/text.ts";
 import { changeFiles } from "../../nest/change-files.ts";
@@ -88,7 +88,14 @@ function isFrom(folder: string, { origin }: Fetched, part: Pick<SourceRecord, "p
 }
 
 /** Decides where each pack goes. Nothing that is there is ever replaced. */
-function layOut(session: Session, packs: Pack[], request: AddRequest, fetched: Fetched, plugins: Plugin[]): Layout {
+function layOut(
+  session: Session,
+  packs: Pack[],
+  request: AddRequest,
+  fetched: Fetched,
+  plugins: Plugin[],
+  known: Skill[],
+): Layout {
   const layout: Layout = { parcels: [], present: [], notes: [] };
   const planned = new Set<string>();
   const isTaken = (folder: string) => planned.has(folder) || existsSync(folder);
@@ -105,7 +112,10 @@ function layOut(session: Session, packs: Pack[], request: AddRequest, fetched: F
   };
   const singly = (pack: Pack, parent: string) => {
     for (const skill of pack.skills) {
-      const folder = claim(parent, skill.name, { path: skill.path });
+      const part = { path: skill.path };
+      // It may have been moved since.
+      const there = known.find(({ name, folder }) => name === skill.name && isFrom(folder, fetched, part));
+      const folder = there ? void layout.present.push(there.id) : claim(parent, skill.name, part);
       const renamed = folder && basename(folder) !== skill.name ? { name: basename(folder), renamed: true } : {};
       if (folder) layout.parcels.push({ pack, folder, skill: { ...skill, ...renamed } });
     }
@@ -147,7 +157,7 @@ function remarks(tree: Tree, packs: Pack[], { parcels }: Layout, known: Skill[])
 }
 
 function refuseOwnFolder(session: Session, tree: Tree): void {
-  const nest = ifPresent(() => realpathSync(session.nest)) ?? session.nest;
+  const nest = realPath(session.nest);
   if (!isInside(nest, tree.root) && !isInside(tree.root, nest)) return;
   const cause = isInside(nest, tree.root) ? "is already in the nest" : "holds the nest itself";
   throw new RoostError(
@@ -198,7 +208,7 @@ async function addFetched(session: Session, fetched: Fetched, request: AddReques
   const plan = async (): Promise<Change> => {
     const plugins = listPlugins(session);
     const known = listSkills(session, plugins);
-    const layout = layOut(session, packs, request, fetched, plugins);
+    const layout = layOut(session, packs, request, fetched, plugins, known);
     const staging = stagingFor(session, tree, all, layout.parcels, installedFolders(known));
     for (const parcel of layout.parcels) {
       const { pack, folder, skill } = parcel;

@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import querystring from "node:querystring";
 import { messageOf, RoostError } from "../../core/errors.ts";
 import { isInside } from "../../core/files.ts";
 import { expandTilde, type Session } from "../../core/session.ts";
@@ -28,7 +29,7 @@ function parseUrl({ source, ref, within }: Origin): Origin {
   return {
     source: repository,
     ref: ref ?? pageRef ?? fragment,
-    within: within ?? (pagePath ? decodeURI(pagePath) : undefined),
+    within: within ?? (pagePath ? querystring.unescape(pagePath) : undefined),
   };
 }
 

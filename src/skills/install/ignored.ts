@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, posix } from "node:path";
 import { slashed } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { gitSync, nestGit } from "../../nest/git.ts";
-import { below, type Tree } from "./tree.ts";
+import { firstOf } from "../names.ts";
+import type { Content, Tree } from "./tree.ts";
 
-const SHOWN = 10;
 const LIST_IGNORED = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard"];
 
 function isInCheckout(folder: string): boolean {
@@ -20,11 +20,13 @@ export function ignoredIn({ env }: Session, { root, files, folders }: Tree): str
   return paths.filter((path) => path && (files.has(path) || folders.has(path)));
 }
 
-/** Lines for a skill's `.gitignore` that keep those out of the nest's git too. None if the whole skill is ignored. */
-export function ignoreLines(ignored: string[], skillPath: string): string {
-  const inner = ignored.flatMap((path) => below(skillPath, path) || []);
-  if (inner.some((path) => path.toLowerCase() === "skill.md")) return "";
-  return inner.map((path) => `/${path.replace(/[[\] ]/g, "\\$&")}\n`).join("");
+/** Lists paths in the `.gitignore` of `folder`, one of `files`, which keeps them out of the nest's git too. */
+export function keepUnsynced(files: Map<string, Content>, folder: string, paths: string[]): void {
+  if (paths.length === 0) return;
+  const file = posix.join(folder, ".gitignore");
+  const before = files.get(file)?.bytes.toString().replace(/\n?$/, "\n") ?? "";
+  const lines = paths.map((path) => `/${path.replace(/[[\] ]/g, "\\$&")}\n`);
+  files.set(file, { bytes: Buffer.from(before + lines.join("")), executable: false });
 }
 
 /** Says which of these files of the nest will never reach another machine. */
@@ -33,8 +35,5 @@ export function unsyncedNotes(session: Session, files: string[]): string[] {
   const listed = gitSync(nestGit(session), [...LIST_IGNORED, "--", "skills", "plugins"]) ?? "";
   const written = new Set(files.map((file) => slashed(session.nest, file)));
   const paths = listed.split("\0").filter((path) => written.has(path));
-  const more = paths.length > SHOWN ? `, and ${paths.length - SHOWN} more` : "";
-  return paths.length > 0
-    ? [`Copied, but ignored by git and so not synced: ${paths.slice(0, SHOWN).join(", ")}${more}`]
-    : [];
+  return paths.length > 0 ? [`Copied, but ignored by git and so not synced: ${firstOf(paths)}`] : [];
 }

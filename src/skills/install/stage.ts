@@ -5,14 +5,14 @@ import { isInside, slashed } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { jsonText } from "../../core/text.ts";
 import { FILES_PER_TURN } from "../change.ts";
+import { applyEdits } from "../edits.ts";
 import { fieldOf, parseSkill, yamlField } from "../frontmatter.ts";
 import type { Skill } from "../library.ts";
 import { isPortable, legalName } from "../names.ts";
-import { applyEdits } from "../paths/languages.ts";
 import { nestSpelling, type Relocation, rewriteFile, type Shift } from "../paths/rewrite.ts";
 import { pathFinder } from "../paths/spellings.ts";
 import { manifestFor, SERVER_FILES, serversOf, UNUSED_PATHS } from "./convert.ts";
-import { ignoredIn, ignoreLines } from "./ignored.ts";
+import { ignoredIn, keepUnsynced } from "./ignored.ts";
 import { MANIFESTS, type Pack, type SourceSkill } from "./survey.ts";
 import { below, type Content, lineage, readContent, type Tree } from "./tree.ts";
 
@@ -185,9 +185,17 @@ export async function stage({ session, tree, skills, named, find, ignored }: Sta
     files.set(target, content);
   }
   for (const [skill, to] of skillFolders(parcel)) {
-    const [lines, path] = [ignoreLines(ignored, skill.path), slashed(folder, join(to, ".gitignore"))];
-    const before = files.get(path)?.bytes.toString().replace(/\n?$/, "\n") ?? "";
-    if (lines) files.set(path, { bytes: Buffer.from(before + lines), executable: false });
+    const inner = ignored.flatMap((path) => below(skill.path, path) || []);
+    // A skill that is ignored whole was asked for all the same.
+    if (!inner.some((path) => path.toLowerCase() === "skill.md")) keepUnsynced(files, slashed(folder, to), inner);
   }
+  const shared = new Set([...queue.values()].flatMap(({ path, skill }) => (skill ? [] : lineage(path))));
+  const holdsSkill = (path: string) => [...skills.keys()].some((skill) => below(path, skill) !== undefined);
+  const ignoredShared = ignored.filter((path) => shared.has(path) && !holdsSkill(path));
+  keepUnsynced(
+    files,
+    "",
+    ignoredShared.map((path) => slashed(folder, sharedPlace(path))),
+  );
   return { files, notes };
 }

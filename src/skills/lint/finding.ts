@@ -1,4 +1,4 @@
-import type { Edit } from "../paths/languages.ts";
+import type { Edit } from "../edits.ts";
 
 export const RULES = [
   "encoding",

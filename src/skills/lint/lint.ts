@@ -6,9 +6,9 @@ import type { Session } from "../../core/session.ts";
 import { lineAt } from "../../core/text.ts";
 import { MAX_SKILL_BYTES } from "../content.ts";
 import type { NamedSkill, Selection } from "../discover.ts";
+import { applyEdits } from "../edits.ts";
 import { parseSkill } from "../frontmatter.ts";
 import { readJson } from "../manifest.ts";
-import { applyEdits } from "../paths/languages.ts";
 import { type Relocation, rewrite } from "../paths/rewrite.ts";
 import { pathFinder } from "../paths/spellings.ts";
 import { filesBelow, textOf } from "../walk.ts";
@@ -119,7 +119,7 @@ function lintFile(file: string, skill: NamedSkill & SkillFiles, context: Context
 function ownFiles(files: string[]): string[] {
   const inner = files.filter((file) => /\/skill\.md$/i.test(file)).map((file) => file.slice(0, -"SKILL.md".length));
   return files
-    .filter((file) => !/^\.|\/\./.test(file) || /\.env$/.test(file))
+    .filter((file) => !/^\.|\/\./.test(file) || /\.(env(\.[\w.]+)?|npmrc|netrc|pypirc)$/.test(file))
     .filter((file) => !inner.some((folder) => file.startsWith(folder)));
 }
 

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import querystring from "node:querystring";
 import { isInside, slashed } from "../../core/files.ts";
 import { lineAt } from "../../core/text.ts";
 import { type PathFinder, PERSONAL_HOME, skillIn } from "../paths/spellings.ts";
@@ -31,11 +32,7 @@ export function linksIn(text: string): { path: string; line: number }[] {
     return [...line.replace(/(`+)[^`]*\1/g, "").matchAll(LINK)].flatMap((match) => {
       const target = match[1] ?? match[2] ?? match[3] ?? "";
       if (/^(?:[a-z][\w+.-]*:|[#/~])|[${}<*]/i.test(target)) return [];
-      const path = target.replace(/[#?].*/, "");
-      return {
-        path: path.replace(/(?:%[\da-f]{2})+/gi, (code) => Buffer.from(code.replaceAll("%", ""), "hex").toString()),
-        line: at + 1,
-      };
+      return { path: querystring.unescape(target.replace(/[#?].*/, "")), line: at + 1 };
     });
   });
 }

@@ -1,10 +1,5 @@
 import { extname } from "node:path";
-
-export interface Edit {
-  start: number;
-  end: number;
-  text: string;
-}
+import type { Edit } from "../edits.ts";
 
 /** A stretch of a script that must become a path from the script's own folder. */
 export interface Slot {
@@ -22,17 +17,6 @@ export interface Language {
   fill(text: string, slots: Slot[], here: string): { edits: Edit[]; filled: Slot[]; stuck: Slot[] };
   /** The line that defines `here`, and a pattern for the opening lines that must stay above it. */
   anchor?(here: string, file: string, text: string): { line: string; after: RegExp };
-}
-
-export function applyEdits(text: string, edits: Edit[], from = 0, to = text.length): string {
-  let result = "";
-  let done = from;
-  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
-    if (edit.start < done) continue;
-    result += text.slice(done, edit.start) + edit.text;
-    done = edit.end;
-  }
-  return result + text.slice(done, to);
 }
 
 /** Builds `fill` from a function that gives an edit for one slot, `prose`, or `stuck`. */

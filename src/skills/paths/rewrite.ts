@@ -3,8 +3,9 @@ import { isInside, slashed } from "../../core/files.ts";
 import { digest } from "../../core/hash.ts";
 import type { Session } from "../../core/session.ts";
 import { lineAt, lineEnd } from "../../core/text.ts";
+import { applyEdits, type Edit } from "../edits.ts";
 import { textOf } from "../walk.ts";
-import { applyEdits, type Edit, joinedPaths, type Language, languageOf, type Slot } from "./languages.ts";
+import { joinedPaths, type Language, languageOf, type Slot } from "./languages.ts";
 import { absolutePath, type PathFinder, projectPaths, skillIn, variablePaths, type Written } from "./spellings.ts";
 
 /** A folder or file before and after. All paths here are absolute. */

@@ -4,10 +4,11 @@ import { join } from "node:path";
 import { InvalidArgumentError } from "commander";
 import * as z from "zod";
 import { RoostError } from "../../../../../../src/core/errors.ts";
+import { jsonText } from "../../../../../../src/core/text.ts";
 import { writeAtomic } from "../../../../../../src/core/write.ts";
 import { helper, reportFaults } from "../../../../../lib/helper.ts";
 import { readInput } from "../../../../../lib/input.ts";
-import { readJson, toJson } from "../../../../../lib/json.ts";
+import { readJson } from "../../../../../lib/json.ts";
 import { save, showChange, WRITE, type Writing } from "../../../../../lib/save.ts";
 import { run } from "../../../../../lib/tools.ts";
 import { readPages } from "./wiki/pages.ts";
@@ -68,7 +69,10 @@ function build(docs: string, wiki: string, options: Options): void {
     else if (after !== undefined) console.log(`Would add ${file}`);
   }
   if (options.write)
-    writeAtomic(join(wiki, RECORD), toJson(Object.fromEntries([...files].map(([name, text]) => [name, hashOf(text)]))));
+    writeAtomic(
+      join(wiki, RECORD),
+      jsonText(Object.fromEntries([...files].map(([name, text]) => [name, hashOf(text)]))),
+    );
   if (changes.length === 0) console.log("The wiki is up to date.");
 }
 

@@ -1,12 +1,13 @@
+import { jsonText } from "../../../../../../src/core/text.ts";
 import { helper, inScratch } from "../../../../../lib/helper.ts";
-import { readJson, toJson } from "../../../../../lib/json.ts";
+import { readJson } from "../../../../../lib/json.ts";
 import { openWord } from "../../../../../lib/office-file.ts";
 import { save, saveDraft, WRITE, type Writing } from "../../../../../lib/save.ts";
 import { Fingerprint, fingerprintOf } from "./template/fingerprint.ts";
 import { makeReference } from "./template/reference.ts";
 import { typstTemplate } from "./template/typst.ts";
 
-const describe = (file: string) => toJson(fingerprintOf(openWord(file)));
+const describe = (file: string) => jsonText(fingerprintOf(openWord(file)));
 
 helper((program) => {
   program

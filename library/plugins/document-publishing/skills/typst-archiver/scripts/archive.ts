@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import { count, lineAt } from "../../../../../../src/core/text.ts";
-import { applyEdits } from "../../../../../lib/edits.ts";
+import { applyEdits } from "../../../../../../src/skills/edits.ts";
 import { helper, inScratch } from "../../../../../lib/helper.ts";
 import {
   attribute,

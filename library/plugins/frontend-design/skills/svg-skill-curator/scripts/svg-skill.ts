@@ -1,11 +1,11 @@
 import { basename, join, resolve } from "node:path";
 import { RoostError } from "../../../../../../src/core/errors.ts";
-import { lineAt, table } from "../../../../../../src/core/text.ts";
-import { applyEdits, type Edit } from "../../../../../lib/edits.ts";
+import { jsonText, lineAt, table } from "../../../../../../src/core/text.ts";
+import { applyEdits, type Edit } from "../../../../../../src/skills/edits.ts";
 import { filesAt } from "../../../../../lib/folders.ts";
 import { helper, reportFaults } from "../../../../../lib/helper.ts";
 import { readInput } from "../../../../../lib/input.ts";
-import { readJson, toJson } from "../../../../../lib/json.ts";
+import { readJson } from "../../../../../lib/json.ts";
 import { save, WRITE, type Writing } from "../../../../../lib/save.ts";
 import { proposeTokens, Tokens, tokenFor } from "./svg-skill/tokens.ts";
 import { usesIn } from "./svg-skill/uses.ts";
@@ -70,7 +70,7 @@ helper((program) => {
       }
       const { tokens, counts } = proposeTokens(drawingsAt(paths).flatMap((file) => usesIn(readInput(file))));
       console.log(table(counts));
-      save(join(folder, "tokens.json"), toJson(tokens), options);
+      save(join(folder, "tokens.json"), jsonText(tokens), options);
       save(join(folder, "SKILL.md"), skillText(name, options.project), options);
     });
 

@@ -1,7 +1,8 @@
 import { InvalidArgumentError } from "commander";
+import { jsonText } from "../../../../../../src/core/text.ts";
 import { parseColor } from "../../../../../lib/color.ts";
 import { helper, reportFaults } from "../../../../../lib/helper.ts";
-import { readJson, toJson } from "../../../../../lib/json.ts";
+import { readJson } from "../../../../../lib/json.ts";
 import { save, WRITE, type Writing } from "../../../../../lib/save.ts";
 import { contrastFaults, typeFaults } from "./theme/check.ts";
 import { Theme, themeFrom } from "./theme/theme.ts";
@@ -52,7 +53,7 @@ helper((program) => {
     .option("--ratio <number>", "the step of the type scale", ratioOption, 1.25)
     .option(...WRITE)
     .action((file: string, options: Writing & { brand: string; ratio: number }) =>
-      save(file, toJson(themeFrom(options.brand, options.ratio)), options),
+      save(file, jsonText(themeFrom(options.brand, options.ratio)), options),
     );
 
   program

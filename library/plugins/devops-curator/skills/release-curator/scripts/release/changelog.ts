@@ -1,6 +1,6 @@
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { RoostError } from "../../../../../../../src/core/errors.ts";
-import { applyEdits, type Edit } from "../../../../../../lib/edits.ts";
+import { applyEdits, type Edit } from "../../../../../../../src/skills/edits.ts";
 
 const UNRELEASED = /unreleased|未发布/i;
 const VERSION = /\d+(?:\.\d+)+(?:-[\w.]+)?/;

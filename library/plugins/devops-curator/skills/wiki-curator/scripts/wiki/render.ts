@@ -4,7 +4,7 @@ import { unescape as decodeUrl } from "node:querystring";
 import type { Nodes } from "mdast";
 import { isInside } from "../../../../../../../src/core/files.ts";
 import { lineAt } from "../../../../../../../src/core/text.ts";
-import { applyEdits, type Edit } from "../../../../../../lib/edits.ts";
+import { applyEdits, type Edit } from "../../../../../../../src/skills/edits.ts";
 import { type Page, withSlashes } from "./pages.ts";
 
 export interface Repository {

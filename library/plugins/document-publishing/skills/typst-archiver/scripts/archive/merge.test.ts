@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { applyEdits } from "../../../../../../lib/edits.ts";
+import { applyEdits } from "../../../../../../../src/skills/edits.ts";
 import { merge } from "./merge.ts";
 import { asides, paragraphsOf } from "./paragraphs.ts";
 import { scanSource } from "./source.ts";

@@ -1,4 +1,4 @@
-import type { Edit } from "../../../../../../lib/edits.ts";
+import type { Edit } from "../../../../../../../src/skills/edits.ts";
 import { type Hunk, hunksOf } from "./align.ts";
 import { type Change, changesBetween, keysOf } from "./changes.ts";
 import { type Located, locate } from "./locate.ts";
