@@ -36,12 +36,20 @@ export interface Exchange {
   meta?: Record<string, unknown>;
 }
 
+/** Puts a server's forms to this session's person, where no MCP host can show them. */
+export function askPerson(session: Session): Ask {
+  return async ({ method, params }) => {
+    if (method !== "elicitation/create") throw new Error(`There is no MCP client here to answer ${method}.`);
+    return (await import("./form.ts")).askForm(session, params as ElicitRequestParams);
+  };
+}
+
 /** With no MCP client behind it, Roost claims what most hosts can do, so that the index holds what they would see. */
 function headless(session: Session): Downstream {
   return {
     capabilities: () => ({ roots: {}, elicitation: { form: {}, url: {} } }),
     roots: () => [],
-    ask: async ({ params }) => (await import("./form.ts")).askForm(session, params as ElicitRequestParams),
+    ask: askPerson(session),
     notify: () => {},
     listsChanged: () => {},
   };

@@ -3,11 +3,9 @@ import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { createSession, type Session } from "../core/session.ts";
 import { type Era, Guest } from "./guest.ts";
+import { liveUntil } from "./lifetime.ts";
 import { createServer, overhear } from "./server.ts";
 import { HostTransport } from "./stdio.ts";
-
-/** Past this the process ends anyway, and the watchdog finishes the job. */
-const SHUTDOWN_MS = 4000;
 
 /** The SDK's entry for both eras stays between the client and the server, so a plain old handshake goes without it. */
 async function serve(
@@ -29,26 +27,16 @@ async function serve(
 }
 
 /** Serves one client on stdio, and ends the process when it leaves or a signal comes. */
-export async function serveOnStdio(given: Session): Promise<never> {
+export function serveOnStdio(given: Session): Promise<never> {
   // stdout belongs to the protocol, whatever a library may print.
   console.log = console.info = console.debug = console.error;
   const say = (message: string) => void process.stderr.write(`roost: ${message}\n`);
   const session: Session = { ...given, door: "mcp", yes: false, say };
-  // A fault in background work must not take the session's servers and their state with it.
-  process.on("unhandledRejection", (error) => say(String((error as Error)?.stack ?? error)));
   process.stderr.on("error", () => {});
 
   const transport = new HostTransport(process.stdin, process.stdout);
   const served = transport.opening.then((message) => serve(session, transport, message));
-  await new Promise((leave) => {
-    void transport.ended.then(leave);
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, leave);
-  });
-  setTimeout(() => process.exit(0), SHUTDOWN_MS);
-  await (await Promise.race([served, undefined]))?.close();
-  await session.shared.close();
-  await new Promise((flushed) => process.stdout.write("", flushed));
-  process.exit(0);
+  return liveUntil(session, async () => (await Promise.race([served, undefined]))?.close(), transport.ended);
 }
 
 /** `roost mcp` as hosts start it, without loading the command line. Returns false for flags that need that. */

@@ -16,17 +16,35 @@ export interface Tokens {
 
 export const newSecret = () => randomBytes(24).toString("hex");
 
-/** They last from one run to the next, so that hosts' config and open tabs go on working. */
-export async function loadTokens(session: Session, renew: boolean): Promise<Tokens> {
-  const file = join(session.home, "serve.json");
-  const token = await withLock(file, () => {
-    const stored = readState<Tokens>(file)?.token;
-    if (!renew && typeof stored === "string" && /^[0-9a-f]{48}$/.test(stored)) return stored;
-    const fresh = newSecret();
-    writeState(file, { token: fresh });
-    return fresh;
-  });
+const tokenFile = (session: Session) => join(session.home, "serve.json");
+
+function tokensFrom(token: string): Tokens {
   return { token, mcpToken: createHmac("sha256", token).update("mcp").digest("hex").slice(0, 48) };
+}
+
+function storedTokens(session: Session): Tokens | undefined {
+  const token = readState<Tokens>(tokenFile(session))?.token;
+  return typeof token === "string" && /^[0-9a-f]{48}$/.test(token) ? tokensFrom(token) : undefined;
+}
+
+/** They last from one run to the next, so that hosts' config and open tabs go on working. */
+export function loadTokens(session: Session, renew: boolean): Promise<Tokens> {
+  return withLock(tokenFile(session), () => {
+    const stored = !renew && storedTokens(session);
+    if (stored) return stored;
+    const token = newSecret();
+    writeState(tokenFile(session), { token });
+    return tokensFrom(token);
+  });
+}
+
+/** The tokens as they are now, so that `--new-token` also shuts the old ones out of a process that is running. */
+export function followTokens(session: Session, first: Tokens): () => Tokens {
+  let tokens = first;
+  return () => {
+    tokens = storedTokens(session) ?? tokens;
+    return tokens;
+  };
 }
 
 const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
@@ -41,10 +59,10 @@ export const fromHereOnly: MiddlewareHandler = async (c, next) => {
   await next();
 };
 
-export function needsToken(...accepted: string[]): MiddlewareHandler {
+export function needsToken(accepted: () => string[]): MiddlewareHandler {
   return async (c, next) => {
     const given = /^Bearer +(\S+)$/i.exec(c.req.header("authorization") ?? "")?.[1] ?? "";
-    const matches = await Promise.all(accepted.map((token) => timingSafeEqual(token, given)));
+    const matches = await Promise.all(accepted().map((token) => timingSafeEqual(token, given)));
     if (matches.includes(true)) return next();
     const error =
       "The token is missing or wrong. Send the one that `roost serve` prints as Authorization: Bearer <token>.";

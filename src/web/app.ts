@@ -35,23 +35,34 @@ const headers = secureHeaders({
   },
 });
 
-export function createApp(session: Session, { token, mcpToken }: Tokens, ticket?: string) {
+export function createApp(session: Session, tokens: () => Tokens, ticket?: string) {
   const app = new Hono<{ Bindings: HttpBindings }>();
   app.onError((error, c) =>
     c.json({ error: explain(error) }, ["usage", "bad-name"].includes(errorCode(error) ?? "") ? 400 : 500),
   );
   app.use(fromHereOnly);
 
-  app.all("/mcp", needsToken(mcpToken, token), limitedTo(MAX_MESSAGE), async (c) =>
-    (await import("./mcp/endpoint.ts")).answerMcp(session, c.req.raw, c.env.outgoing),
+  app.all(
+    "/mcp",
+    needsToken(() => Object.values(tokens())),
+    limitedTo(MAX_MESSAGE),
+    async (c) => (await import("./mcp/endpoint.ts")).answerMcp(session, c.req.raw, c.env.outgoing),
   );
 
   app.use(headers);
   if (ticket) {
     const unused = new Set([ticket]);
-    app.post("/ticket", needsToken(ticket), (c) => (unused.delete(ticket) ? c.json({ token }) : c.json({}, 401)));
+    app.post(
+      "/ticket",
+      needsToken(() => [ticket]),
+      (c) => (unused.delete(ticket) ? c.json({ token: tokens().token }) : c.json({}, 401)),
+    );
   }
-  app.use("/api/*", needsToken(token), limitedTo(MAX_API_BYTES));
+  app.use(
+    "/api/*",
+    needsToken(() => [tokens().token]),
+    limitedTo(MAX_API_BYTES),
+  );
   app.route("/api", createApi(session));
 
   // Read now, so that an update of the package never gives this process another version's page.

@@ -31,7 +31,12 @@ export async function secretBlanker(session: Session): Promise<Redact> {
   const inEnv = session.shared.once(secretBlanker, () => literalSecretsIn({ ...session.env, PWD: undefined }));
   const written = [...inEnv, ...literalSecretsIn(launches)].map(({ value }) => value);
   const redact = redactor([...written, ...(await storedSecrets(session))].filter((value) => value !== undefined));
-  return (text) => blanked(redact(text));
+  return (text) => {
+    const known = redact(text);
+    const all = blanked(known);
+    // One spelling, by which an edit of blanked text is known.
+    return all === known ? all : all.replaceAll("<secret>", "[secret]");
+  };
 }
 
 /** All data that goes to the page is written by this. */

@@ -9,13 +9,12 @@ import type { Session } from "../core/session.ts";
 import { watchServers } from "../gateway/config/watch.ts";
 import { downstreamOf } from "../gateway/downstream.ts";
 import { poolSlot, startedPool } from "../gateway/upstream/pool-slot.ts";
+import { liveUntil } from "../mcp/lifetime.ts";
 import { keepInSync } from "../nest/schedule.ts";
-import { loadTokens, newSecret } from "./access.ts";
+import { followTokens, loadTokens, newSecret } from "./access.ts";
 import { createApp } from "./app.ts";
 
 const DEFAULT_PORT = 7667;
-/** Past this the process ends anyway, and the watchdog finishes the job. */
-const SHUTDOWN_MS = 4000;
 
 async function bind(session: Session, server: Server, port: number | undefined): Promise<number> {
   try {
@@ -39,19 +38,10 @@ export async function listen(given: Session, options: { port?: number; open: boo
   const tokens = await loadTokens(session, options.newToken);
   // A browser's arguments are visible to other users, so it is given a ticket that works once, and not the token.
   const ticket = options.open && process.stdout.isTTY ? newSecret() : undefined;
-  const server = createServer(getRequestListener(createApp(session, tokens, ticket).fetch));
+  const server = createServer(getRequestListener(createApp(session, followTokens(session, tokens), ticket).fetch));
   const origin = `http://127.0.0.1:${await bind(session, server, options.port)}`;
 
-  // A fault in background work must not take every client's servers with it.
-  process.on("unhandledRejection", (error) => session.say(String((error as Error)?.stack ?? error)));
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-    process.on(signal, async () => {
-      setTimeout(() => process.exit(0), SHUTDOWN_MS);
-      server.close();
-      await shared.close();
-      process.exit(0);
-    });
-  }
+  void liveUntil(session, () => server.close());
   keepInSync(session);
   // A server that the page has tried must stop when its entry changes or goes.
   shared.defer(watchServers(session, ({ servers }) => startedPool(session)?.keepOnly(downstreamOf(session), servers)));

@@ -2,6 +2,8 @@ import { once } from "node:events";
 import { statSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { isAlive } from "../../src/gateway/activity.ts";
 import { machine } from "../support/fixtures.ts";
@@ -53,7 +55,9 @@ describe("the dashboard's server", () => {
     const on = machine();
     const first = await serve(on);
     expect((await serve(on)).token).toBe(first.token);
-    expect((await serve(on, {}, ["--port", "0", "--new-token"])).mcpToken).not.toBe(first.mcpToken);
+    const renewed = await serve(on, {}, ["--port", "0", "--new-token"]);
+    expect(await statusOf(first.mcp, { authorization: `Bearer ${first.mcpToken}` })).toBe(401);
+    expect(await statusOf(first.mcp, { authorization: `Bearer ${renewed.mcpToken}` })).toBe(405);
     if (process.platform !== "win32") expect(statSync(join(on.roostHome, "serve.json")).mode & 0o077).toBe(0);
     const { port } = new URL(first.origin);
     expect(await on.roost(["serve", "--port", port])).toMatchObject({
@@ -94,7 +98,7 @@ describe("the dashboard's server", () => {
     const served = await serve(on, { cwd: join(on.home, "shop"), env: { GIVEN: secrets[1] ?? "" } });
 
     const echoed = await served.api("call", { server: "fx", tool: "echo", arguments: { message: secrets.join(" ") } });
-    expect(echoed.text).toBe("[secret] [secret] [secret] <secret>");
+    expect(echoed.text).toBe("[secret] [secret] [secret] [secret]");
     await served.api("call", { server: "fx", tool: "leak" });
     const log = async () => JSON.stringify(await served.api("server logs", { server: "fx" }));
     await expect.poll(log).toContain("DB_PASSWORD");
@@ -124,6 +128,21 @@ describe("the dashboard's server", () => {
     expect(isAlive(pid)).toBe(true);
     on.write(".roost/mcp_config.json", { mcpServers: {} });
     await expect.poll(() => isAlive(pid)).toBe(false);
+  });
+
+  test("puts a server's question in the very request that tried the tool", async () => {
+    const on = machine();
+    on.write(".roost/mcp_config.json", { mcpServers: { fx: fixture() } });
+    const served = await serve(on);
+    await served.api("call", { server: "fx", tool: "count" });
+    const params = { message: "Go on?", requestedSchema: { type: "object", properties: {} } };
+    const input = { server: "fx", tool: "ask", arguments: { method: "elicitation/create", params } };
+    let last;
+    for await (const line of createInterface(Readable.fromWeb((await served.post("call", input)).body))) {
+      last = JSON.parse(line);
+      if (last.ask) await served.post(`answer/${last.ask.id}/yes`);
+    }
+    expect(last.result.text).toContain('"action":"accept"');
   });
 
   test("trusts the entry that was shown, not one that replaced it before the answer", async () => {

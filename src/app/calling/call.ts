@@ -4,7 +4,7 @@ import { defineAction } from "../../core/action.ts";
 import { RoostError } from "../../core/errors.ts";
 import { configFlag, withConfig } from "../../gateway/actions.ts";
 import { loadServers } from "../../gateway/config/load.ts";
-import { downstreamOf } from "../../gateway/downstream.ts";
+import { askPerson } from "../../gateway/downstream.ts";
 import { dispatch, protocolErrorText } from "./dispatch.ts";
 
 function partText(part: CallToolResult["content"][number]): string {
@@ -29,7 +29,7 @@ export const call = defineAction({
     const session = withConfig(given, config);
     const onprogress = ({ progress, total, message }: Progress) =>
       session.say(`${progress}${total ? `/${total}` : ""} ${message ?? ""}`.trim());
-    const exchange = { ask: downstreamOf(session).ask, onprogress };
+    const exchange = { ask: askPerson(session), onprogress };
     try {
       return (await dispatch(session, loadServers(session), server, { tool, args, via: "call" }, exchange)).result;
     } catch (error) {
