@@ -1,15 +1,12 @@
 import type { JSONRPCMessage } from "@modelcontextprotocol/client";
+import { quietly } from "../core/errors.ts";
 
 export const MAX_MESSAGE = 64 * 2 ** 20;
 
 /** The SDK checks the rest of its shape when it is delivered. */
 export function parseMessage(text: string): JSONRPCMessage | undefined {
-  try {
-    const message = JSON.parse(text);
-    return message?.jsonrpc === "2.0" ? message : undefined;
-  } catch {
-    return undefined;
-  }
+  const message = quietly(() => JSON.parse(text));
+  return message?.jsonrpc === "2.0" ? message : undefined;
 }
 
 /** Cuts a stream of text into lines. A line past `limit` goes to `onOverflow` once, and the rest of it is dropped. */

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { watch } from "chokidar";
+import { quietly } from "../core/errors.ts";
 import { isInside, slashed } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { workspaceOf } from "../nest/project.ts";
@@ -52,11 +53,8 @@ function startWatching(session: Session): Set<Listener> {
     const topics = [...changed];
     changed.clear();
     for (const listener of listeners) listener(topics);
-    try {
-      if (topics.includes("state")) followProjects();
-    } catch {
-      // The review page reads the same files, and shows the fault.
-    }
+    // The review page reads the same files, and shows any fault.
+    if (topics.includes("state")) quietly(followProjects);
   }
 
   watcher.on("all", (_, path) => note(topicOf(session, path)));

@@ -198,3 +198,16 @@ test("server add takes a bare hex argument for a key, but not a commit id or a n
   await laptop.ok(["server", "add", "maps", "--", "maps-server", key, commit, "--page", page]);
   expect(JSON.parse(laptop.read(NEST)).mcpServers.maps.args).toEqual(["${MAPS_KEY}", commit, "--page", page]);
 });
+
+test("server add's flags add to an entry given as JSON, and drop none of its variables or restrictions", async () => {
+  const pc = machine();
+  const entry = JSON.stringify({ command: "db", env: { MODE: "fast" }, deny: ["drop_*"], confirm: true });
+  const flags = ["--env", "PORT=5", "--deny", "truncate", "--confirm", "write"];
+  await pc.ok(["server", "add", "db", "--machine", ...flags, "--", entry]);
+  expect(JSON.parse(pc.read(".roost/mcp_config.json")).mcpServers.db).toEqual({
+    command: "db",
+    env: { MODE: "fast", PORT: "5" },
+    deny: ["drop_*", "truncate"],
+    confirm: true,
+  });
+});

@@ -71,8 +71,8 @@ test("a connection that drops during a call fails that call, and the next one wo
   expect(seen.filter((headers) => headers["mcp-name"] === "wait")).toHaveLength(1);
 });
 
-test("a remote server is reached through the proxy that the environment names", async () => {
-  const { server } = await remote();
+test.each(["http://", "socks5://", ""])("a remote server is reached through a proxy at %sHOST", async (scheme) => {
+  const { server, url } = await remote();
   const tunnelled: string[] = [];
   const proxy = createServer().listen(0, "127.0.0.1");
   proxy.on("connect", (request, socket) => {
@@ -83,8 +83,10 @@ test("a remote server is reached through the proxy that the environment names", 
   await once(proxy, "listening");
   onTestFinished(() => void proxy.close());
   const pc = gateway();
-  pc.configure({ s: { url: "http://mcp.invalid/mcp" } });
-  const env = { HTTP_PROXY: `http://127.0.0.1:${(proxy.address() as any).port}` };
+  // The same server, under a name that is not exempt as loopback.
+  const far = new URL(url.replace("127.0.0.1", "[::ffff:127.0.0.1]"));
+  pc.configure({ s: { url: far.href } });
+  const env = { HTTP_PROXY: `${scheme}127.0.0.1:${(proxy.address() as any).port}` };
   expect(await pc.roost(["call", "s", "era"], { env })).toEqual({ code: 0, stdout: "modern\n", stderr: "" });
-  expect(tunnelled).toContain("mcp.invalid:80");
+  expect(tunnelled).toContain(far.host);
 });

@@ -3,7 +3,7 @@ import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { isObject, plainKey } from "../../core/config-file.ts";
 import { FileError } from "../../core/errors.ts";
-import type { Launch } from "./server.ts";
+import { type Launch, NO_TIMEOUT_MS } from "./server.ts";
 
 /** One entry of a config file, in Roost's terms. Without a launch it only switches or restricts an earlier one. */
 export interface Entry {
@@ -167,8 +167,8 @@ export function parseEntry(name: string, raw: unknown, file: string): Entry {
     confirm: fields.confirm,
     readOnly: fields.readonly,
     keywords: fields.keywords,
-    timeoutMs: timeout || (fields.tooltimeoutsec ?? 0) * 1000 || undefined,
-    idleTimeoutMs: (fields.idletimeout ?? 0) * 1000 || undefined,
+    timeoutMs: Math.min(timeout || (fields.tooltimeoutsec ?? 0) * 1000, NO_TIMEOUT_MS) || undefined,
+    idleTimeoutMs: Math.min((fields.idletimeout ?? 0) * 1000, NO_TIMEOUT_MS) || undefined,
   };
 }
 

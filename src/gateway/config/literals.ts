@@ -1,6 +1,7 @@
 import { literalSecretsIn } from "../../core/secret-values.ts";
 import type { Session } from "../../core/session.ts";
 import { getSecret, type SecretStore, setSecret } from "./secrets.ts";
+import type { Launch } from "./server.ts";
 
 type Path = (string | number)[];
 type Tree = Record<string | number, unknown>;
@@ -25,6 +26,12 @@ export function replaceLiterals(entry: unknown, replacement: (value: string) => 
 
 export function masked(entry: unknown): unknown {
   return replaceLiterals(entry, () => "***").entry;
+}
+
+/** A server's command line or URL, fit to be shown. */
+export function shownLaunch(launch: Launch): string {
+  const shown = masked(launch) as Launch;
+  return shown.type === "stdio" ? [shown.command, ...shown.args].join(" ") : shown.url;
 }
 
 /** `<SERVER>_<VAR>`, numbered if the store or the environment already gives that name another value. */

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { FileError, toDiagnostic } from "../../core/errors.ts";
+import { FileError, quietly, toDiagnostic } from "../../core/errors.ts";
 import { ifPresent, readState, stampOf } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { writeState } from "../../core/write.ts";
@@ -62,12 +62,8 @@ function isGlobal(session: Session, layer: Layer): boolean {
   if (layer.tier !== "file") return layer.tier === "nest" || layer.tier === "machine";
   if (existsSync(session.nest) || existsSync(layerFor(session, "machine").file)) return false;
   const claim = join(session.home, "global-config.json");
-  try {
-    if (!readState(claim)) writeState(claim, layer.file);
-  } catch {
-    return false;
-  }
-  return readState(claim) === layer.file;
+  quietly(() => readState(claim) ?? writeState(claim, layer.file));
+  return quietly(() => readState(claim)) === layer.file;
 }
 
 function applyEntry(

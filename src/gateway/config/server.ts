@@ -1,5 +1,8 @@
 import type { Diagnostic } from "../../core/errors.ts";
 
+/** The most that a timer can hold. */
+export const NO_TIMEOUT_MS = 2 ** 31 - 1;
+
 export type Launch =
   | { type: "stdio"; command: string; args: string[]; env: Record<string, string>; cwd?: string }
   /** `remote` tries Streamable HTTP, then SSE. */

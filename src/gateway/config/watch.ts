@@ -1,6 +1,7 @@
 import { existsSync, type FSWatcher, watch } from "node:fs";
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { quietly } from "../../core/errors.ts";
 import { realPath } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { ledgerFolder } from "../../nest/trust-ledger.ts";
@@ -42,13 +43,8 @@ export function watchServers(session: Session, onChange: (servers: ServerSet) =>
       if (!watchers.has(folder)) watchers.set(folder, watch(folder, { persistent: false }, soon).on("error", soon));
     }
   }
-  function refollow(): void {
-    try {
-      follow(foldersToWatch(session));
-    } catch {
-      // The poll covers what cannot be watched.
-    }
-  }
+  // The poll covers what cannot be watched.
+  const refollow = () => quietly(() => follow(foldersToWatch(session)));
   function check(): void {
     settling = undefined;
     refollow();

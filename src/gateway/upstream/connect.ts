@@ -1,22 +1,25 @@
-import { Client, ProtocolError, SdkError, SdkErrorCode, type Transport } from "@modelcontextprotocol/client";
+import {
+  Client,
+  type ClientCapabilities,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  type Transport,
+} from "@modelcontextprotocol/client";
 import { version } from "../../../package.json";
 import type { Session } from "../../core/session.ts";
 import { type Dialect, readCatalog } from "../catalog.ts";
-import type { Launch, Server } from "../config/server.ts";
-import type { Downstream } from "../downstream.ts";
+import { type Launch, NO_TIMEOUT_MS, type Server } from "../config/server.ts";
 import { httpStatus } from "./diagnose.ts";
 import { ProcessTransport } from "./stdio.ts";
 import type { Witness } from "./witness.ts";
-
-/** The most that a timer can hold. Deadlines are kept elsewhere, or by the host. */
-export const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 export interface Attempt {
   session: Session;
   server: Server;
   launch: Launch;
   witness: Witness;
-  capabilities: ReturnType<Downstream["capabilities"]>;
+  capabilities: ClientCapabilities;
   /** Sets the handlers, before the first message. */
   prepare(client: Client): void;
   signal: AbortSignal;

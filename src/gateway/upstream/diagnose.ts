@@ -9,7 +9,7 @@ const START_TIMEOUT_MS = 50_000;
 
 /** Under the 60 s after which most hosts give up, so that the agent still hears the cause. */
 export function startTimeout(server: Server): number {
-  return Math.min(server.timeoutMs || START_TIMEOUT_MS, 2 ** 31 - 1);
+  return server.timeoutMs ?? START_TIMEOUT_MS;
 }
 
 export function httpStatus(error: unknown): number | undefined {

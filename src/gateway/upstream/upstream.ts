@@ -1,12 +1,11 @@
 import { ProtocolError, type RequestOptions, SdkErrorCode } from "@modelcontextprotocol/client";
 import { errorCode, explain, RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
-import type { Server } from "../config/server.ts";
+import { NO_TIMEOUT_MS, type Server } from "../config/server.ts";
 import { type Downstream, downstreamOf, type Exchange } from "../downstream.ts";
 import { ServerLog } from "../log.ts";
 import { redactData } from "../redact.ts";
 import type { Company, Visit } from "./company.ts";
-import { NO_TIMEOUT_MS } from "./connect.ts";
 import { Link, type Owner } from "./link.ts";
 import type { Recorder } from "./recorder.ts";
 
@@ -82,8 +81,7 @@ export class Upstream implements Owner {
 
   /** Without a `timeout` in its entry, a request may take as long as the host will wait. */
   requestOptions({ signal }: Session, { onprogress }: Exchange): RequestOptions {
-    const timeout = Math.min(this.server.timeoutMs || NO_TIMEOUT_MS, NO_TIMEOUT_MS);
-    return { signal, onprogress, timeout, resetTimeoutOnProgress: true };
+    return { signal, onprogress, timeout: this.server.timeoutMs ?? NO_TIMEOUT_MS, resetTimeoutOnProgress: true };
   }
 
   /** Once after each restart, the sentence that tells the agent of it. */
@@ -112,7 +110,7 @@ export class Upstream implements Owner {
     if (unwanted || !this.company.isUsed) void this.stop();
     else if (idleTimeoutMs) {
       const rest = () => void this.stop(`it had been idle for ${idleTimeoutMs / 1000} s`);
-      this.#idleTimer = setTimeout(rest, Math.min(idleTimeoutMs, NO_TIMEOUT_MS)).unref();
+      this.#idleTimer = setTimeout(rest, idleTimeoutMs).unref();
     }
   }
 

@@ -10,11 +10,11 @@ import type { Session } from "../../core/session.ts";
 import { readActivity } from "../../gateway/activity.ts";
 import { catalogFile, readTools } from "../../gateway/catalog.ts";
 import { layerFor, layersOf } from "../../gateway/config/layers.ts";
-import { masked } from "../../gateway/config/literals.ts";
+import { shownLaunch } from "../../gateway/config/literals.ts";
 import { loadServers } from "../../gateway/config/load.ts";
 import { isAllowed, isEager, isReadOnly } from "../../gateway/config/policy.ts";
 import { resolveLaunch } from "../../gateway/config/resolve.ts";
-import type { Launch, Server } from "../../gateway/config/server.ts";
+import type { Server } from "../../gateway/config/server.ts";
 import { editServers } from "../../gateway/config/store.ts";
 import { requireServer } from "../../gateway/lookup.ts";
 import { redactor } from "../../gateway/redact.ts";
@@ -54,14 +54,14 @@ export const servers = define(z.object({}), (_, session) => {
       runningIn = [],
       fault,
     } = activity.get(server.key) ?? {};
-    const [tools, launch] = [pricedTools(session, server), masked(server.launch) as Launch];
+    const tools = pricedTools(session, server);
     const eager = tools?.filter(({ name }) => isEager(server, name)) ?? [];
     const idle = fault ? "fault" : "idle";
     return {
       name: server.name,
       tier: server.tier,
       state: server.disabled ? "disabled" : runningIn.length > 0 ? "running" : idle,
-      launch: launch.type === "stdio" ? [launch.command, ...launch.args].join(" ") : launch.url,
+      launch: shownLaunch(server.launch),
       fault,
       calls,
       failures,

@@ -65,8 +65,14 @@ function entryFrom(given: z.output<typeof input>): unknown {
   const { eager, allow, deny, confirm, keywords } = given;
   const env = pairs(given.env, /^([^=\s]+)=(.*)$/s, "--env NAME=value");
   const headers = pairs(given.header, /^([\w-]+)\s*[:=]\s*(.*)$/, '--header "Name: value"');
-  const flags = Object.entries({ env, headers, eager, allow, deny, confirm, keywords }).filter(([, value]) => value);
-  return { ...launch, ...Object.fromEntries(flags) };
+  const entry: Record<string, unknown> = { ...launch };
+  // A flag adds to what an entry in JSON has, whose variables and restrictions must not be dropped.
+  for (const [key, value] of Object.entries({ env, headers, eager, allow, deny, confirm, keywords })) {
+    const had = entry[key];
+    if (!value || had === true) continue;
+    entry[key] = Array.isArray(value) ? [had || [], value].flat() : { ...(had as object), ...value };
+  }
+  return entry;
 }
 
 /** Whether the new entry is in force here and works. The entry stays either way, since it may be for another machine. */

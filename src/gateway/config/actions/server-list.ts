@@ -3,16 +3,10 @@ import { defineAction } from "../../../core/action.ts";
 import { formatDiagnostic } from "../../../core/errors.ts";
 import { oneLine, table } from "../../../core/text.ts";
 import { readCatalog, readTools } from "../../catalog.ts";
-import { masked } from "../literals.ts";
+import { shownLaunch } from "../literals.ts";
 import { loadServers } from "../load.ts";
 import { isAllowed } from "../policy.ts";
-import type { Launch } from "../server.ts";
 import { waitingForTrust } from "../waiting.ts";
-
-function summary(launch: Launch): string {
-  const shown = masked(launch) as Launch;
-  return shown.type === "stdio" ? [shown.command, ...shown.args].join(" ") : shown.url;
-}
 
 export const serverList = defineAction({
   name: "server list",
@@ -30,7 +24,7 @@ export const serverList = defineAction({
       const tools =
         readCatalog(session, server) && readTools(session, server).filter((tool) => isAllowed(server, tool.name));
       const state = `${server.disabled ? "disabled" : "on"}${changed}`;
-      return { name, tier, file, state, tools: tools?.length ?? null, launch: summary(server.launch) };
+      return { name, tier, file, state, tools: tools?.length ?? null, launch: shownLaunch(server.launch) };
     });
     const unknown = waiting
       .filter((entry) => !known.some(({ name }) => name === entry.name))
