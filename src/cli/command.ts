@@ -1,6 +1,7 @@
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import type * as z from "zod";
 import type { Action } from "../core/action.ts";
+import { parseExact } from "../core/exact-json.ts";
 
 interface Field {
   key: string;
@@ -34,7 +35,7 @@ function parserFor({ type }: Field): (text: string, earlier: unknown) => unknown
   if (type !== "record" && type !== "object") return (text) => text;
   return (text) => {
     try {
-      return JSON.parse(text);
+      return parseExact(text);
     } catch {
       throw new InvalidArgumentError(`It must be a JSON object, such as '{"path": "a.txt"}'.`);
     }

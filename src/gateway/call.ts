@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import { RoostError } from "../core/errors.ts";
+import { stringifyExact } from "../core/exact-json.ts";
 import { readState } from "../core/files.ts";
 import { digest } from "../core/hash.ts";
 import type { Session } from "../core/session.ts";
@@ -95,7 +96,7 @@ async function vetLive(server: Server, call: Call, link: Link): Promise<Tool> {
 
 async function confirm(session: Session, server: Server, { tool, args }: Call): Promise<void> {
   const name = `${server.name}/${tool}`;
-  const answer = await session.person.confirm(`Call ${name}?`, `Arguments: ${JSON.stringify(args, null, 2)}`);
+  const answer = await session.person.confirm(`Call ${name}?`, `Arguments: ${stringifyExact(args, 2)}`);
   if (answer) return;
   const wayOut = `can run it in a terminal with \`roost call ${server.name} ${tool} '<arguments>'\`, or take it off "confirm" in ${server.file}.`;
   if (answer === undefined) {

@@ -1,13 +1,32 @@
 import type { JSONRPCMessage } from "@modelcontextprotocol/client";
 import { quietly } from "../core/errors.ts";
+import { mayHoldLongIntegers, parseExact, stringifyExact } from "../core/exact-json.ts";
 
 export const MAX_MESSAGE = 64 * 2 ** 20;
+const PAYLOADS = [
+  ["params", "arguments"],
+  ["result", "structuredContent"],
+] as const;
+
+/** A call's arguments and structured result keep their long integers. The SDK wants plain numbers everywhere else. */
+export function parseBody(text: string): unknown {
+  return quietly(() => {
+    const body = JSON.parse(text);
+    for (const [part, key] of PAYLOADS) {
+      if (body?.[part]?.[key] && mayHoldLongIntegers(text))
+        body[part][key] = (parseExact(text) as typeof body)[part][key];
+    }
+    return body;
+  });
+}
 
 /** The SDK checks the rest of its shape when it is delivered. */
 export function parseMessage(text: string): JSONRPCMessage | undefined {
-  const message = quietly(() => JSON.parse(text));
+  const message = parseBody(text) as JSONRPCMessage | undefined;
   return message?.jsonrpc === "2.0" ? message : undefined;
 }
+
+export const messageLine = (message: JSONRPCMessage) => `${stringifyExact(message)}\n`;
 
 /** Cuts a stream of text into lines. A line past `limit` goes to `onOverflow` once, and the rest of it is dropped. */
 export function lineSplitter(limit: number, onLine: (line: string) => void, onOverflow: () => void) {

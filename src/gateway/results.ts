@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:f
 import { join } from "node:path";
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { estimateTokenCount } from "tokenx";
+import { stringifyExact } from "../core/exact-json.ts";
 import { ifPresent, listFolder } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import type { Reader } from "../search/source.ts";
@@ -91,7 +92,8 @@ function textOf(part: CallToolResult["content"][number]): string | undefined {
  */
 export function paged(session: Session, result: CallToolResult, redact: Redact, promised: boolean): CallToolResult {
   const text = result.content.flatMap((part) => textOf(part) ?? []).join("\n");
-  const data = promised ? undefined : JSON.stringify(result.structuredContent);
+  const data =
+    promised || result.structuredContent === undefined ? undefined : stringifyExact(result.structuredContent);
   const longText = isLong(text);
   const longData = data !== undefined && isLong(data);
   if (!longText && !longData) return result;

@@ -1,11 +1,6 @@
 import type { Readable, Writable } from "node:stream";
-import {
-  type JSONRPCMessage,
-  type JSONRPCRequest,
-  serializeMessage,
-  type Transport,
-} from "@modelcontextprotocol/server";
-import { lineSplitter, MAX_MESSAGE, parseMessage } from "../gateway/lines.ts";
+import type { JSONRPCMessage, JSONRPCRequest, Transport } from "@modelcontextprotocol/server";
+import { lineSplitter, MAX_MESSAGE, messageLine, parseMessage } from "../gateway/lines.ts";
 
 const LAST_ANSWERS_MS = 1500;
 
@@ -60,7 +55,7 @@ export class HostTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    this.#output.write(serializeMessage(message));
+    this.#output.write(messageLine(message));
     if (!("method" in message) && this.#open.delete(message.id) && this.#open.size === 0) this.#whenAnswered?.();
   }
 

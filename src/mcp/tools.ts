@@ -10,6 +10,7 @@ import { FIVE_TOOLS } from "../app/calling/five-tools.ts";
 import { actionsOf, features } from "../app/features.ts";
 import { isObject } from "../core/config-file.ts";
 import { explain, quietly, RoostError } from "../core/errors.ts";
+import { parseExact } from "../core/exact-json.ts";
 import type { Call } from "../gateway/call.ts";
 import { readCatalog } from "../gateway/catalog.ts";
 import { loadServers } from "../gateway/config/load.ts";
@@ -40,7 +41,7 @@ function isUntold({ session }: Turn, what: string): boolean {
 
 /** Models often send an object as a string of JSON. */
 function argumentsIn(value: unknown): Arguments {
-  const parsed = typeof value === "string" ? quietly(() => JSON.parse(value.trim() || "{}")) : (value ?? {});
+  const parsed = typeof value === "string" ? quietly(() => parseExact(value.trim() || "{}")) : (value ?? {});
   if (isObject(parsed)) return parsed;
   throw new RoostError("usage", 'arguments must be an object, such as {"path": "a.txt"}.');
 }

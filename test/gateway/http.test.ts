@@ -45,6 +45,16 @@ test("an Antigravity entry with only serverUrl is a remote server, and credentia
   expect(await pc.ok(["server", "logs", "s", "--config", file])).not.toContain("ssword");
 });
 
+test("a long integer reaches a remote server with every digit", async () => {
+  const { url, server } = await remote();
+  let sent = "";
+  server.on("connection", (socket) => socket.on("data", (part) => (sent += part)));
+  const pc = gateway();
+  pc.configure({ s: { url } });
+  await pc.ok(["call", "s", "era", '{"id":1234567890123456789}']);
+  expect(sent).toContain('"arguments":{"id":1234567890123456789}');
+});
+
 test("a 401 names the login, or the key where the entry has one", async () => {
   const { url } = await remote(() => false);
   const pc = gateway();

@@ -1,8 +1,9 @@
+import { spawn } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { describe, expect, test } from "vitest";
-import { callText, REPO } from "../support/machine.ts";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { callText, REPO, ROOST } from "../support/machine.ts";
 import { call, ERAS, gateway, toolWith, whoami } from "./support.ts";
 
 const MODERN = { command: process.execPath, args: [join(REPO, "test/support/modern-server.js")] };
@@ -199,4 +200,30 @@ test("the skills of a plugin that is on are offered as prompts, and the host hea
   expect(await names()).toContain("fold");
   const { messages } = await client.getPrompt({ name: "fold", arguments: { request: "a crane" } });
   expect((messages[0]!.content as any).text).toMatch(/Corner to corner.*a crane/s);
+});
+
+test("integers too long for JavaScript pass to a server and back with every digit", async () => {
+  const pc = gateway();
+  const tools = [toolWith("get", { properties: { id: { type: "integer", minimum: 1 } } })];
+  pc.configure({ s: pc.fixture("s", ...pc.serving("s", { tools }), "--verbatim") });
+  const args = '{"id":1234567890123456789}';
+  expect(await pc.ok(["call", "s", "get", args])).toContain('"id": 1234567890123456789');
+  expect((await pc.roost(["call", "s", "get", args.replace("1", "-1")])).stderr).toContain("id: -1234");
+
+  const roost = spawn(process.execPath, [ROOST, "mcp"], { env: pc.env, cwd: pc.home });
+  onTestFinished(() => void roost.kill());
+  let answers = "";
+  roost.stdout.on("data", (part) => (answers += part));
+  const hello = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "rust", version: "1" } };
+  const params = `{"name":"call_mcp_tool","arguments":{"server":"s","tool":"get","arguments":${args}}}`;
+  roost.stdin.write(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":${JSON.stringify(hello)}}\n`);
+  roost.stdin.write(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":${params}}\n`);
+  await expect.poll(() => answers).toContain(`"structuredContent":${args}`);
+});
+
+test("a result with a part that is not what it says is refused by name", async () => {
+  const pc = gateway();
+  pc.configure({ s: pc.fixture("s") });
+  const result = { content: [{ type: "resource" }] };
+  expect(await call(await pc.mcp(), "s", "give", { result })).toMatch(/Server s failed.*content is not a list/);
 });

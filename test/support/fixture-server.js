@@ -3,6 +3,7 @@
 //   --record FILE    append a line for each start, call and cancellation
 //   --delay MS       answer the handshake late, or with --await FILE once that exists;
 //                    --hang never answers; --noise TEXT prints it on stdout
+//   --verbatim       answer a call with the very text of its flat arguments, as structured content
 //   --stubborn       outlive stdin and ignore SIGTERM
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -128,6 +129,12 @@ if (flags.stubborn) {
   setInterval(() => {}, 1000);
 }
 createInterface({ input: process.stdin }).on("line", async (line) => {
+  if (flags.verbatim && line.includes('"tools/call"')) {
+    const sent = /"arguments":(\{.*?\})/.exec(line)[1];
+    return console.log(
+      `{"jsonrpc":"2.0","id":${JSON.parse(line).id},"result":{"content":null,"structuredContent":${sent}}}`,
+    );
+  }
   const { id, method, params, result, error } = JSON.parse(line);
   if (!method) return answers.get(id)(result ?? { error });
   try {

@@ -2,6 +2,7 @@ import type { CallToolResult, Progress } from "@modelcontextprotocol/client";
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
 import { RoostError } from "../../core/errors.ts";
+import { stringifyExact } from "../../core/exact-json.ts";
 import { configFlag, withConfig } from "../../gateway/actions.ts";
 import { loadServers } from "../../gateway/config/load.ts";
 import { askPerson } from "../../gateway/downstream.ts";
@@ -38,6 +39,6 @@ export const call = defineAction({
     }
   },
   text: ({ content, structuredContent }) =>
-    content.map(partText).join("\n") || (JSON.stringify(structuredContent, null, 2) ?? ""),
+    content.map(partText).join("\n") || (structuredContent === undefined ? "" : stringifyExact(structuredContent, 2)),
   failed: ({ isError }) => isError === true,
 });

@@ -47,11 +47,12 @@ const ANY_RESULT: StandardSchemaV1<unknown, CallToolResult> = {
     version: 1,
     vendor: "roost",
     validate(result) {
-      const { content = [] } = result as Partial<CallToolResult>;
-      const value = { ...(result as object), content };
-      return Array.isArray(content) && content.every(isObject)
-        ? { value }
-        : { issues: [{ message: "content is not a list" }] };
+      // Go writes an empty list as null.
+      const content = (result as Partial<CallToolResult>).content ?? [];
+      const isPart = (part: unknown) => isObject(part) && (part.type !== "resource" || isObject(part.resource));
+      return Array.isArray(content) && content.every(isPart)
+        ? { value: { ...(result as object), content } }
+        : { issues: [{ message: "content is not a list of text, images and resources" }] };
     },
   },
 };

@@ -1,11 +1,14 @@
 import { setTimeout as delay } from "node:timers/promises";
 import {
+  type FetchLike,
   isJSONRPCRequest,
+  type JSONRPCMessage,
   SSEClientTransport,
   SseError,
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
+import { marked, unmarked } from "../../core/exact-json.ts";
 import type { Session } from "../../core/session.ts";
 import type { Dialect } from "../catalog.ts";
 import type { Server } from "../config/server.ts";
@@ -22,13 +25,19 @@ class HttpTransport extends StreamableHTTPClientTransport {
     return new Promise((_, reject) => {
       // A turn later, an answer that did arrive has settled the request, and this rejection is ignored.
       const onRequestStreamEnd = () => setImmediate(() => reject(new Error("the connection was lost")));
-      super.send(message, { ...options, onRequestStreamEnd }).catch(reject);
+      super.send(marked(message), { ...options, onRequestStreamEnd }).catch(reject);
     });
   }
 
   override async close(): Promise<void> {
     await Promise.race([this.terminateSession().catch(() => {}), delay(GOODBYE_MS, undefined, { ref: false })]);
     await super.close();
+  }
+}
+
+class SseTransport extends SSEClientTransport {
+  override send(message: JSONRPCMessage): Promise<void> {
+    return super.send(marked(message));
   }
 }
 
@@ -49,10 +58,12 @@ export async function remoteTransport(
     url.username = url.password = "";
   }
   const authProvider = await storedLogin(session, server, launch, (secrets) => witness.hide(secrets));
-  const options = { authProvider, fetch: fetchFor(session), requestInit: { headers: Object.fromEntries(headers) } };
+  const fetch: FetchLike = (to, init) =>
+    fetchFor(session)(to, typeof init?.body === "string" ? { ...init, body: unmarked(init.body) } : init);
+  const options = { authProvider, fetch, requestInit: { headers: Object.fromEntries(headers) } };
   if (dialect !== "sse") return new HttpTransport(url, options);
 
-  const transport = new SSEClientTransport(url, options);
+  const transport = new SseTransport(url, options);
   // Left alone, the event source would reconnect into a session that was never initialized.
   transport.onerror = (error) => {
     if (error instanceof SseError) setImmediate(() => void transport.close());

@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import { type JSONRPCMessage, serializeMessage, type Transport } from "@modelcontextprotocol/client";
+import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { type ProcessTree, startTree } from "../../core/process-tree.ts";
 import type { Launch } from "../config/server.ts";
-import { lineSplitter, MAX_MESSAGE, parseMessage } from "../lines.ts";
+import { lineSplitter, MAX_MESSAGE, messageLine, parseMessage } from "../lines.ts";
 import type { Witness } from "./witness.ts";
 
 type StdioLaunch = Extract<Launch, { type: "stdio" }>;
@@ -61,7 +61,7 @@ export class ProcessTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    this.#tree?.child.stdin.write(serializeMessage(message));
+    this.#tree?.child.stdin.write(messageLine(message));
   }
 
   close(): Promise<void> {

@@ -1,6 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { isInitializeRequest, isLegacyRequest } from "@modelcontextprotocol/server";
 import type { Session } from "../../core/session.ts";
+import { parseBody } from "../../gateway/lines.ts";
 import { seatLegacy } from "./legacy.ts";
 import { Lobby } from "./lobby.ts";
 import { seatModern } from "./modern.ts";
@@ -16,7 +17,7 @@ export async function answerMcp(session: Session, request: Request, response: Se
     return made;
   });
   const ended = new Promise((end) => response.once("close", end));
-  const body: unknown = request.method === "POST" ? await request.json().catch(() => undefined) : undefined;
+  const body = request.method === "POST" ? parseBody(await request.text()) : undefined;
   if (request.method === "POST" && body === undefined)
     return refusal(400, -32700, "Parse error: the body is not JSON.");
 

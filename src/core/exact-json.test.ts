@@ -1,0 +1,22 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { marked, parseExact, stringifyExact, unmarked } from "./exact-json.ts";
+
+test("integers of any length come back as they were written, and nothing else changes", () => {
+  const digits = fc.bigInt(-(2n ** 70n), 2n ** 70n).map(String);
+  const item = fc.oneof(
+    digits,
+    digits.map((inside) => JSON.stringify(`a\\":${inside},`)),
+    fc.jsonValue().map((value) => JSON.stringify(value)),
+  );
+  fc.assert(
+    fc.property(fc.array(item), (items) => {
+      const json = `{"all":[${items.join(",")}]}`;
+      const data = parseExact(json.replace("[", "[\r\n ")) as object;
+      expect(stringifyExact(data)).toBe(json);
+      expect(unmarked(JSON.stringify(marked(data)))).toBe(json);
+      expect(JSON.stringify(data)).toBe(JSON.stringify(JSON.parse(json)));
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
