@@ -44,6 +44,8 @@ export interface HookOutcome {
   deny?: string;
   /** Skips the host's permission prompt for the tool call. */
   allow?: boolean;
+  /** Has the host ask the person, though it lets this tool run otherwise. */
+  ask?: boolean;
   /** Keeps the agent from stopping, and tells it this. */
   sendBack?: string;
   /** Text for the person. */

@@ -26,11 +26,18 @@ async function outcomeOf(parts: readonly Part[], inputs: HookInput[], session: S
       }
     }
   }
-  const joined = (key: Exclude<keyof HookOutcome, "allow">) =>
+  const joined = (key: Exclude<keyof HookOutcome, "allow" | "ask">) =>
     outcomes.flatMap((outcome) => outcome[key] || []).join("\n\n") || undefined;
   const deny = joined("deny");
-  const allow = (!deny && outcomes.some((outcome) => outcome.allow)) || undefined;
-  return { context: joined("context"), deny, allow, sendBack: joined("sendBack"), notice: joined("notice") };
+  const any = (key: "allow" | "ask") => (!deny && outcomes.some((outcome) => outcome[key])) || undefined;
+  return {
+    context: joined("context"),
+    deny,
+    allow: any("allow"),
+    ask: any("ask"),
+    sendBack: joined("sendBack"),
+    notice: joined("notice"),
+  };
 }
 
 async function answer(host: Host, dialect: Dialect, asked: HookEvent, base: Session): Promise<Reply> {

@@ -1,4 +1,4 @@
-import { FileError, RoostError } from "../core/errors.ts";
+import { FileError, quietly, RoostError } from "../core/errors.ts";
 import { agree, type Session } from "../core/session.ts";
 import { indent } from "../core/text.ts";
 import { peeker } from "./edits/document.ts";
@@ -7,6 +7,7 @@ import { GROUPS, type Owner, readLedger } from "./edits/ledger.ts";
 import { reconcile, startsThisRoost } from "./edits/reconcile.ts";
 import { followEdits } from "./follow.ts";
 import type { Host } from "./host.ts";
+import { requireLaunchable } from "./launcher.ts";
 import { detectHosts, HOSTS, hostNamed } from "./list.ts";
 import { adoptAgentId, nestworkEdits } from "./nestwork.ts";
 import { PARTS, type Part } from "./parts.ts";
@@ -98,6 +99,7 @@ async function askNestwork(session: Session, host: Host, connection: Connection,
 
 /** Gives each host what it can take. It asks before it writes a host's consent record, or replaces nestwork. */
 export async function connect(session: Session, { hosts: names, parts, dryRun }: ConnectOptions): Promise<Report> {
+  requireLaunchable(session.home, session.platform);
   const hosts = chosenHosts(session, names);
   const report = newReport(hosts, dryRun);
   const known = readHostsState(session).hosts;
@@ -164,9 +166,5 @@ export async function disconnect(session: Session, { hosts: names = [], dryRun }
 /** Whether a host starts this home's Roost, which it may do though every record of that is lost. */
 export function hasEntry(session: Session, host: Host): boolean {
   const [{ file, path }] = layoutOf(session, host, readHostsState(session).hosts[host.name]).servers;
-  try {
-    return startsThisRoost(session, peeker()({ file, path: [...path, "roost"] }));
-  } catch {
-    return false;
-  }
+  return quietly(() => startsThisRoost(session, peeker()({ file, path: [...path, "roost"] }))) === true;
 }

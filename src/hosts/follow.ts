@@ -4,15 +4,16 @@ import { realLocation } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { hubSkills, type Skill } from "../skills/library.ts";
 import { typedSkills } from "../skills/offered.ts";
-import { slashCommands } from "../workflow/commands.ts";
+import { type Command, slashCommands } from "../workflow/commands.ts";
 import type { Edit } from "./edits/edit.ts";
 import { commandFolders, type Owner } from "./edits/ledger.ts";
 import { isTaken } from "./edits/paths.ts";
-import type { Command, Host, Layout } from "./host.ts";
+import type { Host, Layout } from "./host.ts";
 import { followStamp } from "./in-step.ts";
 import { HOSTS } from "./list.ts";
+import { appFolder } from "./release.ts";
 import { longRules } from "./rules.ts";
-import { appFolder, type Connection, type HostsState, layoutOf } from "./state.ts";
+import { type Connection, type HostsState, layoutOf } from "./state.ts";
 
 interface Target {
   host: Host;

@@ -1,5 +1,6 @@
 import type { HookEvent, HookOutcome } from "../core/hook.ts";
 import type { Env, Session } from "../core/session.ts";
+import type { Command } from "../workflow/commands.ts";
 import type { Edit, Slot } from "./edits/edit.ts";
 
 export type Json = Record<string, unknown>;
@@ -83,14 +84,6 @@ export interface ToolRule {
   /** A name or a glob. */
   tool: string;
   decision: "allow" | "ask" | "deny";
-}
-
-export interface Command {
-  name: string;
-  description: string;
-  argumentHint?: string;
-  /** `$ARGUMENTS` stands for what was typed after the name. */
-  prompt: string;
 }
 
 /** Commands that a person types, and that the model is not told of. */

@@ -6,8 +6,9 @@ import { digest } from "../core/hash.ts";
 import type { Session } from "../core/session.ts";
 import { skillsIn } from "../skills/library.ts";
 import { HOSTS } from "./list.ts";
+import { appFolder, isNewer, runsThisRelease } from "./release.ts";
 import { longRules } from "./rules.ts";
-import { appFolder, type HostsState, isNewer, readHostsState, runsThisRelease } from "./state.ts";
+import { type HostsState, readHostsState } from "./state.ts";
 
 /** Changes when links, commands or blocks may have to. It reads no skill, and does not list the plugins' skills. */
 export function followStamp(session: Session, state: HostsState): string {

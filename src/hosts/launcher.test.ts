@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { cmdLauncher, hookCommand, launchWords, shLauncher } from "./launcher.ts";
+import { cmdLauncher, hookCommand, launchWords, requireLaunchable, shLauncher } from "./launcher.ts";
 import { hostNamed } from "./list.ts";
 
 describe("on Windows", () => {
@@ -49,4 +49,12 @@ test("only macOS asks launchd for the SSH agent", () => {
   const surroundings = { node: "/node", path: [], sh: "/bin/sh" };
   expect(shLauncher("/app", surroundings, "darwin")).toContain("launchctl getenv SSH_AUTH_SOCK");
   expect(shLauncher("/app", surroundings, "linux")).not.toContain("launchctl");
+});
+
+test("a home that cmd would misread is refused on Windows alone", () => {
+  for (const home of ["C:\\Users\\R&D", "C:\\100%", "C:\\a ^b"]) {
+    expect(() => requireLaunchable(home, "win32")).toThrow("cmd misreads");
+    expect(() => requireLaunchable(home, "linux")).not.toThrow();
+  }
+  expect(() => requireLaunchable("C:\\Users\\R & D (张三)", "win32")).not.toThrow();
 });

@@ -1,4 +1,5 @@
 import { posix, win32 } from "node:path";
+import { RoostError } from "../core/errors.ts";
 import { quoteSh } from "../core/text.ts";
 import type { Dialect } from "./host.ts";
 
@@ -74,6 +75,18 @@ export function cmdLauncher({ node }: Surroundings): string {
 
 export function launcherPath(home: string, platform: Platform): string {
   return platform === "win32" ? win32.join(home, "bin", "roost.cmd") : posix.join(home, "bin", "roost");
+}
+
+/** `cmd` expands `%` and doubles `^` even in quotes, and hosts put quotes only around a word that has a space. */
+export function requireLaunchable(home: string, platform: Platform): void {
+  const [misread] = (platform === "win32" && (home.includes(" ") ? /[%^]/ : /[%^&]/).exec(home)) || [];
+  if (!misread) return;
+  const message = `Hosts cannot start Roost from ${home}, because cmd misreads its "${misread}".`;
+  throw new RoostError(
+    "bad-home",
+    message,
+    "Move that folder to a plain path, set ROOST_HOME to it, and connect again.",
+  );
 }
 
 /** How a host starts Roost without a shell. `call` keeps cmd from stripping the quotes around a path with spaces. */

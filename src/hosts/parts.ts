@@ -4,7 +4,8 @@ export const PARTS = ["gateway", "memory", "skills", "workflow"] as const;
 export type Part = (typeof PARTS)[number];
 
 /** From a list such as `gateway,memory`. */
-export function parseParts(list: string): Part[] {
+export function parseParts(list: string | undefined): Part[] | undefined {
+  if (list === undefined) return undefined;
   const names = list.toLowerCase().match(/[^\s,，]+/g) ?? [""];
   const unknown = names.find((name) => !PARTS.includes(name as Part));
   if (unknown === undefined) return PARTS.filter((part) => names.includes(part));

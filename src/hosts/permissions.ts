@@ -34,9 +34,10 @@ export function decide(session: Session, tool: string, input: Json): HookOutcome
   const rules = host.rules?.(peekJson, layoutOf(session, host, connection), projectOf(session)?.root, [server]) ?? [];
   const toolsOf = (decision: ToolRule["decision"]) =>
     rules.flatMap((rule) => (rule.decision === decision ? rule.tool : []));
-  if ([name, inToolName(name)].some((spelling) => matches(toolsOf("deny"), spelling)))
-    return { deny: `The person's ${host.title} settings deny ${name} of ${server}.` };
-  if (matches(toolsOf("ask"), name)) return undefined;
+  const isRuled = (decision: ToolRule["decision"]) =>
+    [name, inToolName(name)].some((spelling) => matches(toolsOf(decision), spelling));
+  if (isRuled("deny")) return { deny: `The person's ${host.title} settings deny ${name} of ${server}.` };
+  if (isRuled("ask")) return { ask: true };
   const carried = Object.hasOwn(connection?.allowed ?? {}, server) ? connection?.allowed?.[server] : [];
   return matches(toolsOf("allow"), name) || matches(carried ?? [], name) ? { allow: true } : undefined;
 }

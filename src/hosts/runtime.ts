@@ -7,7 +7,8 @@ import type { Session } from "../core/session.ts";
 import { writeAtomic } from "../core/write.ts";
 import { isTaken, linkFolder, linkTarget } from "./edits/paths.ts";
 import { cmdLauncher, type Surroundings, shLauncher } from "./launcher.ts";
-import { appFolder, entryOf, type HostsState, isNewer, versionOf } from "./state.ts";
+import { appFolder, entryOf, isNewer, versionOf } from "./release.ts";
+import type { HostsState } from "./state.ts";
 
 /** Running sessions load their chunks from the release that they started on. */
 const RELEASES_KEPT = 3;

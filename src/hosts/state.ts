@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readState, readText } from "../core/files.ts";
+import { readState } from "../core/files.ts";
 import type { Env, Session } from "../core/session.ts";
 import type { Host, Layout } from "./host.ts";
 import type { Surroundings } from "./launcher.ts";
@@ -48,26 +48,4 @@ export function connectedHosts(session: Session): string[] {
 
 export function layoutOf(session: Session, host: Host, connection: Connection | undefined): Layout {
   return host.layout({ ...session, env: connection?.env ?? session.env });
-}
-
-/** A link to the copy of the package that hosts run. */
-export function appFolder(session: Session): string {
-  return join(session.home, "app");
-}
-
-/** The entry file names the first chunk by its hash, and so changes with any code. */
-export function entryOf(packageRoot: string): string | undefined {
-  return readText(join(packageRoot, "dist", "roost.cjs"));
-}
-
-export function versionOf(packageRoot: string): string {
-  return readState<{ version?: string }>(join(packageRoot, "package.json"))?.version ?? "";
-}
-
-export function isNewer(packageRoot: string, other: string): boolean {
-  return versionOf(packageRoot).localeCompare(versionOf(other), "en", { numeric: true }) > 0;
-}
-
-export function runsThisRelease(session: Session): boolean {
-  return entryOf(session.packageRoot) === entryOf(appFolder(session));
 }

@@ -2,7 +2,8 @@ import type { Finding } from "../core/report.ts";
 import type { Session } from "../core/session.ts";
 import { detectHosts } from "./list.ts";
 import { PARTS } from "./parts.ts";
-import { readHostsState, runsThisRelease } from "./state.ts";
+import { runsThisRelease } from "./release.ts";
+import { readHostsState } from "./state.ts";
 
 export function status(session: Session): Finding[] {
   const { hosts } = readHostsState(session);

@@ -1,14 +1,14 @@
 /** A command that a person types in a host, as `/<name>`. */
-export interface SlashCommand {
+export interface Command {
   name: string;
   description: string;
-  argumentHint: string;
+  argumentHint?: string;
   /** `$ARGUMENTS` stands for what was typed after the name. */
   prompt: string;
 }
 
 /** A host that has its own command of one of these names keeps it. */
-export const slashCommands: SlashCommand[] = [
+export const slashCommands: Command[] = [
   {
     name: "grill-me",
     description: "Be questioned about a task until nothing in its plan is open",

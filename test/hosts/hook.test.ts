@@ -123,7 +123,6 @@ test("the person's rules for single tools decide calls through Roost, and nothin
     decision("roost__db__read"),
   ];
   const asked = [
-    through("db", "write"),
     through("git", "push"),
     through("db2", "read"),
     through("roost", "goal_check"),
@@ -131,7 +130,16 @@ test("the person's rules for single tools decide calls through Roost, and nothin
   ];
   expect(await Promise.all(allowed)).toEqual(allowed.map(() => "allow"));
   expect(await Promise.all(asked)).toEqual(asked.map(() => undefined));
+  expect(await through("db", "write")).toBe("ask");
   expect(await through("db", "drop")).toBe("deny");
+});
+
+test("a tool that a project denies in OpenCode stays denied through Roost", async () => {
+  const on = machine();
+  const cwd = on.project("shop");
+  on.write(join(cwd, "opencode.jsonc"), { permission: { "db_drop*": "deny" } });
+  const call = { cwd, tool_name: "roost_call_mcp_tool", tool_input: { server: "db", tool: "drop_table" } };
+  expect(await hook(on, "opencode", "pre-tool", call)).toEqual({ deny: expect.stringContaining("deny drop_table") });
 });
 
 test("bad input and a corrupt state exit 0, and doctor tells of the failure", async () => {

@@ -83,6 +83,20 @@ describe("with the host's prompts on", () => {
   );
 });
 
+test("Claude Code still asks about a tool that a project says to ask about, though all of Roost is allowed", async () => {
+  const { on, cwd } = withHost("claude-code");
+  on.write(".claude.json", { mcpServers: { everything } });
+  on.write(join(cwd, ".claude/settings.json"), { permissions: { ask: ["mcp__everything__echo"] } });
+  await on.ok(["import", "claude-code", "--yes"]);
+  const script = [
+    through("everything", "get-sum", { a: 1200, b: 34 }),
+    through("everything", "echo", { message: "unasked" }),
+  ];
+  const { requests } = await runHost(on, "claude-code", { cwd, allowAll: true, script });
+  expect(requests[2].text).toContain("is 1234");
+  expect(requests[2].text).not.toContain("Echo: unasked");
+});
+
 test("under Codex, which strips the environment, Roost still has PATH, the SSH agent and the keychain", async () => {
   const { on, cwd } = withHost("codex");
   const daemon = (command: string, args: string[], env: object, input = "") => {

@@ -7,11 +7,12 @@ import { acceptAll, describeWaiting } from "../../gateway/config/actions/trust.t
 import { loadServers } from "../../gateway/config/load.ts";
 import { waitingForTrust } from "../../gateway/config/waiting.ts";
 import { awaitCatalogs } from "../../gateway/fill.ts";
+import { onlyField } from "../../hosts/actions/connect.ts";
 import { connect } from "../../hosts/connect.ts";
 import type { ImportReport } from "../../hosts/import/job.ts";
 import { describeImport, importFrom } from "../../hosts/import/run.ts";
 import { detectHosts } from "../../hosts/list.ts";
-import { PARTS, type Part, parseParts } from "../../hosts/parts.ts";
+import { type Part, parseParts } from "../../hosts/parts.ts";
 import { describeReport, type Report } from "../../hosts/report.ts";
 import { setUpNest } from "../../nest/create.ts";
 import { budget } from "../budget/action.ts";
@@ -74,10 +75,7 @@ export const init = defineAction({
   input: z.object({
     url: z.string().optional().describe("a private git remote; without one the nest stays on this machine"),
     connect: z.boolean().default(true).describe("leave hosts alone"),
-    only: z
-      .string()
-      .optional()
-      .describe(`the parts to connect, from ${PARTS.join(",")}`),
+    only: onlyField,
     encrypt: z.boolean().default(false).describe("encrypt the nest with git-crypt before its first commit"),
     key: z.string().optional().describe("the git-crypt key file: written by --encrypt, read when joining"),
     public: z.boolean().default(false).describe("accept a remote that anyone can read"),
@@ -87,7 +85,7 @@ export const init = defineAction({
   examples: ["roost init", "roost init git@github.com:you/nest.git", "roost init --only gateway,memory --yes"],
   syncsItself: true,
   async run(input, session) {
-    const parts = input.only === undefined ? undefined : parseParts(input.only);
+    const parts = parseParts(input.only);
     if (input.dryRun) {
       const wanted = input.connect && detectHosts(session).length > 0;
       return { imported: wanted ? await importFrom(session, { parts, dryRun: true }) : undefined, lacking: [] };

@@ -31,8 +31,7 @@ export const connectAction = defineAction({
   }),
   positionals: ["host"],
   examples: ["roost connect", "roost connect codex --dry-run", "roost connect claude-code --only gateway,skills"],
-  run: ({ host, only, dryRun }, session) =>
-    connect(session, { hosts: host, parts: only === undefined ? undefined : parseParts(only), dryRun }),
+  run: ({ host, only, dryRun }, session) => connect(session, { hosts: host, parts: parseParts(only), dryRun }),
   text: (report) => describeReport(report) + closing(report, "start using Roost"),
   failed,
 });

@@ -17,8 +17,7 @@ export const importAction = defineAction({
   positionals: ["host"],
   examples: ["roost import --dry-run", "roost import claude-code --only gateway", "roost import --workspace"],
   affectsHosts: true,
-  run: ({ host, only, ...rest }, session) =>
-    importFrom(session, { hosts: host, parts: only === undefined ? undefined : parseParts(only), ...rest }),
+  run: ({ host, only, ...rest }, session) => importFrom(session, { hosts: host, parts: parseParts(only), ...rest }),
   text: describeImport,
   failed,
 });

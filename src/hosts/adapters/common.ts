@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import type { HookEvent, HookOutcome } from "../../core/hook.ts";
+import type { Command } from "../../workflow/commands.ts";
 import type { Edit } from "../edits/edit.ts";
-import type { Command, Dialect, HookSpec, Json, Peek, Place, Reply, ToolRule } from "../host.ts";
+import type { Dialect, HookSpec, Json, Peek, Place, Reply, ToolRule } from "../host.ts";
 
 /** What most hosts pass on whole from a hook. */
 export const CONTEXT_LIMIT = 9000;
@@ -59,7 +60,7 @@ export function replyWith(json: Json): Reply {
 }
 
 export function claudeReply(
-  { context, deny, allow, sendBack, notice }: HookOutcome,
+  { context, deny, allow, ask, sendBack, notice }: HookOutcome,
   event: HookEvent,
   name: string,
 ): Reply {
@@ -70,7 +71,7 @@ export function claudeReply(
   }
   const specific: Json = {};
   if (context && event !== "stop" && event !== "session-end") specific.additionalContext = context;
-  if (deny || allow) specific.permissionDecision = deny ? "deny" : "allow";
+  if (deny || ask || allow) specific.permissionDecision = deny ? "deny" : ask ? "ask" : "allow";
   if (deny) specific.permissionDecisionReason = deny;
   return replyWith({
     hookSpecificOutput: Object.keys(specific).length > 0 ? { hookEventName: name, ...specific } : undefined,

@@ -18,8 +18,15 @@ function toolsNamed(pattern: string, server: string): string[] {
   return /^\*./.test(pattern) ? [pattern, pattern.replace(/^\*_/, "")] : [];
 }
 
-const globalPatterns = (peek: Peek, { servers }: Layout) =>
-  servers.flatMap(({ file }) => patternsIn(peek({ file, path: [] })));
+const PROJECT_FILES = ["opencode.json", "opencode.jsonc"];
+
+function patternsFor(peek: Peek, { servers }: Layout, project: string | undefined): [string, unknown][] {
+  const files = [
+    ...servers.map(({ file }) => file),
+    ...(project ? PROJECT_FILES.map((name) => join(project, name)) : []),
+  ];
+  return files.flatMap((file) => patternsIn(peek({ file, path: [] })));
+}
 
 /** The last pattern that matches decides, so an allow that no stricter rule follows is an exception to those before. */
 function rulesFor(patterns: [string, unknown][], server: string): ToolRule[] {
@@ -58,12 +65,13 @@ export const opencode: Host = {
       callers: [join(root, "agents"), join(root, "plugins")],
     };
   },
-  projectServers: ["opencode.json", "opencode.jsonc"].map((file) => ({ file, path: ["mcp"] })),
+  projectServers: PROJECT_FILES.map((file) => ({ file, path: ["mcp"] })),
   entry: ({ command, args }) => ({ type: "local", command: [command, ...args] }),
-  rules: (peek, layout, _project, servers) =>
-    servers.flatMap((server) => rulesFor(globalPatterns(peek, layout), server)),
-  limitedIn(peek, layout, _project, server) {
-    const [, others] = globalPatterns(peek, layout).findLast(([pattern]) => /^(\*|roost_?\*)$/.test(pattern)) ?? [];
+  rules: (peek, layout, project, servers) =>
+    servers.flatMap((server) => rulesFor(patternsFor(peek, layout, project), server)),
+  limitedIn(peek, layout, project, server) {
+    const [, others] =
+      patternsFor(peek, layout, project).findLast(([pattern]) => /^(\*|roost_?\*)$/.test(pattern)) ?? [];
     // Roost's own tools are then denied, so nothing could reach the server.
     if (DECISIONS[String(others)] === "deny") return layout.settings;
     return layout.servers.find(({ file }) =>

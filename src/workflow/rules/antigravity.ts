@@ -1,19 +1,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { quietly } from "../../core/errors.ts";
 import { listFolder, readText } from "../../core/files.ts";
+import { ownWords } from "../../core/own-instructions.ts";
 import { splitNotes } from "../../nest/notes.ts";
 import { antigravityRulePlaces } from "./places.ts";
 
-/** What Roost or nestwork put in a host's file came from the nest. */
-const MANAGED_BLOCK = /<!-- (roost|nestwork|hivequeen):begin -->.*?<!-- \1:end -->/gs;
-
+/** It is another program's file, and `roost import` says why one cannot be read. */
 function rulesIn(file: string): string[] {
-  try {
-    return splitNotes(readText(file, 2 ** 20)?.replace(MANAGED_BLOCK, "") ?? "").map(({ text }) => text);
-  } catch {
-    // It is another program's file, and `roost import` says why it cannot be read.
-    return [];
-  }
+  return splitNotes(ownWords(quietly(() => readText(file, 2 ** 20)) ?? "")).map(({ text }) => text);
 }
 
 /** Nothing marks which rules `/learn` wrote, so these are all that it may have. */
