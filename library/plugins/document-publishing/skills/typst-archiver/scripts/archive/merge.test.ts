@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { applyEdits } from "../../../../../../../src/skills/edits.ts";
 import { merge } from "./merge.ts";
-import { asides, paragraphsOf } from "./paragraphs.ts";
+import { asides, markupOf, paragraphsOf } from "./paragraphs.ts";
 import { scanSource } from "./source.ts";
 
 const inlines = (text: string) =>
@@ -61,6 +61,16 @@ test.each([
   ],
 ])("an edit %s", (_, source, sent, edited, expected) => {
   expect(merged(source, [sent], [edited])).toEqual({ text: expected, byHand: 0 });
+});
+
+test("words that would open a list or heading inside an item or a footnote stay words", () => {
+  const para = (text: string) => [{ t: "Para", c: inlines(text) }];
+  const blocks = [
+    { t: "BulletList", c: [para("= sum"), para("2024. A year - ours")] },
+    { t: "Para", c: [{ t: "Note", c: para("- Ada") }] },
+  ];
+  const markup = paragraphsOf(blocks).map(({ tokens }) => markupOf(tokens));
+  expect(markup).toEqual(["- \\= sum", "- 2024\\. A year - ours", "#footnote[\\- Ada]"]);
 });
 
 test("removing a paragraph that the author has added to is left to the agent", () => {

@@ -120,6 +120,8 @@ export function markupOf(all: WordToken[], from = 0, to = all.length): string | 
       /^\w+ \w+$/.test(`${previous?.key ?? ""} ${next?.key ?? ""}`)
     );
   };
+  // A list item and the brackets of a call each start afresh, as a paragraph does.
+  const isFirst = (at: number) => at === 0 || /^<([-+]|note|#.*\[)>$/.test(all[at - 1]?.key ?? "");
   if (tokens.some((token, at) => token.markup === undefined || splitsWord(token, at))) return undefined;
   return joined(tokens, ({ key, markup = "" }, offset) => {
     const [previous, next] = [all[from + offset - 1], all[from + offset + 1]];
@@ -128,8 +130,8 @@ export function markupOf(all: WordToken[], from = 0, to = all.length): string | 
     if (markup === "];")
       return /^[(;]$/.test(touching) || (touching === "." && all[from + offset + 2]?.spaced === false) ? markup : "]";
     const opensBlock = /^[-+=/]$/.test(key)
-      ? !previous
-      : key === "." && from + offset === 1 && /^\d+$/.test(previous?.key ?? "");
+      ? isFirst(from + offset)
+      : key === "." && isFirst(from + offset - 1) && /^\d+$/.test(previous?.key ?? "");
     const doubles = /^[-/]$/.test(key) && (touching === key || previous?.key === key);
     return opensBlock || doubles ? `\\${markup}` : markup;
   });
