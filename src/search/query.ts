@@ -51,11 +51,15 @@ const VALUES: [RegExp, string][] = [
   [/\d ?(\+|\*|plus|times|and|加|乘|和) ?\d/, "number"],
 ];
 
-let filler: Set<string> | undefined;
+const fillerStems = new Map<string, string[]>();
 
+/** A stem begins as its word does, so only a few of the list are stemmed. All would cost a command 2 ms. */
 function isFiller(term: string): boolean {
-  filler ??= new Set([...termsOf(FILLER), ...HAN_FILLER.trim().split(/\s+/)]);
-  return filler.has(term);
+  if (isUnspaced(term)) return HAN_FILLER.has(term);
+  const start = term.slice(0, 2);
+  const stems = fillerStems.get(start) ?? FILLER.filter((word) => word.startsWith(start)).map(termOf);
+  fillerStems.set(start, stems);
+  return stems.includes(term);
 }
 
 /** Its characters and pairs, which match Chinese, and the longest known words in it, which are translated. */

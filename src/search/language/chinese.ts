@@ -1,8 +1,12 @@
 /** Characters and words that are grammar or courtesy, and say nothing of the subject. */
-export const HAN_FILLER = `
+export const HAN_FILLER = new Set(
+  `
 的 了 吗 呢 吧 啊 呀 我 你 您 他 她 它 们 这 那 是 在 和 与 或 把 被 给 请 帮 想 要 能 也 都 就 还 有 个 些 一 么 下 里 到 对 为
 一下 一个 一些 这个 那个 这些 那些 我们 你们 他们 帮我 帮忙 请问 麻烦 谢谢 可以 能否 能不能 需要 想要 希望 如何 怎么 怎样 怎么样
-什么 哪些 是否 有没有 进行 以及 并且 然后 现在 目前 相关 关于 包括 一份 知道 了解 告诉 提供 使用 通过 根据 已经 正在`;
+什么 哪些 是否 有没有 进行 以及 并且 然后 现在 目前 相关 关于 包括 一份 知道 了解 告诉 提供 使用 通过 根据 已经 正在`.match(
+    /\S+/g,
+  ),
+);
 
 /** Pairs of a traditional character and its simplified form, so that either script finds the other. */
 const PAIRS = `

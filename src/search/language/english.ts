@@ -1,16 +1,18 @@
-const setOf = (words: string) => new Set(words.trim().split(/\s+/));
+const listOf = (words: string) => words.trim().split(/\s+/);
 
 /** Grammar, which says nothing of the subject. It is neither indexed nor searched for. */
-export const STOP_WORDS = setOf(`
+export const STOP_WORDS = new Set(
+  listOf(`
 a about also am an and any are aren as at be because been being but by can could couldn d did didn do does doesn doing
 don during each etc for from had hadn has hasn have haven having he her here hers herself him himself his how i if in
 into is isn it its itself just ll m may me might mine must my myself of on or our ours ourselves please re s shall she
 should shouldn so some such t than that the their theirs them themselves then there these they this those to too us ve
 very was wasn we were weren what when where whether which while who whom whose why will with would wouldn you your yours
-yourself`);
+yourself`),
+);
 
 /** Words that requests on any subject use. A small library cannot tell from its own counts how little they say. */
-export const FILLER = `
+export const FILLER = listOf(`
 able above accurate across actually additional after again against ah all allow along already always among amazing
 another anyone anything anyway appreciate appropriate around ask aspect assist assistance available away awesome based
 basic before below best better between both bring certain choose come complete comprehensive consider cool correct
@@ -25,7 +27,7 @@ potential prefer preferably pretty proper provide put quick quickly quite rather
 relevant require right same say see seem several show simple simply since someone something sometimes soon sort specific
 specifically still stuff suitable sure take tell thank thanks thing think though thorough through throughout together
 tool totally toward try two type under understand until upon use used useful using usually various via want way well
-whatever whole wish within without wonder wondering wow yeah yes yet`;
+whatever whole wish within without wonder wondering wow yeah yes yet`);
 
 /** Forms that no stemmer can reach: each line starts with the plain one. */
 const IRREGULAR = `
