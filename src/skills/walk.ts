@@ -5,14 +5,14 @@ import { listFolder } from "../core/files.ts";
 /** What tools leave in a folder, and nobody means to keep. */
 export const LITTER = new Set([".git", "node_modules", "__pycache__", ".venv", ".DS_Store"]);
 
-/** The files below a folder, relative to it with `/`, in order. Links are left out. */
-export function filesBelow(folder: string, prefix = ""): string[] {
+/** The files below a folder, relative to it with `/`, in order. Or else the links, which are never followed. */
+export function filesBelow(folder: string, is: "isFile" | "isSymbolicLink" = "isFile", prefix = ""): string[] {
   return listFolder(folder)
     .filter((entry) => !LITTER.has(entry.name))
     .sort((a, b) => (a.name < b.name ? -1 : 1))
     .flatMap((entry) => {
-      if (entry.isDirectory()) return filesBelow(join(folder, entry.name), `${prefix}${entry.name}/`);
-      return entry.isFile() ? [prefix + entry.name] : [];
+      if (entry.isDirectory()) return filesBelow(join(folder, entry.name), is, `${prefix}${entry.name}/`);
+      return entry[is]() ? [prefix + entry.name] : [];
     });
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { typedSkills } from "../../src/skills/offered.ts";
@@ -127,4 +127,14 @@ test("a damaged log of use does not stop a proposal", async () => {
   laptop.write(".roost/skill-use.log", Buffer.from("cod\n\xff\xfe\ncod\n", "latin1"));
   const { proposal } = await laptop.json(["skill", "organize", "--hub", "1", "--dry-run"]);
   expect(proposal.hub).toMatchObject([{ name: "cod" }]);
+});
+
+test("a move that would break a link between two skills is refused", async () => {
+  const laptop = machine();
+  const nest = inNest(laptop, { ...skillsNamed("skills", "ant", "bee", "cod"), "skills/bee/lib/a.txt": "a" });
+  symlinkSync(join(nest, "skills/bee/lib"), join(nest, "skills/ant/lib"), "junction");
+  const { code, stderr } = await laptop.roost(["skill", "move", "bee", "kit"]);
+  expect([code, laptop.read(".roost/nest/skills/ant/lib/a.txt")]).toEqual([1, "a"]);
+  expect(stderr).toContain("would lead nowhere: skills/ant/lib");
+  await laptop.ok(["skill", "move", "cod", "kit"]);
 });

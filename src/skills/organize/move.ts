@@ -1,5 +1,5 @@
-import { existsSync, lstatSync, readFileSync, statSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { existsSync, lstatSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { RoostError } from "../../core/errors.ts";
 import { slashed } from "../../core/files.ts";
@@ -10,6 +10,7 @@ import { readRecord, type SourceRecord } from "../install/record.ts";
 import { installedFolders } from "../install/stage.ts";
 import { below, RECORD_FILE } from "../install/tree.ts";
 import type { Skill } from "../library.ts";
+import { firstOf } from "../names.ts";
 import { DOCUMENT, nestSpelling, type Relocation, rewriteFile } from "../paths/rewrite.ts";
 import { pathFinder } from "../paths/spellings.ts";
 import { ensureManifest, pluginFolder } from "../plugin-folder.ts";
@@ -120,6 +121,18 @@ function keepBooks(session: Session, change: Change, targets: Map<Skill, string>
   }
 }
 
+/** A link never syncs, so mending it would only put off its failure to the next machine. */
+function refuseBrokenLinks(nest: string, place: (path: string) => string): void {
+  const broken = filesBelow(nest, "isSymbolicLink").filter((path) => {
+    const link = join(nest, path);
+    const targetFrom = (at: string) => resolve(dirname(at), readlinkSync(link));
+    return existsSync(link) && place(targetFrom(link)) !== targetFrom(place(link));
+  });
+  if (broken.length === 0) return;
+  const message = `These links would lead nowhere: ${firstOf(broken)}. Nothing was moved.`;
+  throw new RoostError("linked-skill", message, "Put a copy in the place of each, or move both ends together.");
+}
+
 /** Code that climbs out of its skill in steps, such as `join(dir, "..", "other")`, is beyond a textual rewrite. */
 function climbsTo(text: string, isApart: (name: string) => boolean): number[] {
   return text.split("\n").flatMap((line, at) => {
@@ -154,6 +167,7 @@ export async function planMoves(
     const holder = holderOf(path);
     return holder ? join(holder.to, relative(holder.from, path)) : path;
   };
+  refuseBrokenLinks(nest, place);
   const byName = installedFolders(own);
   const byPlugin = new Map(own.map((skill) => [`${skill.plugin}/${skill.name}`, skill.folder]));
   const arrivals = new Set(targets.values());

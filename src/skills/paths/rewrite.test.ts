@@ -39,6 +39,7 @@ describe("every spelling of a skill's path", () => {
     "~/.gemini/config/skills/x/a.py",
     String.raw`~\.gemini\config\skills\x\a.py`,
     "$HOME/.gemini/config/skills/x/a.py",
+    "$(HOME)/.gemini/config/skills/x/a.py",
     "${HOME}/.config/opencode/skills/x/a.py",
     String.raw`%USERPROFILE%\.codex\skills\x\a.py`,
     String.raw`$env:USERPROFILE\.codex\skills\x\a.py`,
