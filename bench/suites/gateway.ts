@@ -156,13 +156,16 @@ async function withTenServers(bench: Bench): Promise<void> {
 
     const echo = { message: "hello" };
     const { command, args } = servers.everything as StdioEntry;
-    const relay = await direct(machine, { command, args: [join(REPO, "bench/bare-relay.js"), ...args], env: {} });
-    clients.push(relay);
-    const [plain = 0, through = 0, byHub = 0, byRelay = 0] = await interleaved(20, 100, [
+    const relayBy = (way: string) =>
+      direct(machine, { command, args: [join(REPO, "bench/bare-relay.js"), way, ...args], env: {} });
+    const [relay, pipe] = [await relayBy("sdk"), await relayBy("json")];
+    clients.push(relay, pipe);
+    const [plain = 0, through = 0, byHub = 0, byRelay = 0, byPipe = 0] = await interleaved(20, 100, [
       () => callText(clients[0] as Client, "echo", echo),
       () => callText(roost, "call_mcp_tool", { server: "everything", tool: "echo", arguments: echo }),
       () => callText(hub.client, "everything__echo", echo),
       () => callText(relay, "echo", echo),
+      () => callText(pipe, "echo", echo),
     ]);
     const baseline = { name: "direct", value: plain };
     bench.report({
@@ -174,6 +177,7 @@ async function withTenServers(bench: Bench): Promise<void> {
     });
     bench.report({ name: "echo call, mcp-hub", value: byHub, unit: "ms", baseline });
     bench.report({ name: "echo call, a bare relay on the SDK", value: byRelay, unit: "ms", baseline });
+    bench.report({ name: "echo call, a relay of bare JSON", value: byPipe, unit: "ms", baseline });
 
     await callText(roost, "call_mcp_tool", { server: "filesystem", tool: "list_allowed_directories" });
     await callText(roost, "call_mcp_tool", { server: "memory", tool: "read_graph" });
