@@ -82,3 +82,16 @@ describe.skipIf(process.platform === "win32")("no process is left", () => {
     await expect.poll(left).toEqual([]);
   });
 });
+
+test("a subscription to a resource is renewed when its server starts again", async () => {
+  const pc = gateway();
+  pc.configure({ s: pc.fixture("s", ...pc.serving("s", { resources: [{ name: "a", uri: "fx://a" }] })) });
+  const client = await pc.mcp();
+  let updates = 0;
+  client.setNotificationHandler("notifications/resources/updated", () => void updates++);
+  await client.subscribeResource({ uri: "fx://a" });
+  await expect.poll(() => updates).toBe(1);
+  await call(client, "s", "crash");
+  await call(client, "s", "count");
+  await expect.poll(() => updates).toBe(2);
+});

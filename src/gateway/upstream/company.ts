@@ -46,6 +46,8 @@ export class Company {
   /** Those that have made calls to the present run of it. */
   readonly users = new Set<Downstream>();
   readonly visits: Visit[] = [];
+  /** Who has subscribed to each resource. */
+  readonly followers = new Map<string, Set<Downstream>>();
   readonly #note: (habit: keyof Habits) => void;
   readonly #folder: string | undefined;
   /** By the entry's `shared`. */

@@ -10,10 +10,8 @@ import {
   type RequestOptions,
   SdkError,
   SdkErrorCode,
-  type StandardSchemaV1,
   type Tool,
 } from "@modelcontextprotocol/client";
-import { isObject } from "../../core/config-file.ts";
 import { explain, RoostError } from "../../core/errors.ts";
 import { stampOf } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
@@ -26,6 +24,7 @@ import { variablesOf } from "../config/variables.ts";
 import type { Downstream, InputRequest } from "../downstream.ts";
 import type { ServerLog } from "../log.ts";
 import { redactData } from "../redact.ts";
+import { ANY_RESULT } from "./any-result.ts";
 import type { Company } from "./company.ts";
 import { connect } from "./connect.ts";
 import { diagnose, startTimeout } from "./diagnose.ts";
@@ -40,22 +39,6 @@ const CHANGED_LISTS: Record<string, (keyof Lists)[]> = {
 
 /** A server that announces changes without pause is listed again no more often than this. */
 const RELIST_MS = 50;
-
-/** A result is the host's to judge, as on a direct connection. Roost relies only on its content being a list. */
-const ANY_RESULT: StandardSchemaV1<unknown, CallToolResult> = {
-  "~standard": {
-    version: 1,
-    vendor: "roost",
-    validate(result) {
-      // Go writes an empty list as null.
-      const content = (result as Partial<CallToolResult>).content ?? [];
-      const isPart = (part: unknown) => isObject(part) && (part.type !== "resource" || isObject(part.resource));
-      return Array.isArray(content) && content.every(isPart)
-        ? { value: { ...(result as object), content } }
-        : { issues: [{ message: "content is not a list of text, images and resources" }] };
-    },
-  },
-};
 
 /** The launch as it is written. A URL is cut down to its host, since any other part of it may be a key. */
 function summaryOf(launch: Launch): string {
@@ -86,7 +69,7 @@ export class Link {
   readonly #owner: Owner;
   readonly #opening = new AbortController();
   readonly #stale = new Set<keyof Lists>();
-  readonly #followed = new Map<string, { clients: Set<Downstream>; subscription?: McpSubscription }>();
+  readonly #followed = new Map<string, McpSubscription>();
   #launch: Launch;
   /** Of the store when its variables were last read. Unset if it has none. */
   #secretsStamp: string | undefined;
@@ -133,21 +116,14 @@ export class Link {
     this.#index();
   }
 
-  /** Starts or stops the server's notices of one resource's updates, in either era. */
-  async follow(uri: string, follower: Downstream, wanted: boolean): Promise<void> {
-    const { client } = this;
-    if (!client.getServerCapabilities()?.resources?.subscribe) return;
-    const followed = this.#followed.get(uri) ?? { clients: new Set() };
-    followed.clients[wanted ? "add" : "delete"](follower);
-    if (!wanted && followed.clients.size > 0) return;
-    if (wanted) this.#followed.set(uri, followed);
-    else this.#followed.delete(uri);
-    if (this.offer.dialect !== "modern") {
-      await (wanted ? client.subscribeResource({ uri }) : client.unsubscribeResource({ uri }));
-      return;
-    }
-    await followed.subscription?.close();
-    if (wanted) followed.subscription = await client.listen({ resourceSubscriptions: [uri] });
+  /** Starts or stops a client's notices of one resource's updates. */
+  async follow(uri: string, client: Downstream, wanted: boolean): Promise<void> {
+    const { followers } = this.#owner.company;
+    const clients = followers.get(uri) ?? new Set();
+    clients[wanted ? "add" : "delete"](client);
+    if (clients.size > 0) followers.set(uri, clients);
+    else followers.delete(uri);
+    if (wanted || clients.size === 0) await this.#tellWanted(uri, wanted);
   }
 
   async close(): Promise<void> {
@@ -156,6 +132,18 @@ export class Link {
       () => this.client.close(),
       () => {},
     );
+  }
+
+  async #tellWanted(uri: string, wanted: boolean): Promise<void> {
+    const { client } = this;
+    if (!client.getServerCapabilities()?.resources?.subscribe) return;
+    if (this.offer.dialect !== "modern") {
+      await (wanted ? client.subscribeResource({ uri }) : client.unsubscribeResource({ uri }));
+      return;
+    }
+    await this.#followed.get(uri)?.close();
+    if (wanted) this.#followed.set(uri, await client.listen({ resourceSubscriptions: [uri] }));
+    else this.#followed.delete(uri);
   }
 
   #stampStore(): string {
@@ -209,6 +197,8 @@ export class Link {
       `${this.offer.tools.length} tools, protocol ${spoken}, ${Math.round(performance.now() - began)} ms`,
     );
     this.#index();
+    // A host is never told that a subscription ended with an earlier run.
+    for (const uri of this.#owner.company.followers.keys()) this.#tellWanted(uri, true).catch(() => {});
   }
 
   /** A server of the new era announces changes only to those who ask. */
@@ -242,7 +232,7 @@ export class Link {
     const logged = method === "notifications/message";
     const passed = logged ? redactData(params, this.witness.redact) : params;
     if (logged) log.write("log", `${passed?.level} ${JSON.stringify(passed?.data)}`);
-    const followers = [...this.#followed].flatMap(([uri, { clients }]) =>
+    const followers = [...company.followers].flatMap(([uri, clients]) =>
       method === "notifications/resources/updated" && String(params?.uri).startsWith(uri) ? [...clients] : [],
     );
     for (const client of new Set([company.sole, ...followers]))

@@ -97,6 +97,8 @@ export class Upstream implements Owner {
   /** `because` is what the client's next call is told, if it had used the server. */
   release(client: Downstream, because: string): void {
     if (!this.company.clients.delete(client)) return;
+    for (const [uri, clients] of this.company.followers)
+      if (clients.delete(client) && clients.size === 0) this.company.followers.delete(uri);
     if (this.company.users.delete(client)) this.#noteLoss(client, because);
     this.settle();
   }

@@ -1,0 +1,18 @@
+import type { CallToolResult, StandardSchemaV1 } from "@modelcontextprotocol/client";
+import { isObject } from "../../core/config-file.ts";
+
+/** A result is the host's to judge, as on a direct connection. Roost relies only on its content being a list. */
+export const ANY_RESULT: StandardSchemaV1<unknown, CallToolResult> = {
+  "~standard": {
+    version: 1,
+    vendor: "roost",
+    validate(result) {
+      // Go writes an empty list as null.
+      const content = (result as Partial<CallToolResult>).content ?? [];
+      const isPart = (part: unknown) => isObject(part) && (part.type !== "resource" || isObject(part.resource));
+      return Array.isArray(content) && content.every(isPart)
+        ? { value: { ...(result as object), content } }
+        : { issues: [{ message: "content is not a list of text, images and resources" }] };
+    },
+  },
+};
