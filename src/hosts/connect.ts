@@ -6,7 +6,7 @@ import type { Edit } from "./edits/edit.ts";
 import { GROUPS, type Owner, readLedger } from "./edits/ledger.ts";
 import { reconcile, startsThisRoost } from "./edits/reconcile.ts";
 import { followEdits } from "./follow.ts";
-import type { Host } from "./host.ts";
+import type { Host, Layout } from "./host.ts";
 import { requireLaunchable } from "./launcher.ts";
 import { detectHosts, HOSTS, hostNamed } from "./list.ts";
 import { adoptAgentId, nestworkEdits } from "./nestwork.ts";
@@ -57,6 +57,11 @@ function refuseSecondFolder(session: Session, host: Host, earlier: Connection | 
   const message = `${host.title} is connected in ${from}, but ${Object.keys(now.env).join(" and ")} now leads to ${to}.`;
   const cure = `One folder is connected at a time. Unset that, or first run: roost disconnect ${host.name}`;
   throw new RoostError("other-folder", message, cure);
+}
+
+function areHooksOff({ hooks }: Host, { settings: file }: Layout): boolean {
+  const { path, value } = hooks?.offSwitch ?? {};
+  return Boolean(file && path && quietly(() => peeker()({ file, path })) === value);
 }
 
 /** The edits that record the person's consent to this host's hooks, and whether the host has them already. */
@@ -127,9 +132,14 @@ export async function connect(session: Session, { hosts: names, parts, dryRun }:
   await changeHosts(session, dryRun, async (state) => {
     addOutcome(report, reconcile(session, consents, { dryRun }));
     for (const { host, connection } of chosen) {
-      const { hooks } = layoutOf(session, host, connection);
+      const layout = layoutOf(session, host, connection);
+      const off = areHooksOff(host, layout);
+      if (off)
+        report.notes.push(
+          `Hooks are switched off in ${layout.settings}, so Roost guards no writes and holds no goals there.`,
+        );
       const refused = !dryRun && (await consentOf(session, host, connection)).missing;
-      state.hosts[host.name] = { ...connection, needsPointer: !hooks || refused || undefined };
+      state.hosts[host.name] = { ...connection, needsPointer: !layout.hooks || off || refused || undefined };
       if (dryRun && host.hooks?.consent && !known[host.name]) {
         report.notes.push(`${host.title} skips hooks until you accept them. Roost asks before it records that.`);
       }

@@ -163,6 +163,8 @@ export interface Dialect {
   /** Exit code 2 is how it is told no, so the command must pass that on. */
   refusesByExit?: boolean;
   install(file: string, hooks: HookSpec[]): Edit[];
+  /** The setting with which the person has switched all hooks off. */
+  offSwitch?: { path: string[]; value: boolean };
   /** Its record that the person accepted these hooks, without which it skips them. */
   consent?(peek: Peek, layout: Layout, hooks: HookSpec[]): Edit[] | Promise<Edit[]>;
   /** Whether another host is running this hook, having read this host's files. */

@@ -299,3 +299,14 @@ test("doctor says whether a host has started Roost, and how to mend a connection
   await on.ok(["connect", "antigravity"]);
   expect(await doctor()).not.toContain("FAULT");
 });
+
+test.each([
+  ["claude-code", ".claude/settings.json", { disableAllHooks: true }, ".claude/rules/roost.md"],
+  ["gemini", ".gemini/settings.json", { hooksConfig: { enabled: false } }, ".gemini/GEMINI.md"],
+  ["codex", ".codex/config.toml", "[features]\nhooks = false\n", ".codex/AGENTS.md"],
+])("%s with its hooks switched off is told where its context is", async (host, file, settings, instructions) => {
+  const on = machine();
+  on.write(file, settings);
+  expect(await on.ok(["connect", host, "--yes"])).toContain("Hooks are switched off");
+  expect(on.read(instructions)).toContain("with ref `context`");
+});

@@ -72,6 +72,7 @@ export const claudeCode: Host = {
       mcp: ["mcp__", "__"],
     },
     canAllow: true,
+    offSwitch: { path: ["disableAllHooks"], value: true },
     shell: "bash",
     install: (file, hooks) => hookItems(file, hooks, hookGroup),
     // Cursor and VS Code run these hooks too, and have their own.

@@ -96,6 +96,7 @@ export const codex: Host = {
     contextLimit: CONTEXT_LIMIT,
     tools: { write: ["apply_patch"], shell: ["Bash"], mcp: ["mcp__", "__"] },
     canAllow: true,
+    offSwitch: { path: ["features", "hooks"], value: false },
     shell: "cmd",
     install(file, hooks) {
       const capped = hooks.map((hook) =>

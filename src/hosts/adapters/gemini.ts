@@ -94,6 +94,7 @@ export const gemini: Host = {
       skill: ["activate_skill"],
       mcp: ["mcp_", "_"],
     },
+    offSwitch: { path: ["hooksConfig", "enabled"], value: false },
     shell: "powershell",
     install: (file, hooks) => hookItems(file, hooks, (hook) => hookGroup(hook, 1000)),
     reply: (outcome, event, name) =>

@@ -48,6 +48,7 @@ export const qwen: Host = {
     contextLimit: CONTEXT_LIMIT,
     tools: { write: ["write_file", "edit"], shell: ["run_shell_command"], skill: ["skill"], mcp: ["mcp__", "__"] },
     canAllow: true,
+    offSwitch: { path: ["disableAllHooks"], value: true },
     shell: "powershell",
     // Every build reads 1,000 and more as milliseconds.
     install: (file, hooks) => hookItems(file, hooks, (hook) => hookGroup(hook, 1000)),

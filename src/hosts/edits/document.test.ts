@@ -27,7 +27,7 @@ const PRINTERS: Record<string, (value: object) => string> = {
       .replace(/^( *)"([a-z_]+)":/gm, "$1$2:")
       .replace(/(?<=[^,{[])\n/g, ", /* note */\n"),
   "a.toml": (value) => toToml(value).replace(/^(?=\[)/gm, "# note\n"),
-  "a.yaml": (value) => `# note\n${toYaml(value, { aliasDuplicateObjects: false, lineWidth: 0 })}`,
+  "a.yaml": (value) => `# note\n${toYaml(value, { version: "1.1", aliasDuplicateObjects: false, lineWidth: 0 })}`,
 };
 
 describe.each(Object.entries(PRINTERS))("%s", (file, print) => {
@@ -79,4 +79,23 @@ test.each([
 
 test("a key of the wrong shape is refused by name", () => {
   expect(() => new Document('{"servers": []}', "a.json").set(["servers", "roost"], {})).toThrow(/servers\.roost/);
+});
+
+test("YAML keeps the spelling of numbers, and is read as Hermes reads it", () => {
+  const text = `channel: 123456789012345678901
+mode: 0755
+more: [1_000, 1.10, 1e3, 12:30, 2026-1-2, "7", yes, ~]
+base: &base
+  enabled: no
+  args: [y, .]
+servers:
+  db:
+    <<: *base
+`;
+  const document = new Document(text, "a.yaml");
+  expect(document.get(["servers", "db"])).toEqual({ enabled: false, args: ["y", "."] });
+  const added = { timeout: 20, args: ["20", "no", "12:30"] };
+  document.set(["servers", "roost"], added);
+  expect(document.text.slice(0, text.length)).toBe(text);
+  expect(document.get(["servers", "roost"])).toEqual(added);
 });

@@ -2,15 +2,14 @@ import { basename, extname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { evaluate, parse as parseJson5 } from "@humanwhocodes/momoa";
 import { parse as parseToml } from "smol-toml";
-import { isCollection, parseDocument } from "yaml";
 import { isObject } from "../../core/config-file.ts";
-import { FileError, messageOf } from "../../core/errors.ts";
+import { FileError, messageOf, quietly } from "../../core/errors.ts";
 import { readText } from "../../core/files.ts";
 import { editJson, nested, restoreJson } from "../../core/json-edit.ts";
 import { type Path, parseJsonc, valueAt } from "../../core/jsonc.ts";
-import { lineEnd } from "../../core/text.ts";
 import type { Json, Peek } from "../host.ts";
 import { editToml, restoreToml } from "./toml-edit.ts";
+import { editYaml, parseYaml } from "./yaml-edit.ts";
 
 interface Format {
   name: string;
@@ -44,26 +43,7 @@ const toml: Format = {
   edit: editToml,
   restore: restoreToml,
 };
-const yaml: Format = {
-  name: "YAML",
-  parse(text) {
-    const document = parseDocument(text);
-    if (document.errors[0]) throw document.errors[0];
-    return document.toJS();
-  },
-  edit(text, path, wanted) {
-    const document = parseDocument(text);
-    // A key with nothing after it is null, and `setIn` goes only through collections.
-    const open = path.findIndex((_, at) => at > 0 && !isCollection(document.getIn(path.slice(0, at), true)));
-    const reach = open < 0 ? path : path.slice(0, open);
-    if (wanted(path) === undefined) document.deleteIn(path);
-    else document.setIn(reach, document.createNode(wanted(reach)));
-    const indent = /^( +)[^\s#-]/m.exec(text)?.[1]?.length ?? 2;
-    const indentSeq = !/^( *)[^\s#-].*:\s*\n\1- /m.test(text);
-    const printed = document.toString({ indent, indentSeq, lineWidth: 0, flowCollectionPadding: false });
-    return printed.replace(/\r?\n/g, lineEnd(text));
-  },
-};
+const yaml: Format = { name: "YAML", parse: parseYaml, edit: editYaml };
 
 function formatOf(file: string): Format {
   if (basename(file) === "openclaw.json") return json5;
@@ -166,13 +146,8 @@ export class Document {
     const before = this.text;
     this.set(path, value);
     if (original.get(path) === undefined) return;
-    const meansTheSame = (text: string) => {
-      try {
-        return isDeepStrictEqual(parseHostFile(text, this.#file), this.#root);
-      } catch {
-        return false;
-      }
-    };
+    const meansTheSame = (text: string) =>
+      quietly(() => isDeepStrictEqual(parseHostFile(text, this.#file), this.#root));
     this.text = formatOf(this.#file).restore?.(before, path, original.text).find(meansTheSame) ?? this.text;
   }
 }
