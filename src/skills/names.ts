@@ -49,3 +49,10 @@ export function refSafe(name: string): string {
 export function firstOf(names: string[], shown = 10): string {
   return [...names.slice(0, shown), ...(names.length > shown ? [`and ${names.length - shown} more`] : [])].join(", ");
 }
+
+/** Each value with how often it occurs, commonest first. */
+export function tally(values: string[]): [string, number][] {
+  const counts = new Map<string, number>();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1]);
+}

@@ -4,7 +4,7 @@ import type { Session } from "../core/session.ts";
 import { oneLine } from "../core/text.ts";
 import { listPlugins, type Plugin, subfolders, switchFiles } from "../nest/plugins.ts";
 import { readManifest } from "./manifest.ts";
-import { FORM_WORDS } from "./names.ts";
+import { FORM_WORDS, tally } from "./names.ts";
 
 const LEAD = "Skills to search: ";
 /** In tokens, as `weight` guesses them, which is never far below a real count. */
@@ -22,16 +22,8 @@ function weight(text: string): number {
 
 /** The words that most names share, commonest first. */
 function commonWords(names: string[]): string[] {
-  const counts = new Map<string, number>();
-  for (const name of names) {
-    for (const word of name.toLowerCase().match(/\p{Script=Han}{2}|[a-z][a-z\d]{2,15}/gu) ?? []) {
-      if (!FORM_WORDS.has(word)) counts.set(word, (counts.get(word) ?? 0) + 1);
-    }
-  }
-  return [...counts]
-    .filter(([, times]) => times > 1)
-    .sort((a, b) => b[1] - a[1])
-    .map(([word]) => word);
+  const words = names.flatMap((name) => name.toLowerCase().match(/\p{Script=Han}{2}|[a-z][a-z\d]{2,15}/gu) ?? []);
+  return tally(words).flatMap(([word, times]) => (times > 1 && !FORM_WORDS.has(word) ? word : []));
 }
 
 interface Entry {

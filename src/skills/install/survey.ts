@@ -4,7 +4,7 @@ import { explain } from "../../core/errors.ts";
 import { digest } from "../../core/hash.ts";
 import { peekSkill } from "../content.ts";
 import { asObject, asStrings, type Json, readJson } from "../manifest.ts";
-import { freeName, isLegalName, legalName } from "../names.ts";
+import { freeName, isLegalName, legalName, tally } from "../names.ts";
 import { below, lineage, type Tree } from "./tree.ts";
 
 export interface SourceSkill {
@@ -88,8 +88,7 @@ function findSkills(tree: Tree, sourceName: string): SourceSkill[] {
 
 /** A fork such as `pdf-official` often still declares `pdf`. Its folder then tells the two apart better than a number. */
 function byFolderWhereShared(skills: SourceSkill[]): SourceSkill[] {
-  const holders = new Map<string, number>();
-  for (const { name } of skills) holders.set(name, (holders.get(name) ?? 0) + 1);
+  const holders = new Map(tally(skills.map(({ name }) => name)));
   return skills.map((skill) => {
     const name = legalName(posix.basename(skill.path));
     return holders.get(skill.name) === 1 || !name || holders.has(name) ? skill : { ...skill, name, renamed: true };

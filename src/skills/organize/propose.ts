@@ -1,7 +1,7 @@
 import { RoostError } from "../../core/errors.ts";
 import { peekSkill } from "../content.ts";
 import type { Skill } from "../library.ts";
-import { FORM_WORDS, freeName, legalName } from "../names.ts";
+import { FORM_WORDS, freeName, legalName, tally } from "../names.ts";
 import { cosine, type Space, spaceOf, type Vector } from "../similarity.ts";
 import { cluster } from "./cluster.ts";
 import { fieldFinder, METHOD } from "./fields.ts";
@@ -43,13 +43,6 @@ function wordsFor(members: Described[], { vectors, words }: Space): string[] {
     .sort((a, b) => b.score - a.score)
     .slice(0, 5)
     .map(({ word }) => word);
-}
-
-/** Each value with how often it occurs, commonest first. */
-function tally(values: string[]): [string, number][] {
-  const counts = new Map<string, number>();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1]);
 }
 
 interface Described {

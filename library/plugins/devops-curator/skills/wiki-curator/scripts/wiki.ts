@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { existsSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { InvalidArgumentError } from "commander";
 import * as z from "zod";
 import { RoostError } from "../../../../../../src/core/errors.ts";
+import { digest } from "../../../../../../src/core/hash.ts";
 import { jsonText } from "../../../../../../src/core/text.ts";
 import { writeAtomic } from "../../../../../../src/core/write.ts";
 import { helper, reportFaults } from "../../../../../lib/helper.ts";
@@ -23,7 +23,7 @@ interface Options extends Writing {
 /** The hash of each page as it was last made. It tells our pages from people's, and shows edits made on the web. */
 const RECORD = ".generated.json";
 const Record = z.record(z.string().regex(/^[^/\\]+\.md$/), z.string());
-const hashOf = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 16);
+const hashOf = (text: string) => digest(text, 16);
 
 function repositoryUrl(text: string): string {
   const match = /^(https?:\/\/[^/@]+\/)?([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(text);
