@@ -70,6 +70,7 @@ async function roost(bench: Bench, size: number, latency: number) {
         await callText(client, "remember", { text: `fleet note ${note} of ${name}` });
     }),
   );
+  const writing = (performance.now() - start) / 1000;
   while (new Set(await delivered()).size < size * NOTES) {
     if (performance.now() - start > LONGEST_MS) throw new Error(`${size} clones did not deliver all their notes.`);
     await pause(3 * size);
@@ -78,7 +79,7 @@ async function roost(bench: Bench, size: number, latency: number) {
   await Promise.all(agents.map(({ client }) => client.close()));
   while (clones.some(isSyncing)) await pause(100);
   const notes = await delivered();
-  return { seconds, faults: size * NOTES - new Set(notes).size + (notes.length - new Set(notes).size) };
+  return { seconds, writing, faults: size * NOTES - new Set(notes).size + (notes.length - new Set(notes).size) };
 }
 
 async function baseline(bench: Bench, size: number, latency: number): Promise<number> {
@@ -114,18 +115,24 @@ async function mergeTime(bench: Bench, commits: number) {
 
 export const suite: Suite = async (bench) => {
   for (const latency of [0, 0.1]) {
-    const { seconds, faults } = await roost(bench, 16, latency);
-    if (faults > 0) throw new Error(`${faults} notes were lost or repeated.`);
+    const times = { roost: [] as number[], baseline: [] as number[] };
+    for (let run = 0; run < 3; run++) {
+      const { seconds, faults } = await roost(bench, 16, latency);
+      if (faults > 0) throw new Error(`${faults} notes were lost or repeated.`);
+      times.roost.push(seconds);
+      times.baseline.push(await baseline(bench, 16, latency));
+    }
     bench.report({
       name: `16 clones × ${NOTES} notes on the remote${latency ? ", 100 ms per connection" : ""}`,
-      value: seconds,
+      value: percentile(times.roost, 0.5),
       unit: "s",
-      baseline: { name: "pull, commit, push", value: await baseline(bench, 16, latency) },
+      baseline: { name: "pull, commit, push", value: percentile(times.baseline, 0.5) },
       target: { atMost: 0.25, ratio: true },
     });
   }
   const many = await roost(bench, 64, 0);
-  bench.report({ name: `64 clones × ${NOTES} notes on the remote`, value: many.seconds, unit: "s" });
+  const written = { name: "the last write", value: many.writing };
+  bench.report({ name: `64 clones × ${NOTES} notes on the remote`, value: many.seconds, unit: "s", baseline: written });
   bench.report({ name: "64 clones: notes lost or repeated", value: many.faults, unit: "notes", target: { atMost: 0 } });
 
   const [small, large] = [await mergeTime(bench, 200), await mergeTime(bench, 20_000)];
