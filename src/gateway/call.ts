@@ -129,11 +129,8 @@ export async function callTool(session: Session, server: Server, call: Call, exc
   const record = (verdict: string) => {
     if (began === undefined) return;
     const ms = performance.now() - began;
-    // After the result has gone out.
-    setImmediate(() => {
-      upstream.log.write("call", `${call.tool} ${ms.toFixed(1)} ms ${verdict}`);
-      pool.recorder.called(server.key, ms, verdict !== "ok");
-    });
+    upstream.log.write("call", `${call.tool} ${ms.toFixed(1)} ms ${verdict}`);
+    pool.recorder.called(server.key, ms, verdict !== "ok");
   };
   try {
     return await upstream.visit(session, exchange, async (link) => {
