@@ -275,3 +275,14 @@ test("a flood of log messages is not passed on in full", async () => {
   expect(heard).toBeGreaterThan(0);
   expect(heard).toBeLessThan(5000);
 });
+
+test("a server acts on the cluster and account that the shell chose, and is given none of its keys", async () => {
+  const pc = gateway();
+  pc.configure({ s: pc.fixture("s") });
+  const env = { KUBECONFIG: "staging.yaml", AWS_PROFILE: "sandbox", AWS_SECRET_ACCESS_KEY: "plum" };
+  await pc.roost(["call", "s", "leak"], { env });
+  const log = await pc.ok(["server", "logs", "s"]);
+  expect(log).toContain('"KUBECONFIG":"staging.yaml"');
+  expect(log).toContain('"AWS_PROFILE":"sandbox"');
+  expect(log).not.toContain("AWS_SECRET");
+});

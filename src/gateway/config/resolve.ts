@@ -13,10 +13,13 @@ const BASICS =
 /** How to reach the network from here: proxies, certificate authorities and package registries. */
 const NETWORK =
   /^((HTTPS?|ALL|NO)_PROXY|NODE_USE_(ENV_PROXY|SYSTEM_CA)|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE|NPM_CONFIG_(REGISTRY|CAFILE|CACHE|PREFIX|USERCONFIG|(HTTPS_)?PROXY)|PIP_(CERT|(EXTRA_)?INDEX_URL|TRUSTED_HOST)|UV_(DEFAULT_INDEX|INDEX|(EXTRA_)?INDEX_URL|NATIVE_TLS|CACHE_DIR)|GOPROXY)$/i;
+/** Which cluster, account or project the person works in. Without these a server would act on the default one. */
+const TARGETS =
+  /^(KUBECONFIG|DOCKER_(CONTEXT|CONFIG|CERT_PATH|TLS_VERIFY)|AWS_(PROFILE|(DEFAULT_)?REGION|CONFIG_FILE|SHARED_CREDENTIALS_FILE)|CLOUDSDK_(CONFIG|ACTIVE_CONFIG_NAME|CORE_PROJECT)|GOOGLE_CLOUD_PROJECT|AZURE_CONFIG_DIR|GH_HOST)$/i;
 
 function baseEnv({ env, platform }: Session): Record<string, string> {
   const kept = Object.entries(env).filter(
-    ([name, value]) => value !== undefined && (BASICS.test(name) || NETWORK.test(name)),
+    ([name, value]) => value !== undefined && [BASICS, NETWORK, TARGETS].some((kind) => kind.test(name)),
   );
   // Python on Windows writes the local code page to a pipe, and MCP is UTF-8.
   const utf8 = platform === "win32" ? { PYTHONUTF8: "1", PYTHONIOENCODING: "utf-8" } : {};
