@@ -1,5 +1,8 @@
 import { defineConfig } from "vitest/config";
 
+/** The conformance suite gives some calls half a second, so nothing runs beside it. */
+const ALONE = "test/real/web/conformance.test.ts";
+
 export default defineConfig({
   test: {
     globalSetup: "test/support/build.ts",
@@ -19,8 +22,14 @@ export default defineConfig({
       },
       {
         extends: true,
-        test: { name: "real", globalSetup: [], include: ["test/real/**/*.test.ts"], exclude: ["test/real/tools/**"] },
+        test: {
+          name: "real",
+          globalSetup: [],
+          include: ["test/real/**/*.test.ts"],
+          exclude: ["test/real/tools/**", ALONE],
+        },
       },
+      { extends: true, test: { name: "real-alone", globalSetup: [], include: [ALONE], sequence: { groupOrder: 1 } } },
     ],
   },
 });
