@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { errorCode } from "../core/errors.ts";
 import { readState } from "../core/files.ts";
+import { isRunning } from "../core/running.ts";
 import type { Session } from "../core/session.ts";
 
 /** What all Roost processes on this machine have seen of one server definition. */
@@ -20,20 +20,12 @@ export function activityFile(session: Session): string {
   return join(session.home, "mcp-activity.json");
 }
 
-export function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === "EPERM";
-  }
-}
-
 /** By `Server.key`. It lags running sessions by up to a second. */
 export function readActivity(session: Session): Map<string, Activity> {
   const stored = Object.entries(readState<Record<string, Activity>>(activityFile(session)) ?? {});
   return new Map(
     stored
       .filter(([, seen]) => Array.isArray(seen?.runningIn) && Array.isArray(seen.latenciesMs))
-      .map(([key, seen]) => [key, { ...seen, runningIn: seen.runningIn.filter(isAlive) }]),
+      .map(([key, seen]) => [key, { ...seen, runningIn: seen.runningIn.filter(isRunning) }]),
   );
 }

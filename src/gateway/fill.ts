@@ -3,9 +3,9 @@ import { setTimeout as delay } from "node:timers/promises";
 import { explain } from "../core/errors.ts";
 import { listFolder, readState } from "../core/files.ts";
 import type { Finding } from "../core/report.ts";
+import { isRunning } from "../core/running.ts";
 import type { Session } from "../core/session.ts";
 import { oneLine } from "../core/text.ts";
-import { isAlive } from "./activity.ts";
 import { catalogFolder, readCatalog } from "./catalog.ts";
 import { loadServers } from "./config/load.ts";
 import type { Server, ServerSet } from "./config/server.ts";
@@ -40,10 +40,10 @@ type Attempts = Record<string, Attempt | undefined>;
 const idOf = (server: Server) => `${server.key} ${server.fingerprint}`;
 const ageOf = (attempt: Attempt) => Math.abs(Date.now() - attempt.at);
 const underWay = (attempt?: Attempt) =>
-  !!attempt && !attempt.fault && ageOf(attempt) < RETRY_MS && isAlive(attempt.pid);
+  !!attempt && !attempt.fault && ageOf(attempt) < RETRY_MS && isRunning(attempt.pid);
 
 const counts = (attempt?: Attempt) =>
-  !!attempt && ageOf(attempt) < FORGET_MS && (!attempt.doubtful || isAlive(attempt.pid));
+  !!attempt && ageOf(attempt) < FORGET_MS && (!attempt.doubtful || isRunning(attempt.pid));
 
 function isIndexed(session: Session, server: Server): boolean {
   const catalog = readCatalog(session, server);

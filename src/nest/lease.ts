@@ -1,18 +1,10 @@
 import { readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { errorCode, RoostError } from "../core/errors.ts";
 import { ageOf, ifPresent } from "../core/files.ts";
+import { isRunning } from "../core/running.ts";
 
 const HEARTBEAT_MS = 500;
 const STALE_MS = 8000;
-
-function isRunning(pid: number): boolean {
-  try {
-    // Linux also says at once that a process is stopped, or dead and not yet reaped.
-    return process.kill(pid, 0) && !/\) [TZ] /.test(ifPresent(() => readFileSync(`/proc/${pid}/stat`, "utf8")) ?? "");
-  } catch (error) {
-    return errorCode(error) !== "ESRCH";
-  }
-}
 
 /** The role of whoever holds a lease, unless they have died or been stopped. */
 export function holderOf(file: string): string | undefined {
