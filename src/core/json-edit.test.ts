@@ -27,3 +27,8 @@ test.each(['{\n"plugins": ["a"]}', '{\n"plugins": "a"}'])("a value in the way is
 test("removing the whole value leaves an empty text", () => {
   expect(editJson(CONFIG, [], undefined)).toBe("");
 });
+
+test("brackets and quotes inside strings and comments do not mislead it", () => {
+  const rest = `${String.raw`a: { b: ["]}\"", '}\'"', "\\"] /* }' */ }, // {"`}\n`;
+  expect(editJson(`{ ${rest} c: 1 }`, ["c"], 2)).toBe(`{ ${rest} c: 2 }`);
+});

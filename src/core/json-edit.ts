@@ -2,13 +2,11 @@ import { randomUUID } from "node:crypto";
 import { type ArrayNode, type ObjectNode, parse, type Token, type ValueNode } from "@humanwhocodes/momoa";
 import { RoostError } from "./errors.ts";
 import type { Path } from "./jsonc.ts";
-import { lineEnd } from "./text.ts";
+import { lineAt, lineEnd } from "./text.ts";
 
 type Container = ObjectNode | ArrayNode;
 type Splice = [start: number, end: number, text: string];
 
-const startOf = (node: Pick<Token, "loc">) => node.loc.start.offset;
-const endOf = (node: Pick<Token, "loc">) => node.loc.end.offset;
 const childrenOf = (node: Container) => (node.type === "Object" ? node.members : node.elements);
 
 function indexOf(node: Container, key: string | number): number {
@@ -18,6 +16,31 @@ function indexOf(node: Container, key: string | number): number {
 
 function indentAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset - 1) + 1, offset))?.[0] ?? "";
+}
+
+const BRACKET_OR_HIDING_PLACE =
+  /[[\]{}]|"[^"\\]*(?:\\[\s\S][^"\\]*)*"|'[^'\\]*(?:\\[\s\S][^'\\]*)*'|\/\/.*|\/\*[\s\S]*?\*\//g;
+
+/**
+ * The syntax tree of the outer `levels`, with the objects and lists below them left empty. Claude Code's file runs to
+ * megabytes, and a whole tree of that takes a second to build.
+ */
+function outline(text: string, levels: number) {
+  /** Where each character that is parsed stands in `text`. */
+  const places: number[] = [];
+  let [depth, from] = [0, 0];
+  const keepUpTo = (end: number) => {
+    while (from < end) places.push(from++);
+  };
+  for (const { 0: token, index } of text.matchAll(BRACKET_OR_HIDING_PLACE)) {
+    if ("[{".includes(token) && depth++ === levels) keepUpTo(index + 1);
+    else if ("]}".includes(token) && --depth === levels) from = index;
+  }
+  keepUpTo(text.length);
+  const { body, tokens = [] } = parse(places.map((at) => text[at]).join(""), { mode: "json5", tokens: true });
+  const startOf = ({ loc }: Pick<Token, "loc">) => places[loc.start.offset] ?? 0;
+  const endOf = ({ loc }: Pick<Token, "loc">) => (places[loc.end.offset - 1] ?? 0) + 1;
+  return { body, tokens, startOf, endOf };
 }
 
 function spliced(text: string, splices: Splice[]): string {
@@ -34,7 +57,7 @@ export function editJson(source: string, path: Path, value: unknown): string {
   const eol = lineEnd(source);
   const blank = /^(\s|\/\/.*$|\/\*[\s\S]*?\*\/)*$/my.exec(source)?.[0] === source;
   const text = blank ? `${source.replace(/[^\n]$/, `$&${eol}`)}{}${eol}` : source;
-  const { body, tokens = [] } = parse(text, { mode: "json5", tokens: true });
+  const { body, tokens, startOf, endOf } = outline(text, path.length);
   const unit = /^[ \t]+(?=["'\w])/m.exec(text)?.[0] ?? "  ";
   const print = (what: unknown, indent: string) => JSON.stringify(what, null, unit).replaceAll("\n", eol + indent);
   const commaAfter = (node: Pick<Token, "loc">) => {
@@ -74,7 +97,7 @@ export function editJson(source: string, path: Path, value: unknown): string {
       return [[startOf(node), endOf(node), print(nested(left, value), indentAt(text, startOf(node)))]];
     }
     if (node.type !== "Object" && (node.type !== "Array" || typeof key === "string")) {
-      const message = `Line ${node.loc.start.line} holds no object in which to set "${path.join(".")}".`;
+      const message = `Line ${lineAt(text, startOf(node))} holds no object in which to set "${path.join(".")}".`;
       throw new RoostError("bad-json", message, "Mend that line and save the file.");
     }
     const index = indexOf(node, key);
@@ -90,7 +113,8 @@ export function editJson(source: string, path: Path, value: unknown): string {
 export function restoreJson(text: string, path: Path, original: string): string[] {
   const step = (node: ValueNode | undefined, key: string | number) =>
     node?.type === "Object" ? node.members[indexOf(node, key)]?.value : undefined;
-  const node = path.reduce(step, parse(original, { mode: "json5" }).body);
+  const { body, startOf, endOf } = outline(original, path.length);
+  const node = path.reduce(step, body);
   const mark = randomUUID();
   return node
     ? [editJson(text, path, mark).replace(`"${mark}"`, () => original.slice(startOf(node), endOf(node)))]

@@ -136,7 +136,9 @@ export class Document {
     const text = format.edit(this.text, path, (at) => (at === path ? value : valueAt(wanted, at)));
     const root = parseHostFile(text, file);
     const unordered = format === toml && typeof path.at(-1) === "number";
-    if (!isDeepStrictEqual(essence(root, unordered), essence(wanted, unordered))) throw refuse();
+    const isMeant =
+      isDeepStrictEqual(root, wanted) || isDeepStrictEqual(essence(root, unordered), essence(wanted, unordered));
+    if (!isMeant) throw refuse();
     this.text = text;
     this.#root = root;
   }
