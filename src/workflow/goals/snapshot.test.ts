@@ -26,6 +26,12 @@ const layouts: Record<string, (on: Machine) => string> = {
     on.project("repo/inner");
     return root;
   },
+  "a repository with a submodule that is not checked out"(on) {
+    const root = committed(on);
+    on.git(root, "update-index", "--add", "--cacheinfo", `160000,${on.git(root, "rev-parse", "HEAD")},lib`);
+    mkdirSync(join(root, "lib", ".git"), { recursive: true });
+    return root;
+  },
   "a split index and a user's diff settings"(on) {
     const root = committed(on);
     on.write(
@@ -60,4 +66,27 @@ test("a change above the workspace is seen, though the index was told to overloo
   on.write("repo/pkg/old.txt", "new\n");
   const changes = await changesBetween(session, workspace, before, await snapshot(session, workspace));
   expect(changes).toMatchObject([{ path: "../pkg/old.txt", kind: "changed" }]);
+});
+
+test.each([
+  ["a repository", "shop"],
+  ["a part of a repository", "shop/app"],
+  ["a plain folder", "plain"],
+])("in %s, changes inside a nested repository are seen, committed or not", async (_, path) => {
+  const on = machine();
+  on.project("shop");
+  const [workspace, lib] = [join(on.home, path), on.project(`${path}/库 lib`)];
+  for (const name of ["a.js", "a.test.js"]) on.write(join(lib, name), "0\n");
+  on.git(lib, "add", "-A");
+  on.git(lib, "commit", "-m", "Start");
+  const session = sessionOn(on);
+  const before = await firstSnapshot(session, workspace);
+  on.git(lib, "rm", "a.test.js");
+  on.git(lib, "commit", "-m", "Drop the test");
+  on.write(join(lib, "a.js"), "1\n");
+  expect(await changesBetween(session, workspace, before, await snapshot(session, workspace))).toMatchObject([
+    { path: "库 lib/a.js", kind: "changed" },
+    { path: "库 lib/a.test.js", kind: "deleted" },
+  ]);
+  expect(on.git(lib, "status", "--porcelain")).toBe("M a.js");
 });

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { cpSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
+import { digest } from "../../core/hash.ts";
 import type { Env, Session } from "../../core/session.ts";
 import { askGit } from "../ask-git.ts";
 import { type Change, snapshotFolder } from "./goal.ts";
@@ -10,48 +11,73 @@ import { type Change, snapshotFolder } from "./goal.ts";
 
 const NOT_SOURCE = ["node_modules/", ".venv/", "venv/", "__pycache__/", "target/", ".DS_Store"];
 
+const borrowing = (folder: string): Env => ({ GIT_OBJECT_DIRECTORY: join(folder, "objects") });
+
 function envFor(folder: string, workspace: string): Env {
-  if (existsSync(join(folder, "HEAD"))) return { GIT_DIR: folder, GIT_WORK_TREE: workspace };
-  return { GIT_OBJECT_DIRECTORY: join(folder, "objects") };
+  return existsSync(join(folder, "HEAD")) ? { GIT_DIR: folder, GIT_WORK_TREE: workspace } : borrowing(folder);
+}
+
+const indexFor = (folder: string, checkout: string) => join(folder, `index-${digest(checkout, 16)}`);
+
+/** Starts from a repository's own index and objects, so that only changed files are read. False if it is none. */
+async function borrowFrom(session: Session, folder: string, checkout: string): Promise<boolean> {
+  const paths = await askGit(session, checkout, ["rev-parse", "--git-path", "objects", "--git-path", "index"]);
+  if (!paths) return false;
+  const [objects, index = ""] = paths.split("\n").map((path) => resolve(checkout, path));
+  appendFileSync(join(folder, "objects", "info", "alternates"), `${objects}\n`);
+  if (existsSync(index)) cpSync(index, indexFor(folder, checkout), { preserveTimestamps: true });
+  return true;
+}
+
+/** Git records a submodule or nested repository by its commit alone, so each one's files are put in its place. */
+async function treeOf(session: Session, folder: string, checkout: string, env: Env): Promise<string | undefined> {
+  const index = indexFor(folder, checkout);
+  const [copy, whole] = [`${index}-${randomUUID()}`, `${index}-${randomUUID()}`];
+  const git = (GIT_INDEX_FILE: string, ...args: string[]) =>
+    askGit(session, checkout, ["-c", "core.splitIndex=false", ...args], { ...env, GIT_INDEX_FILE });
+  try {
+    // Git compares the index's own time with each file's, to catch edits made within one tick of the clock.
+    if (existsSync(index)) cpSync(index, copy, { preserveTimestamps: true });
+    await git(copy, "-c", "core.safecrlf=false", "add", "--all", "--ignore-errors");
+    const tree = (await git(copy, "write-tree"))?.trim();
+    if (!tree) return undefined;
+    renameSync(copy, index);
+
+    const listed = (await git(index, "ls-files", "--stage", "-z")) ?? "";
+    const nested = listed.split("\0").flatMap((line) => /^160000 .*?\t(.*)/s.exec(line)?.[1] ?? []);
+    if (nested.length === 0) return tree;
+    const prefix = (await git(index, "rev-parse", "--show-prefix"))?.trim();
+    await git(whole, "read-tree", tree);
+    for (const path of nested) {
+      const inner = join(checkout, path);
+      // One that is not checked out is only a folder of the outer repository.
+      if ((await askGit(session, inner, ["rev-parse", "--show-prefix"]))?.trim() !== "") continue;
+      if (!existsSync(indexFor(folder, inner))) await borrowFrom(session, folder, inner);
+      const files = await treeOf(session, folder, inner, borrowing(folder));
+      if (!files) continue;
+      await git(whole, "update-index", "--force-remove", "--", path);
+      await git(whole, "read-tree", `--prefix=${prefix}${path}/`, files);
+    }
+    return (await git(whole, "write-tree"))?.trim();
+  } finally {
+    for (const file of [copy, whole]) rmSync(file, { force: true });
+  }
 }
 
 /** A git tree of the workspace as it is now, less ignored files. Undefined if git cannot make one. */
 export async function snapshot(session: Session, workspace: string): Promise<string | undefined> {
   const folder = snapshotFolder(session, workspace);
-  const index = join(folder, "index");
-  const copy = `${index}-${randomUUID()}`;
-  const git = (...args: string[]) =>
-    askGit(session, workspace, ["-c", "core.splitIndex=false", ...args], {
-      ...envFor(folder, workspace),
-      GIT_INDEX_FILE: copy,
-    });
-  if (!existsSync(join(folder, "objects"))) return undefined;
-  try {
-    // Git compares the index's own time with each file's, to catch edits made within one tick of the clock.
-    if (existsSync(index)) cpSync(index, copy, { preserveTimestamps: true });
-    await git("-c", "core.safecrlf=false", "add", "--all", "--ignore-errors");
-    const tree = (await git("write-tree"))?.trim();
-    if (tree) renameSync(copy, index);
-    return tree;
-  } finally {
-    rmSync(copy, { force: true });
-  }
+  return existsSync(join(folder, "objects"))
+    ? treeOf(session, folder, workspace, envFor(folder, workspace))
+    : undefined;
 }
 
 export async function firstSnapshot(session: Session, workspace: string): Promise<string | undefined> {
   const folder = snapshotFolder(session, workspace);
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(join(folder, "objects", "info"), { recursive: true, mode: 0o700 });
-  const paths = await askGit(session, workspace, ["rev-parse", "--git-path", "objects", "--git-path", "index"]);
-  const [objects, index] =
-    paths
-      ?.trim()
-      .split("\n")
-      .map((path) => resolve(workspace, path)) ?? [];
-  if (objects && index) {
-    writeFileSync(join(folder, "objects", "info", "alternates"), `${objects}\n`);
-    if (existsSync(index)) cpSync(index, join(folder, "index"), { preserveTimestamps: true });
-  } else if ((await askGit(session, folder, ["init", "--bare", "--template="])) !== undefined) {
+  const isRepository = await borrowFrom(session, folder, workspace);
+  if (!isRepository && (await askGit(session, folder, ["init", "--bare", "--template="])) !== undefined) {
     mkdirSync(join(folder, "info"), { recursive: true });
     writeFileSync(join(folder, "info", "exclude"), NOT_SOURCE.join("\n"));
   }
