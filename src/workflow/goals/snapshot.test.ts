@@ -29,7 +29,7 @@ const layouts: Record<string, (on: Machine) => string> = {
   "a repository with a submodule that is not checked out"(on) {
     const root = committed(on);
     on.git(root, "update-index", "--add", "--cacheinfo", `160000,${on.git(root, "rev-parse", "HEAD")},lib`);
-    mkdirSync(join(root, "lib", ".git"), { recursive: true });
+    mkdirSync(join(root, "lib"));
     return root;
   },
   "a split index and a user's diff settings"(on) {
@@ -89,4 +89,13 @@ test.each([
     { path: "库 lib/a.test.js", kind: "deleted" },
   ]);
   expect(on.git(lib, "status", "--porcelain")).toBe("M a.js");
+});
+
+test("where git gives up, there is no snapshot, rather than one with no changes", async () => {
+  const on = machine();
+  const root = layouts["a repository with a submodule that is not checked out"]!(on);
+  const session = sessionOn(on);
+  expect(await firstSnapshot(session, root)).toBeDefined();
+  on.write(join(root, "lib", ".git"), "gitdir: ../gone\n");
+  expect(await snapshot(session, root)).toBeUndefined();
 });

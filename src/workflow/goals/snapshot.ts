@@ -3,12 +3,14 @@ import { appendFileSync, cpSync, existsSync, mkdirSync, renameSync, rmSync, writ
 import { join, posix, resolve } from "node:path";
 import { digest } from "../../core/hash.ts";
 import type { Env, Session } from "../../core/session.ts";
+import { GitError, git as runGit } from "../../nest/git.ts";
 import { askGit } from "../ask-git.ts";
 import { type Change, snapshotFolder } from "./goal.ts";
 
 // Git does the work, with an index and objects of Roost's own: the project's repository is only read. So changes
 // that were there before the goal are not counted, and committing during it hides nothing.
 
+const SETTINGS = ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false"];
 const NOT_SOURCE = ["node_modules/", ".venv/", "venv/", "__pycache__/", "target/", ".DS_Store"];
 
 const borrowing = (folder: string): Env => ({ GIT_OBJECT_DIRECTORY: join(folder, "objects") });
@@ -34,12 +36,17 @@ async function treeOf(session: Session, folder: string, checkout: string, env: E
   const index = indexFor(folder, checkout);
   const [copy, whole] = [`${index}-${randomUUID()}`, `${index}-${randomUUID()}`];
   const git = (GIT_INDEX_FILE: string, ...args: string[]) =>
-    askGit(session, checkout, ["-c", "core.splitIndex=false", ...args], { ...env, GIT_INDEX_FILE });
+    askGit(session, checkout, [...SETTINGS, ...args], { ...env, GIT_INDEX_FILE });
   try {
     // Git compares the index's own time with each file's, to catch edits made within one tick of the clock.
     if (existsSync(index)) cpSync(index, copy, { preserveTimestamps: true });
-    await git(copy, "-c", "core.safecrlf=false", "add", "--all", "--ignore-errors");
-    const tree = (await git(copy, "write-tree"))?.trim();
+    const add = [...SETTINGS, "add", "--all", "--ignore-errors"];
+    // It passes over a file that it cannot read. If it dies, the old index must not pass for the workspace.
+    const died = await runGit({ cwd: checkout, env: session.env }, add, { env: { ...env, GIT_INDEX_FILE: copy } }).then(
+      () => false,
+      (error) => !(error instanceof GitError) || /^fatal:/m.test(error.stderr),
+    );
+    const tree = died ? undefined : (await git(copy, "write-tree"))?.trim();
     if (!tree) return undefined;
     renameSync(copy, index);
 
