@@ -16,6 +16,8 @@ export interface Host {
   program?: string;
   /** The variables that move its folders. */
   movedBy?: string[];
+  /** The folder where an organisation sets rules for it. A platform that is not listed has Linux's. */
+  managed?: Partial<Record<NodeJS.Platform, string>>;
   /** What nestwork calls it. */
   nestwork?: string;
   layout(place: Place): Layout;
@@ -57,6 +59,8 @@ export interface Layout {
   /** Roost's entry goes in the first; import reads all. */
   servers: [Slot, ...Slot[]];
   settings?: string;
+  /** An organisation's rules, where they lie outside the host's `managed` folder. */
+  managed?: string[];
   /** A folder of rules for tools. */
   policies?: string;
   hooks?: string;
@@ -153,6 +157,8 @@ export interface Dialect {
   };
   /** Whether a pre-tool hook can spare the person a prompt. */
   canAllow?: boolean;
+  /** Only where a hook cannot make it ask: whether its own settings have it ask about this tool of Roost. */
+  asksAbout?(peek: Peek, layout: Layout, project: string | undefined, tool: string): boolean;
   /** It passes on no context from a post-tool hook. */
   muteAfterTool?: boolean;
   /** It ignores the stop hook of a turn that the hook itself began. */

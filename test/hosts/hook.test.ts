@@ -142,6 +142,20 @@ test("a tool that a project denies in OpenCode stays denied through Roost", asyn
   expect(await hook(on, "opencode", "pre-tool", call)).toEqual({ deny: expect.stringContaining("deny drop_table") });
 });
 
+test("a tool that a project asks about in OpenCode is refused, unless OpenCode or Roost will ask", async () => {
+  const on = machine();
+  const cwd = on.project("shop");
+  const call = { cwd, tool_name: "roost_call_mcp_tool", tool_input: { server: "db", tool: "drop_table" } };
+  const denial = async (permission: object) => {
+    on.write(join(cwd, "opencode.json"), { permission });
+    return (await hook(on, "opencode", "pre-tool", call)).deny;
+  };
+  expect(await denial({ "db_drop*": "ask" })).toContain("nothing would ask them");
+  expect(await denial({ "db_drop*": "ask", roost_call_mcp_tool: "ask" })).toBeUndefined();
+  on.write(".roost/mcp_config.json", { mcpServers: { db: { command: "db", confirm: ["drop*"] } } });
+  expect(await denial({ "db_drop*": "ask" })).toBeUndefined();
+});
+
 test("bad input and a corrupt state exit 0, and doctor tells of the failure", async () => {
   const on = machine();
   await on.ok(["connect", "copilot"]);

@@ -194,6 +194,18 @@ test("a server that cannot move stays, with the reason", async () => {
   expect(serversIn(on, ".roost/mcp_config.json")).toEqual({ off: mcpServers.off });
 });
 
+test.runIf(process.platform === "linux").each([
+  ["../system/etc/claude-code/managed-settings.d/10-db.json", { permissions: { deny: ["mcp__db__drop"] } }, "stays"],
+  [".claude/remote-settings.json", { allowedMcpServers: [{ serverName: "db" }] }, "stays"],
+  ["../system/etc/claude-code/managed-settings.json", { permissions: { deny: ["WebFetch"] } }, "moved"],
+])("with an organisation's %s of %j, a server %s", async (file, settings, outcome) => {
+  const on = machine();
+  on.write(".claude.json", { mcpServers: { db: server("one") } });
+  const path = on.write(file, settings);
+  const { items } = await on.json(["import", "--only", "gateway"]);
+  expect(items).toMatchObject([{ outcome, detail: expect.stringContaining(outcome === "stays" ? path : "tier") }]);
+});
+
 const words = JSON.stringify([FIXTURE]);
 test.each([
   [

@@ -23,6 +23,11 @@ export const claudeCode: Host = {
   name: "claude-code",
   title: "Claude Code",
   program: "claude",
+  managed: {
+    linux: "/etc/claude-code",
+    darwin: "/Library/Application Support/ClaudeCode",
+    win32: "C:\\Program Files\\ClaudeCode",
+  },
   movedBy: ["CLAUDE_CONFIG_DIR"],
   nestwork: "claude",
   layout({ userHome, env }) {
@@ -32,6 +37,7 @@ export const claudeCode: Host = {
       markers: [root, config],
       servers: [{ file: config, path: ["mcpServers"] }],
       settings: join(root, "settings.json"),
+      managed: [join(root, "remote-settings.json")],
       hooks: join(root, "settings.json"),
       instructions: join(root, "rules", "roost.md"),
       ownInstructions: [join(root, "CLAUDE.md"), join(root, "rules")],

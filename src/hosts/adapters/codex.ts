@@ -45,6 +45,7 @@ export const codex: Host = {
   name: "codex",
   title: "Codex",
   program: "codex",
+  managed: { linux: "/etc/codex", win32: "C:\\ProgramData\\OpenAI\\Codex" },
   movedBy: ["CODEX_HOME"],
   nestwork: "codex",
   layout(place) {

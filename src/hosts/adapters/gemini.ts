@@ -28,6 +28,11 @@ export const gemini: Host = {
   name: "gemini",
   title: "Gemini CLI",
   program: "gemini",
+  managed: {
+    linux: "/etc/gemini-cli",
+    darwin: "/Library/Application Support/GeminiCli",
+    win32: "C:\\ProgramData\\gemini-cli",
+  },
   movedBy: ["GEMINI_CLI_HOME"],
   nestwork: "gemini",
   layout(place) {
@@ -39,6 +44,7 @@ export const gemini: Host = {
       markers: [settings],
       servers: [{ file: settings, path: ["mcpServers"] }],
       settings,
+      managed: textsOf([place.env.GEMINI_CLI_SYSTEM_SETTINGS_PATH]),
       hooks: settings,
       instructions: join(root, "GEMINI.md"),
       ownInstructions: [join(root, "GEMINI.md")],

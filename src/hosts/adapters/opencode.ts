@@ -43,6 +43,11 @@ export const opencode: Host = {
   name: "opencode",
   title: "OpenCode",
   program: "opencode",
+  managed: {
+    linux: "/etc/opencode",
+    darwin: "/Library/Application Support/opencode",
+    win32: "C:\\ProgramData\\opencode",
+  },
   movedBy: ["XDG_CONFIG_HOME"],
   layout(place) {
     const root = join(place.env.XDG_CONFIG_HOME || join(place.userHome, ".config"), "opencode");
@@ -97,6 +102,11 @@ export const opencode: Host = {
       mcp: ["", "_"],
     },
     canAllow: true,
+    asksAbout(peek, layout, project, tool) {
+      const patterns = patternsFor(peek, layout, project);
+      const names = ["*", "roost*", "roost_*", "roost_*_mcp_tool", `roost_${tool}`];
+      return patterns.findLast(([pattern]) => names.includes(pattern))?.[1] === "ask";
+    },
     shell: "none",
     install: (file, hooks) => [{ kind: "file", file, text: pluginPrelude(hooks) + OPENCODE_PLUGIN }],
     reply: pluginReply,

@@ -9,6 +9,7 @@ import {
   hookItems,
   PERMISSION,
   permissionRules,
+  textsOf,
   USER_ONLY,
   WITH_FAILURES,
 } from "./common.ts";
@@ -18,6 +19,11 @@ export const qwen: Host = {
   name: "qwen",
   title: "Qwen Code",
   program: "qwen",
+  managed: {
+    linux: "/etc/qwen-code",
+    darwin: "/Library/Application Support/QwenCode",
+    win32: "C:\\ProgramData\\qwen-code",
+  },
   movedBy: ["QWEN_HOME"],
   layout({ userHome, env }) {
     const root = env.QWEN_HOME || join(userHome, ".qwen");
@@ -26,6 +32,7 @@ export const qwen: Host = {
       markers: [root],
       servers: [{ file: settings, path: ["mcpServers"] }],
       settings,
+      managed: textsOf([env.QWEN_CODE_SYSTEM_SETTINGS_PATH]),
       hooks: settings,
       instructions: join(root, "QWEN.md"),
       ownInstructions: [join(root, "QWEN.md")],

@@ -8,6 +8,7 @@ import type { ToolRule } from "../host.ts";
 import { callerFinder } from "./callers.ts";
 import { readEntry } from "./entry.ts";
 import { type Job, type Origin, orReport } from "./job.ts";
+import { managedBy } from "./managed.ts";
 
 /** A server as one host has it, with that host's rules for its tools. */
 export interface Found {
@@ -41,6 +42,7 @@ export function findServers(job: Job, project: string | undefined): Found[] {
       if (names.length === 0) return [];
       const settings = orReport(job, slot.file, () => ({
         rules: host.rules?.(job.peek, layout, project, names) ?? [],
+        managed: new Map(names.map((name) => [name, managedBy(job.session, origin, name)])),
         limits: new Map(names.map((name) => [name, host.limitedIn?.(job.peek, layout, project, name)])),
       }));
 
@@ -69,7 +71,9 @@ export function findServers(job: Job, project: string | undefined): Found[] {
         entry.confirm.push(...toolsOf([...own, ...general], "ask"));
         const caller = callerOf(origin, name);
         const limit = settings.limits.get(name);
+        const managed = settings.managed.get(name);
         const pinned = [
+          managed && `your organisation's rules in ${managed} would no longer reach it`,
           entry.deny.includes("*") && `${host.title} denies all its tools`,
           limit && `it is switched off or limited in ${limit}, which Roost would not keep`,
           caller && `${caller} calls its tools by name`,
