@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { isInside, slashed } from "../../core/files.ts";
 
 /** A path written in a text, in any system's spelling. */
@@ -89,10 +89,14 @@ export function pathFinder(userHome: string, folders: string[], names: string[])
     const fromHome = isInside(userHome, folder) && `${home}"?${SEP}${spellingsOf(slashed(userHome, folder))}`;
     return `(?<f${at}>${spellingsOf(folder)}${fromHome ? `|${fromHome}` : ""})(?![\\p{L}\\p{N}_-])`;
   });
-  const roots = [...known, `(?<host>${HOST})`, `(?<plugin>${PLUGIN})`, `(?<home>${home})`].join("|");
+  const general = [`(?<host>${HOST})`, `(?<plugin>${PLUGIN})`, `(?<home>${home})`];
   const start = String.raw`(?<![\w.~/\\$])(?<url>file://(?:/(?=[A-Z](?::|%3A)|[~$%]))?)?`;
-  const pattern = new RegExp(`${start}(?:${roots})(?<quote>"(?=/))?`, "giu");
+  const among = (roots: string[]) => new RegExp(`${start}(?:${roots.join("|")})(?<quote>"(?=/))?`, "giu");
+  // V8 compiles a pattern at its first use, for milliseconds, and once for each source. Most texts name no known folder.
+  const [withKnown, without] = [among([...known, ...general]), among(general)];
+  const namesKnown = new RegExp(folders.map((folder) => SEP + spellingsOf(basename(folder))).join("|"), "iu");
   const rooted = (text: string) => {
+    const pattern = namesKnown.test(text) ? withKnown : without;
     const found: Written[] = [];
     pattern.lastIndex = 0;
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
