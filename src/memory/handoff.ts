@@ -45,6 +45,11 @@ export function sectionsIn(text: string): Section[] {
   });
 }
 
+/** Says which project a file under `projects/` is about. */
+export function projectLabel(project: string): string {
+  return `<!-- roost project=${project.replace(/[\s%<>]/g, encodeURIComponent)} -->`;
+}
+
 /** A project's file is named after it. Where another project has that name, a hash tells them apart. */
 export function handoffFile(root: string, project: string): string {
   const folder = join(root, "projects");

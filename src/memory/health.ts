@@ -2,8 +2,8 @@ import { formatDiagnostic } from "../core/errors.ts";
 import type { Finding } from "../core/report.ts";
 import type { Session } from "../core/session.ts";
 import { count } from "../core/text.ts";
+import { isLocal } from "../nest/local-projects.ts";
 import { gather } from "./context/gather.ts";
-import { isLocal } from "./places.ts";
 
 const MAX_FAULTS = 10;
 

@@ -1,6 +1,8 @@
 import { RoostError } from "../core/errors.ts";
 import type { Session } from "../core/session.ts";
 import { earlierVersions } from "../nest/history.ts";
+import { identityOf } from "../nest/identity.ts";
+import { isLocal } from "../nest/local-projects.ts";
 import { readBytes } from "../nest/swap.ts";
 import { ensureWritable } from "../nest/writable.ts";
 import { type Catalog, catalogOf, counts, idOf, noSuchNote } from "./catalog.ts";
@@ -38,6 +40,7 @@ function* journaled(session: Session): Generator<Note> {
 async function pastOf(session: Session, { notes, ledger }: Catalog, depth: number): Promise<PastNote[]> {
   const current = new Map(notes.filter(counts).map((note) => [note.id, note.text]));
   const words = new Set(notes.filter(counts).map((note) => `${note.project}\n${note.text}`));
+  const { machine } = identityOf(session);
   const past = new Map<string, PastNote>();
   const consider = (note: Note, until = note.revised ?? note.at) => {
     const version = `${note.id}\n${note.text}`;
@@ -47,6 +50,8 @@ async function pastOf(session: Session, { notes, ledger }: Catalog, depth: numbe
     const state = current.has(note.id) ? "edited" : gone;
     // An agent that rewrites its file may keep a note's words and drop its id.
     if (state === "lost" && words.has(`${note.project}\n${note.text}`)) return;
+    // Its own machine has moved it out of the nest.
+    if (state === "lost" && isLocal(session, note.project) && !note.author?.startsWith(`${machine}/`)) return;
     const holder = state === "replaced" ? ledger.holderOf(note)?.at : undefined;
     past.set(version, { ...note, state, until: holder ?? ledger.revisedAt(note.id) ?? until });
   };

@@ -1,12 +1,13 @@
 import { digest } from "../core/hash.ts";
 import { findSecrets } from "../core/secret-scan.ts";
 import type { Session } from "../core/session.ts";
+import { isLocal } from "../nest/local-projects.ts";
 import { splitNotes } from "../nest/notes.ts";
 import { ensureWritable } from "../nest/writable.ts";
 import { addNotes } from "./add.ts";
 import { catalogOf } from "./catalog.ts";
 import { gistOf, isIndexLink, withSubject } from "./note.ts";
-import { isLocal, ownFile } from "./places.ts";
+import { ownFile } from "./places.ts";
 import { linesOf, MAX_NOTE_CHARS, today } from "./writing.ts";
 
 export interface Outside {

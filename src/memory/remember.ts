@@ -1,13 +1,15 @@
 import type { Session } from "../core/session.ts";
+import { isLocal } from "../nest/local-projects.ts";
 import { projectOf } from "../nest/project.ts";
 import { ensureWritable } from "../nest/writable.ts";
 import { addNotes } from "./add.ts";
 import { mayEchoContext } from "./context/frame.ts";
 import { arrivalsOf } from "./context/visit.ts";
+import { followCheckout } from "./follow.ts";
 import type { MemoryFile } from "./layout.ts";
 import { claimsOf, Ledger } from "./ledger.ts";
 import { type Note, notesIn, readMemory } from "./note.ts";
-import { isLocal, ownFile } from "./places.ts";
+import { ownFile } from "./places.ts";
 import { standingText } from "./standing.ts";
 import { lastView, type View, viewOf } from "./view.ts";
 import { checked, linesOf, newId, timeAfter, today } from "./writing.ts";
@@ -70,6 +72,7 @@ export async function remember(session: Session, note: NewNote): Promise<Remembe
   let text = checked(note.text, "note");
   const key = note.key === undefined || !note.key.trim() ? undefined : checked(note.key, "key", 100).toLowerCase();
   ensureWritable(session);
+  await followCheckout(session);
   const here = projectOf(session)?.id;
   const project = note.global ? undefined : here;
   const target = ownFile(session, isLocal(session, project));

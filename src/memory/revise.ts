@@ -1,6 +1,7 @@
 import { RoostError } from "../core/errors.ts";
 import type { Session } from "../core/session.ts";
 import { identityOf } from "../nest/identity.ts";
+import { isLocal } from "../nest/local-projects.ts";
 import { projectOf } from "../nest/project.ts";
 import { requestSync } from "../nest/schedule.ts";
 import { ensureWritable } from "../nest/writable.ts";
@@ -10,7 +11,7 @@ import { undecorated } from "./context/lines.ts";
 import { MARKS_FILE, type MemoryFile, memoryFile } from "./layout.ts";
 import type { Ledger } from "./ledger.ts";
 import { gistOf, type Note, notesIn, subjectOf } from "./note.ts";
-import { isLocal, ownFile } from "./places.ts";
+import { ownFile } from "./places.ts";
 import { inline } from "./quoting.ts";
 import { refreshIndex } from "./topics.ts";
 import { ledgerOf, viewOf } from "./view.ts";

@@ -3,7 +3,7 @@ import { isInside, stampOf } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { identityOf } from "../nest/identity.ts";
 import { requestSync } from "../nest/schedule.ts";
-import { checkWritable } from "../nest/writable.ts";
+import { checkWritable, isWritable } from "../nest/writable.ts";
 import { tidy } from "./add.ts";
 import { addressesIn } from "./layout.ts";
 import { ownFile } from "./places.ts";
@@ -26,12 +26,7 @@ export async function afterOwnEdit(session: Session, writes: string[]): Promise<
  * many notes left the nest.
  */
 export async function mendOwnFolders(session: Session): Promise<number> {
-  try {
-    checkWritable(session);
-  } catch {
-    // The sync has said why.
-    return 0;
-  }
+  if (!isWritable(session)) return 0;
   const moved = await withdraw(session);
   const { machine } = identityOf(session);
   for (const address of addressesIn(session.nest).filter((one) => one.startsWith(`${machine}/`))) {

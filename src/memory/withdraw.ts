@@ -1,17 +1,19 @@
 // Takes a local project's earlier notes out of the nest. Each is written to the local tree before it is removed, so a
 // kill leaves it in both, and the next run finishes the move.
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Session } from "../core/session.ts";
+import { listConflicts } from "../nest/conflicts.ts";
 import { identityOf } from "../nest/identity.ts";
+import { localMarks } from "../nest/layout.ts";
+import { isLocal } from "../nest/local-projects.ts";
 import { requestSync } from "../nest/schedule.ts";
 import { readBytes, replaceIf } from "../nest/swap.ts";
 import { addNotes } from "./add.ts";
 import { handoffFile } from "./handoff.ts";
 import { localTree, type MemoryFile, markdownBelow, memoryFile, memoryFiles } from "./layout.ts";
-import { notesIn, readMemory, readNotes } from "./note.ts";
-import { isLocal, localMarks } from "./places.ts";
-import { linesOf, rewriteMemory, spliced } from "./writing.ts";
+import { notesIn, projectOfFile, readMemory, readNotes } from "./note.ts";
+import { linesIn, rewriteMemory, spliced } from "./writing.ts";
 
 /** Moves the handoffs, and the notes of this machine's agents, whose number it returns. Other machines move their own. */
 export async function withdraw(session: Session): Promise<number> {
@@ -20,6 +22,13 @@ export async function withdraw(session: Session): Promise<number> {
   for (const source of files.filter(({ layer, local }) => layer === "project" && !local)) {
     const project = readNotes(source)[0]?.project;
     if (project && isLocal(session, project)) withdrawHandoff(session, project);
+  }
+  // A handoff that was written here while another machine withdrew the project's has lost a clash to that deletion.
+  for (const { path, kept } of listConflicts(session).filter(({ path }) => path.startsWith("projects/"))) {
+    const text = readMemory(kept) ?? "";
+    if (!isLocal(session, projectOfFile(path, text))) continue;
+    addText(session, join(localTree(session), path), text);
+    rmSync(kept);
   }
   const { machine } = identityOf(session);
   const own = files.filter(({ author }) => author?.startsWith(`${machine}/`));
@@ -33,9 +42,7 @@ export async function withdraw(session: Session): Promise<number> {
     // A marker holds no text, and has to go on hiding its note on other machines.
     const leaving = readNotes(source).filter(({ project, forgets }) => !forgets && leaves(project));
     if (leaving.length === 0) continue;
-    const lines = leaving
-      .filter((note) => !held.has(version(note)))
-      .map((note) => linesOf({ ...note, by: note.author === source.author ? undefined : note.author }));
+    const lines = leaving.filter((note) => !held.has(version(note))).map((note) => linesIn(source, note));
     const target = memoryFile(session, `agents/${source.author}/memory.md`, true) as MemoryFile;
     if (lines.length > 0) await addNotes(session, target, lines.join(""));
     const copied = new Set(leaving.map(version));
@@ -51,18 +58,25 @@ export async function withdraw(session: Session): Promise<number> {
   return moved;
 }
 
-/** Moves the project's file and its topics. Text that is local already stays, above what arrives. */
-export function withdrawHandoff(session: Session, project: string): void {
-  const [from, to] = [handoffFile(session.nest, project), handoffFile(localTree(session), project)];
+/** Text that is there already stays, above what arrives. */
+function addText(session: Session, file: string, text: string): void {
+  rewriteMemory(session, file, (old) => (old.includes(text) ? old : `${old && `${old}\n`}${text}`));
+}
+
+/** Moves a project's file and its topics. */
+export function moveHandoff(session: Session, from: string, to: string): void {
   const topicsOf = (file: string) => file.replace(/\.md$/i, "");
   const move = (source: string, target: string) => {
     const bytes = readBytes(source);
     if (!bytes) return;
-    const text = readMemory(source, bytes) ?? "";
-    rewriteMemory(session, target, (old) => (old.includes(text) ? old : `${old && `${old}\n`}${text}`));
+    addText(session, target, readMemory(source, bytes) ?? "");
     replaceIf(session, source, bytes, undefined);
   };
   for (const path of markdownBelow(topicsOf(from))) move(join(topicsOf(from), path), join(topicsOf(to), path));
   move(from, to);
   requestSync(session);
+}
+
+export function withdrawHandoff(session: Session, project: string): void {
+  moveHandoff(session, handoffFile(session.nest, project), handoffFile(localTree(session), project));
 }

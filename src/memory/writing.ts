@@ -52,6 +52,11 @@ export function linesOf({ id, text, date, at, project, key, pin, revised, forget
   return formatNote({ date, text, attrs });
 }
 
+/** A note that was read from `source`, as lines of that file or of one with the same owner. */
+export function linesIn(source: MemoryFile, note: Note): string {
+  return linesOf({ ...note, by: note.author === source.author ? undefined : note.author });
+}
+
 export function journalFile(session: Session): string {
   return join(session.home, "journal.jsonl");
 }

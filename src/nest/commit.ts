@@ -78,7 +78,12 @@ async function inspect(repo: Repo, { path, before }: Edit, options: CommitOption
   }
   if (!content || options.allow?.includes(path)) return undefined;
   const committed = async () => before && decrypted(session, (await readBlobs(repo, [before])).get(before.oid));
-  return refusedContent(path, memoryFolderOf(path) ? withoutMarkers(session, file, content) : content, committed);
+  return refusedContent(
+    session,
+    path,
+    memoryFolderOf(path) ? withoutMarkers(session, file, content) : content,
+    committed,
+  );
 }
 
 function modeOf(repo: Repo, { path, before }: Edit): string {

@@ -204,6 +204,6 @@ export async function setUpNest(session: Session, options: NestOptions): Promise
     await syncRound(repo, { only: "push" });
     await repo.git(["update-ref", "-d", JOINING]);
     const made = joining ? "joined" : existed ? "kept" : "created";
-    return describe(made, remote?.url, keyPath ? await encryptionNotices(repo, keyPath, tip) : []);
+    return describe(made, remote?.url, keyPath ? encryptionNotices(keyPath, tip !== undefined) : []);
   });
 }

@@ -3,7 +3,6 @@ import { dirname, join, resolve } from "node:path";
 import { errorCode, FileError, RoostError } from "../core/errors.ts";
 import { isInside } from "../core/files.ts";
 import { expandTilde, type Session } from "../core/session.ts";
-import { count } from "../core/text.ts";
 import { writeAtomic } from "../core/write.ts";
 import { pinAttributes } from "./attributes.ts";
 import { isPlainFile } from "./checkout.ts";
@@ -106,13 +105,13 @@ export async function encryptNest(repo: Repo, file: string): Promise<void> {
   if (head) await encryptTree(repo, head);
 }
 
-/** What the person must know once a nest is encrypted. `earlier` is the remote's last commit from before. */
-export async function encryptionNotices(repo: Repo, file: string, earlier: string | undefined): Promise<string[]> {
-  const commits = earlier ? Number(await repo.text(["rev-list", "--count", earlier])) : 0;
-  const history = `The remote's history stays readable: ${count(commits, "commit")} from before now, with every note in them. To leave those behind, run \`roost init\` with a new, empty repository, and delete the old one.`;
+/** What the person must know once a nest is encrypted. `wasPlain`: the remote had commits before. */
+export function encryptionNotices(file: string, wasPlain: boolean): string[] {
+  const history =
+    "The remote's history stays readable: every commit from before now, with every note in it. To leave those behind, run `roost init` with a new, empty repository, and delete the old one.";
   return [
     `The key is in ${file}. Back it up: without it the nest cannot be read. Other machines need \`roost init <git-url> --key FILE\`.`,
     "File names, sizes and commit times are not encrypted.",
-    ...(commits > 0 ? [history] : []),
+    ...(wasPlain ? [history] : []),
   ];
 }

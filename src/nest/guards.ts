@@ -4,7 +4,9 @@ import { posix } from "node:path";
 import { CONFIG_NAME, parseConfig } from "../core/config-file.ts";
 import { findSecrets } from "../core/secret-scan.ts";
 import { literalSecretsIn } from "../core/secret-values.ts";
+import type { Session } from "../core/session.ts";
 import { isKey } from "./crypt.ts";
+import { localLabelsIn } from "./local-projects.ts";
 import { CONFLICT_MARKER, splitBlocks } from "./notes.ts";
 
 export const MAX_FILE_BYTES = 10 * 2 ** 20;
@@ -13,7 +15,7 @@ const MASS_DELETION = { files: 20, least: 5 };
 /** A change that is not committed, and why. */
 export interface Held {
   path: string;
-  why: "secret" | "size" | "markers" | "link" | "repository" | "unreadable" | "deletion";
+  why: "secret" | "local" | "size" | "markers" | "link" | "repository" | "unreadable" | "deletion";
   message: string;
   cure: string;
 }
@@ -76,7 +78,18 @@ function secretsOfServers(text: string): Fault[] {
   );
 }
 
-function faultsOf(path: string, content: Buffer): Fault[] {
+/** A note is known by its label. A handoff has one label for all its text. */
+function localMarksOf(session: Session, path: string, text: string): string[] {
+  const labels = /^(?:agents|projects)\//.test(path) ? localLabelsIn(session, text) : [];
+  return path.startsWith("projects/") ? labels.map(() => text) : labels;
+}
+
+export function addsLocalNotes(session: Session, path: string, content: Buffer, before: Buffer | undefined): boolean {
+  const known = new Set(localMarksOf(session, path, String(before ?? "")));
+  return localMarksOf(session, path, String(content)).some((mark) => !known.has(mark));
+}
+
+function faultsOf(session: Session, path: string, content: Buffer): Fault[] {
   if (isKey(content))
     return [{ why: "secret", mark: "key", message: "is a git-crypt key.", cure: "Move it out of the nest." }];
   // Without its zero bytes, a secret in UTF-16, which PowerShell's `>` writes, reads like any other.
@@ -88,6 +101,10 @@ function faultsOf(path: string, content: Buffer): Fault[] {
     const cure = "Take it out. If it is no secret, run `roost sync --allow` with the file's path.";
     faults.push({ why: "secret", mark: value, message: `holds a secret on line ${line} (${kind}).`, cure });
   }
+  for (const mark of localMarksOf(session, path, text)) {
+    const cure = "Run `roost memory local` in that project, which moves them out of the nest.";
+    faults.push({ why: "local", mark, message: "holds notes of a local project.", cure });
+  }
   for (const { start, end } of markersIn(text)) {
     const cure = "Keep the text that you want, and delete the marker lines.";
     faults.push({ why: "markers", mark: text.slice(start, end), message: "holds git conflict markers.", cure });
@@ -97,13 +114,14 @@ function faultsOf(path: string, content: Buffer): Fault[] {
 
 /** Only what is new counts: holding a file back cannot unpublish what its last commit has. */
 export async function refusedContent(
+  session: Session,
   path: string,
   content: Buffer,
   committed: () => Promise<Buffer | undefined>,
 ): Promise<Held | undefined> {
-  const faults = faultsOf(path, content);
+  const faults = faultsOf(session, path, content);
   if (faults.length === 0) return undefined;
-  const known = new Set(faultsOf(path, (await committed()) ?? Buffer.alloc(0)).map(({ mark }) => mark));
+  const known = new Set(faultsOf(session, path, (await committed()) ?? Buffer.alloc(0)).map(({ mark }) => mark));
   const fault = faults.find(({ mark }) => !known.has(mark));
   return fault && { path, why: fault.why, message: fault.message, cure: fault.cure };
 }

@@ -6,7 +6,7 @@ import type { Session } from "../core/session.ts";
 import { writeState } from "../core/write.ts";
 import { decrypted } from "./crypt.ts";
 import { git, nestGit } from "./git.ts";
-import { gitPath, syncPath } from "./layout.ts";
+import { gitPath, syncPath, UNPUBLISHED } from "./layout.ts";
 import { batches, parseBatch } from "./objects.ts";
 
 export interface EarlierVersion {
@@ -37,7 +37,7 @@ function candidatesIn(log: string): Candidate[] {
 async function committed(session: Session, paths: string[]): Promise<Candidate[]> {
   // 128 is a branch without commits, or a commit that is gone.
   const ask = async (...args: string[]) => String(await git(nestGit(session), args, { ok: [128] }));
-  const listed = await ask("rev-list", "--no-walk", "HEAD", "--glob=refs/roost/unpublished", "--");
+  const listed = await ask("rev-list", "--no-walk", "HEAD", `--glob=${UNPUBLISHED}*`, "--");
   const tips = listed.split("\n").filter(Boolean);
   if (tips.length === 0) return [];
   const file = syncPath(session, `history-${digest(paths.join("\n"), 8)}.json`);

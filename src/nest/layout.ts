@@ -6,6 +6,9 @@ export const FORMAT = 1;
 /** Holds the format version. A nest without it, as nestwork makes them, is of version 1. */
 export const FORMAT_FILE = "roost.json";
 
+/** Refs to commits that were replaced before they were pushed. */
+export const UNPUBLISHED = "refs/roost/unpublished/";
+
 /** A path inside the nest's `.git`. */
 export function gitPath(session: Session, ...parts: string[]): string {
   return join(session.nest, ".git", ...parts);
@@ -35,9 +38,15 @@ export function memoryFolderOf(path: string): string | undefined {
   return /^(agents\/[^/]+\/[^/]+)\/(?!outbox\/).+\.md$/i.exec(path)?.[1];
 }
 
-/** Whether a file says how every clone must write: with encryption, or in which format. */
+const LOCAL_MARKS = "local-projects";
+
+export function localMarks(session: Session): string {
+  return join(session.nest, LOCAL_MARKS);
+}
+
+/** Whether a file says how every clone must write: with encryption, in which format, or without a project's notes. */
 export function governsWrites(path: string): boolean {
-  return path === ".gitattributes" || path === FORMAT_FILE;
+  return path === ".gitattributes" || path === FORMAT_FILE || path.startsWith(`${LOCAL_MARKS}/`);
 }
 
 const MARKS = {

@@ -1,23 +1,36 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { explain } from "../core/errors.ts";
 import { ageOf } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { syncPath } from "./layout.ts";
 import { readSyncState } from "./state.ts";
 import { readBytes } from "./swap.ts";
+import { checkWritable } from "./writable.ts";
 
 const DAY_MS = 24 * 3600 * 1000;
 
-/** What only the person can mend: a day of failed pushes, or a file held back. Given when it is new, and then daily. */
+function troubleOf(session: Session): string | undefined {
+  try {
+    checkWritable(session);
+  } catch (error) {
+    return `cannot save or sync: ${explain(error)}`;
+  }
+  const { failure, held = [] } = readSyncState(session);
+  if (failure?.unpushed && Date.now() - failure.since >= DAY_MS)
+    return `has not been able to push since ${new Date(failure.since).toISOString().slice(0, 10)}: ${failure.message}`;
+  // Roost itself moves a local project's notes out.
+  const file = held.find(({ why }) => why !== "local");
+  return file && `is not syncing ${file.path}${file.why === "deletion" ? ":" : ", which"} ${file.message}`;
+}
+
+/** What only the person can mend: a locked nest, a day of failed pushes, a file held back. Given when new, then daily. */
 export function syncNotice(session: Session): string | undefined {
-  const { failure, held: [held] = [] } = readSyncState(session);
-  const failing = failure?.unpushed && Date.now() - failure.since >= DAY_MS ? failure : undefined;
-  if (!failing && !held) return undefined;
+  const trouble = troubleOf(session);
+  if (!trouble) return undefined;
   const told = syncPath(session, "told");
-  const about = `${failing?.since} ${held?.path}`;
+  const [about = ""] = trouble.split(/[:,] /);
   if (String(readBytes(told)) === about && (ageOf(told) ?? DAY_MS) < DAY_MS) return undefined;
+  mkdirSync(syncPath(session), { recursive: true });
   writeFileSync(told, about);
-  const trouble = failing
-    ? `has not been able to push since ${new Date(failing.since).toISOString().slice(0, 10)}: ${failing.message}`
-    : `is not syncing ${held?.path}${held?.why === "deletion" ? ":" : ", which"} ${held?.message}`;
   return `Roost ${trouble} Run \`roost status\`.`;
 }

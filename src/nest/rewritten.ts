@@ -1,3 +1,4 @@
+import { UNPUBLISHED } from "./layout.ts";
 import type { Repo } from "./repo.ts";
 
 /**
@@ -20,4 +21,10 @@ export async function lastRewritten(repo: Repo, old: string, tip: string): Promi
     last = commit;
   }
   return last;
+}
+
+/** These refs lead to the old history, where `memory history` would find what the rewrite purged. */
+export async function forgetUnpublished(repo: Repo): Promise<void> {
+  const input = await repo.git(["for-each-ref", "--format=delete %(refname)", UNPUBLISHED]);
+  await repo.git(["update-ref", "--stdin"], { input });
 }

@@ -18,8 +18,8 @@ import {
   type Waiting,
 } from "./remote.ts";
 import type { Repo, Upstream } from "./repo.ts";
-import { lastRewritten } from "./rewritten.ts";
-import { keepUnpublished, seal } from "./seal.ts";
+import { forgetUnpublished, lastRewritten } from "./rewritten.ts";
+import { seal } from "./seal.ts";
 import { checkWritable } from "./writable.ts";
 
 const MAX_RACES = 40;
@@ -69,6 +69,8 @@ class Round {
       const { head, held } = await commitEdits(repo, options);
       this.head = head;
       repo.save({ held });
+      // What runs after an arrival also moves such notes out of the nest.
+      repo.arrived ||= held.some(({ why }) => why === "local");
     } catch (error) {
       if (errorCode(error) !== "nest-newer") throw error;
       this.head = (await look(repo)).head;
@@ -109,6 +111,7 @@ class Round {
     if (!this.head || this.head === tip || only === "pull") return "done";
 
     const head = await this.#sealed(this.head, tip);
+    if (head === tip) return "done";
     const isQueued = queue.some(({ ref }) => ref === this.#queued);
     // Where there is a queue, a newcomer joins it instead of racing whoever is clearing it.
     if (tip && queue.length > 0 && !isQueued) return this.#joinQueue(upstream, { commit: head, seen: tip }, tip);
@@ -123,6 +126,8 @@ class Round {
   async #sealed(head: string, onRemote: string | undefined): Promise<string> {
     checkWritable(this.#repo.session);
     this.head = await seal(this.#repo, head, onRemote);
+    // What was taken out of the commits is now held.
+    if (this.head !== head) await this.#commit();
     return this.head;
   }
 
@@ -166,7 +171,7 @@ class Round {
     const merged = await merge.commit(`nest: merge on ${identityOf(repo.session).machine}`);
     if (!rewritten) return this.#moveTo(merged);
     // The old commits may hold what the rewrite was meant to purge. What is left of them comes back as edits, past the guards.
-    await keepUnpublished(repo, head);
+    await forgetUnpublished(repo);
     await checkOut(repo, { from: head, to: merged, branchTo: tip });
     repo.save({ rewrittenAt: Date.now() });
     await this.#commit();

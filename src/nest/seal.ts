@@ -1,19 +1,26 @@
-// The last check before a push from an encrypted nest: no commit that holds plain text may leave.
+// The last check before a push: no commit may leave with a local project's notes or, once encrypted, with plain text.
+import { existsSync } from "node:fs";
 import { keepAttributes } from "./attributes.ts";
-import { encrypt, hasKey, isCiphertext } from "./crypt.ts";
+import { decrypted, encrypt, hasKey, isCiphertext } from "./crypt.ts";
+import { addsLocalNotes } from "./guards.ts";
+import { localMarks, UNPUBLISHED } from "./layout.ts";
+import { localLabelsIn } from "./local-projects.ts";
 import {
   batches,
   type Change,
   diffTrees,
+  type Entry,
   EXECUTABLE,
   FILE,
   moveBranch,
   parseBatch,
+  readBlobs,
   updateIndex,
   writeBlob,
   writeCommit,
 } from "./objects.ts";
 import type { Repo } from "./repo.ts";
+import { subjectOf } from "./subject.ts";
 
 /** Those of the objects that are plain text at a path that git-crypt covers. */
 async function* exposed<T extends { path: string; oid: string }>(
@@ -51,21 +58,63 @@ export async function encryptTree(repo: Repo, head: string): Promise<string> {
   return commit;
 }
 
-/** Keeps commits that will never be pushed, so that their notes can still be restored here. */
-export async function keepUnpublished(repo: Repo, head: string): Promise<void> {
-  await repo.git(["update-ref", `refs/roost/unpublished/${head}`, head]);
+/** Replaces the commits after `tip` with one of these changes. What else they changed is left as edits. */
+async function squash(
+  repo: Repo,
+  head: string,
+  tip: string | undefined,
+  message: string,
+  changes: Change[],
+): Promise<string> {
+  const commit = tip && changes.length === 0 ? tip : await writeCommit(repo, message, tip ? [tip] : [], changes);
+  // Kept so that their notes can still be restored here.
+  await repo.git(["update-ref", `${UNPUBLISHED}${head}`, head]);
+  await updateIndex(repo, await diffTrees(repo, head, commit));
+  await moveBranch(repo, head, commit);
+  return commit;
 }
 
-/** The commit to push in place of `head`. If any unpushed commit holds plain text, they become one encrypted commit. */
-export async function seal(repo: Repo, head: string, tip: string | undefined): Promise<string> {
+async function withoutLocalNotes(repo: Repo, head: string, tip: string | undefined): Promise<string> {
+  const { session } = repo;
+  if (!existsSync(localMarks(session))) return head;
+  // Enough context to reach a handoff's label from any line of it.
+  const format = [
+    "--format=",
+    "--unified=200",
+    "--text",
+    "--textconv",
+    "--no-color",
+    "--no-ext-diff",
+    "--full-history",
+  ];
+  const patches = await repo.text(["log", ...format, head, ...(tip ? [`^${tip}`] : []), "--", "agents", "projects"]);
+  if (localLabelsIn(session, patches.replace(/^-.*/gm, "")).length === 0) return head;
+  const changes: Change[] = [];
+  for (const batch of batches(await diffTrees(repo, tip, head))) {
+    const blobs = await readBlobs(
+      repo,
+      batch.flatMap(({ before, after }) => [before, after]),
+    );
+    const read = (entry?: Entry) => decrypted(session, entry && blobs.get(entry.oid));
+    for (const change of batch) {
+      const content = read(change.after);
+      if (!content || !addsLocalNotes(session, change.path, content, read(change.before))) changes.push(change);
+    }
+  }
+  return squash(repo, head, tip, subjectOf(session, changes), changes);
+}
+
+async function withoutPlainText(repo: Repo, head: string, tip: string | undefined): Promise<string> {
   if (!hasKey(repo.session)) return head;
   keepAttributes(repo.session);
   const listing = await repo.text(["rev-list", "--objects", head, ...(tip ? [`^${tip}`] : [])]);
   const outgoing = [...listing.matchAll(/^(\w+) ([^\n]+)/gm)].map(([, oid = "", path = ""]) => ({ oid, path }));
   if ((await exposed(repo, outgoing).next()).done) return head;
   const encrypted = await encryptTree(repo, head);
-  const commit = await writeCommit(repo, "nest: encrypt", tip ? [tip] : [], await diffTrees(repo, tip, encrypted));
-  await keepUnpublished(repo, head);
-  await moveBranch(repo, encrypted, commit);
-  return commit;
+  return squash(repo, encrypted, tip, "nest: encrypt", await diffTrees(repo, tip, encrypted));
+}
+
+/** The commit to push in place of `head`. If an unpushed commit holds what must stay here, they become one without it. */
+export async function seal(repo: Repo, head: string, tip: string | undefined): Promise<string> {
+  return withoutPlainText(repo, await withoutLocalNotes(repo, head, tip), tip);
 }

@@ -43,6 +43,10 @@ export function checkWritable(session: Session): void {
   if (isLocked(session)) throw lockedError();
 }
 
+export function isWritable(session: Session): boolean {
+  return formatOf(session) <= FORMAT && !isLocked(session);
+}
+
 export function nestExists(session: Session): boolean {
   return existsSync(gitPath(session));
 }

@@ -3,11 +3,13 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { machine } from "../support/fixtures.ts";
 import { callText } from "../support/machine.ts";
+import { everSent, published } from "../sync/support.ts";
+import { laptop } from "./support.ts";
 
 /** Two machines on one remote, each with its own checkout of one project. */
 async function fleet() {
-  const [laptop, desktop] = [machine("laptop"), machine("desktop")];
-  const remote = laptop.remote();
+  const [first, second] = [machine("laptop"), machine("desktop")];
+  const remote = first.remote();
   const join = async (on, origin: string) => {
     on.env.ROOST_SYNC = "manual";
     await on.ok(["init", remote, "--no-connect", "--yes"]);
@@ -18,8 +20,8 @@ async function fleet() {
   };
   return {
     remote,
-    a: await join(laptop, "git@github.com:acme/shop.git"),
-    b: await join(desktop, "https://github.com/acme/shop"),
+    a: await join(first, "git@github.com:acme/shop.git"),
+    b: await join(second, "https://github.com/acme/shop"),
   };
 }
 
@@ -51,6 +53,65 @@ test("forgetting, handoffs and the local mark hold on the other machine", async 
   renameSync(remote, `${remote}.away`);
   const { code, stderr } = await a.on.roost(["remember", "offline", "--global", "--wait"]);
   expect([code, stderr]).toEqual([1, expect.stringContaining("is saved on this machine, but is not on the remote")]);
+});
+
+test("what a machine committed before it had a project's local mark never reaches the remote", async () => {
+  const { remote, a, b } = await fleet();
+  await a.run("handoff", "--goal", "ship");
+  for (const one of [a, b]) await one.run("sync");
+  await a.run("memory", "local");
+  await a.run("sync");
+  await b.run("remember", "client PLOVER");
+  await b.run("remember", "likes tea", "--global");
+  await b.run("handoff", "--next", "client KESTREL");
+  await b.run("sync");
+  expect(everSent(a.on, remote)).not.toMatch(/PLOVER|KESTREL/);
+  expect(published(a.on, remote)).toContain("likes tea");
+  expect(await b.run("context")).toMatch(/PLOVER.*KESTREL/s);
+  expect(await b.run("status")).not.toContain("conflict");
+});
+
+test("a nest that gets its first remote sends no history of a local project", async () => {
+  const { on, agent } = laptop();
+  await agent("codex").remember("client PLOVER");
+  await agent("codex").remember("likes tea", { global: true });
+  await on.ok(["sync"]);
+  await agent("codex").run("memory local");
+  const remote = on.remote();
+  await on.ok(["init", remote, "--no-connect"]);
+  expect(everSent(on, remote)).not.toContain("PLOVER");
+  expect(published(on, remote)).toContain("likes tea");
+});
+
+test.each([false, true])(
+  "memory follows a folder that is renamed and then gets a remote (local: %s)",
+  async (local) => {
+    const { on, agent, files } = laptop();
+    const [first, cwd] = [on.project("draft"), join(on.home, "store")];
+    const before = agent("codex", { cwd: first });
+    await before.remember("client decision", { key: "plan" });
+    await before.run("handoff", { goal: "client goal" });
+    if (local) await before.run("memory local");
+    renameSync(first, cwd);
+    const after = agent("gemini", { cwd });
+    expect(await after.context()).toMatch(/client decision.*client goal/s);
+    on.git(cwd, "remote", "add", "origin", "git@github.com:acme/webstore.git");
+    await after.remember("client change", { key: "plan" });
+    const elsewhere = agent("codex", { cwd: on.project("clone", "https://github.com/acme/webstore") });
+    expect(await elsewhere.context()).toMatch(/^(?!.*client decision).*client change.*client goal/s);
+    expect(JSON.stringify(files()).includes("client")).toBe(!local);
+  },
+);
+
+test("after a purge, history no longer offers the text", async () => {
+  const { remote, a, b } = await fleet();
+  const clean = a.on.git(remote, "rev-parse", "main");
+  await a.run("forget", await a.remember("a patient's name"));
+  for (const one of [a, b]) await one.run("sync");
+  expect(await b.run("memory", "history")).toContain("patient");
+  a.on.git(remote, "update-ref", "refs/heads/main", clean);
+  await b.run("sync");
+  expect(await b.run("memory", "history")).not.toContain("patient");
 });
 
 test.each(["prompt", "Roost call"])(

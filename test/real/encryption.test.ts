@@ -48,10 +48,12 @@ test("encrypting later names the readable history, and a clone without the key s
   await desktop.roost(["sync"]);
   desktop.git(desktop.nest, "remote", "set-url", "origin", remote);
   await laptop.ok(["remember", "walrus not yet pushed"]);
-  expect(await laptop.ok(["encrypt", "--key", "nest.key"])).toContain("history stays readable: 2 commits");
+  expect(await laptop.ok(["encrypt", "--key", "nest.key"])).toContain("history stays readable");
   expect(laptop.git(remote, "grep", "-a", "", "HEAD")).not.toContain("already public");
 
   expect((await desktop.roost(["sync"])).stderr).toContain("roost init --key");
+  const started = await desktop.ok(["hook", "claude-code", "session-start"], { input: '{"session_id": "s"}' });
+  expect(JSON.parse(started).systemMessage).toContain("locked on this machine");
   expect((await desktop.roost(["remember", "refused"])).stderr).toContain("locked");
   desktop.git(desktop.home, "crypt", "keygen", "other.key");
   expect((await desktop.roost(["init", "--key", "other.key"])).stderr).toContain("not this nest's key");

@@ -24,10 +24,10 @@ export const encrypt = defineAction({
     return inForeground(session, async (repo) => {
       // Another machine may have encrypted it already. What is not yet pushed waits, and goes out encrypted.
       await syncRound(repo, { only: "pull" });
-      const earlier = encryptsEverything(session) ? undefined : repo.state.agreed;
+      const wasPlain = !encryptsEverything(session) && repo.state.agreed !== undefined;
       await encryptNest(repo, file);
       await syncRound(repo);
-      return { encrypted: true, key: file, notices: await encryptionNotices(repo, file, earlier) };
+      return { encrypted: true, key: file, notices: encryptionNotices(file, wasPlain) };
     });
   },
   text: ({ encrypted, notices }) => [...(encrypted ? ["The nest is encrypted."] : []), ...notices].join("\n"),

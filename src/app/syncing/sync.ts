@@ -46,7 +46,9 @@ export const sync = defineAction({
       });
 
     // Questions are asked between rounds, so that the syncer is not kept waiting on the person.
-    const first = await run({});
+    let first = await run({});
+    // A local project's notes have now been moved out, and the rest of their files can go.
+    if (first.held.some(({ why }) => why === "local")) first = { ...(await run({})), arrived: true };
     const deleted = deletedOf(first.held);
     const listing = [...deleted.slice(0, 20), ...(deleted.length > 20 ? ["…"] : [])].join("\n");
     const deleteMany =

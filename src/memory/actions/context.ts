@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
 import { currentContext } from "../context/deliver.ts";
+import { followCheckout } from "../follow.ts";
 
 export const context = defineAction({
   name: "context",
@@ -8,6 +9,9 @@ export const context = defineAction({
   input: z.object({}),
   examples: ["roost context", "ROOST_AGENT=codex roost context"],
   readOnly: true,
-  run: (_, session) => currentContext(session),
+  async run(_, session) {
+    await followCheckout(session);
+    return currentContext(session);
+  },
   text: ({ text }) => text,
 });

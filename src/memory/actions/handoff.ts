@@ -3,9 +3,11 @@ import { defineAction } from "../../core/action.ts";
 import { RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import { identityOf } from "../../nest/identity.ts";
+import { isLocal } from "../../nest/local-projects.ts";
 import { projectOf } from "../../nest/project.ts";
 import { requestSync } from "../../nest/schedule.ts";
 import { ensureWritable } from "../../nest/writable.ts";
+import { followCheckout } from "../follow.ts";
 import {
   HANDOFF_HEADINGS,
   HANDOFF_PARTS,
@@ -13,11 +15,12 @@ import {
   handoffFile,
   handoffOf,
   noProject,
+  projectLabel,
   sectionsIn,
 } from "../handoff.ts";
 import { lineCount, lineLimit } from "../limits.ts";
 import { projectName, projectOfFile } from "../note.ts";
-import { isLocal, rootOf } from "../places.ts";
+import { rootOf } from "../places.ts";
 import { withoutTopics } from "../project-topics.ts";
 import { inline, quoted } from "../quoting.ts";
 import { checked, rewriteMemory, timeAfter } from "../writing.ts";
@@ -46,7 +49,7 @@ function withSection(text: string, part: HandoffPart, body: string, by: string):
 function save(session: Session, project: string, bodies: [HandoffPart, string][]): void {
   ensureWritable(session);
   const local = isLocal(session, project);
-  const mark = `<!-- roost project=${project.replace(/[\s%<>]/g, encodeURIComponent)} -->\n`;
+  const mark = `${projectLabel(project)}\n`;
   const file = handoffFile(rootOf(session, local), project);
   rewriteMemory(session, file, (old) => {
     let text = old || `# ${inline(projectName(project))}\n`;
@@ -72,7 +75,8 @@ export const handoff = defineAction({
     verified: section("what was last checked, and how"),
   }),
   examples: ['roost handoff --state "parser done, 2 tests fail" --next "fix the CRLF case"', "roost handoff"],
-  run(input, session) {
+  async run(input, session) {
+    await followCheckout(session);
     const project = projectOf(session)?.id;
     if (!project) throw noProject();
     const given = HANDOFF_PARTS.filter((part) => input[part] !== undefined);

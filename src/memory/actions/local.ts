@@ -5,12 +5,13 @@ import { RoostError } from "../../core/errors.ts";
 import { agree } from "../../core/session.ts";
 import { count } from "../../core/text.ts";
 import { writeAtomic } from "../../core/write.ts";
+import { isLocal, localMark } from "../../nest/local-projects.ts";
 import { projectOf } from "../../nest/project.ts";
 import { requestSync } from "../../nest/schedule.ts";
 import { ensureWritable } from "../../nest/writable.ts";
 import { catalogOf, counts } from "../catalog.ts";
+import { followCheckout } from "../follow.ts";
 import { noProject } from "../handoff.ts";
-import { isLocal, localMark } from "../places.ts";
 import { mendOwnFolders } from "../upkeep.ts";
 import { withdrawHandoff } from "../withdraw.ts";
 
@@ -23,6 +24,7 @@ export const memoryLocal = defineAction({
     const project = projectOf(session)?.id;
     if (!project) throw noProject();
     ensureWritable(session);
+    await followCheckout(session);
     if (!off) {
       writeAtomic(localMark(session, project), "");
       withdrawHandoff(session, project);
@@ -42,7 +44,7 @@ export const memoryLocal = defineAction({
     if (!local) return `New notes of ${project} sync. Those that are local stay where they are.`;
     return [
       `${project} is local: its notes and handoff stay on the machine where they are saved.`,
-      moved > 0 && `Moved ${count(moved, "earlier note")} out of the nest. Git's history keeps what was committed.`,
+      moved > 0 && `Moved ${count(moved, "earlier note")} out of the nest. The remote's history keeps what was pushed.`,
       onOtherMachines > 0 && `Other machines move their ${count(onOtherMachines, "note")} when they next sync.`,
       shared > 0 && `Shared memory keeps ${count(shared, "note")} of it, until you forget them.`,
     ]

@@ -4,6 +4,7 @@ import type { Session } from "../../core/session.ts";
 import { identityOf } from "../../nest/identity.ts";
 import { projectOf } from "../../nest/project.ts";
 import { writeCache } from "../cache.ts";
+import { followCheckout } from "../follow.ts";
 import type { Section } from "../handoff.ts";
 import { LAYERS } from "../layout.ts";
 import type { Note } from "../note.ts";
@@ -81,6 +82,7 @@ function newsIn(session: Session, material: Material, before: Visit): string | u
 export async function startVisit(session: Session, input: HookInput, fetched: Promise<unknown>): Promise<string> {
   const file = visitFile(session, input.sessionId);
   const inFile = input.rulesInFile && standingMark(standingText(session));
+  await followCheckout(session);
   // A first visit reads every note, and does that while the fetch runs.
   const project = projectOf(session)?.id;
   if (!lastView(session, project)) viewOf(session, project);

@@ -1,6 +1,7 @@
 // The person's answers. No action exposes these: callers ask the person first, or are the dashboard.
 import { RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
+import { isLocal } from "../../nest/local-projects.ts";
 import { formatNote } from "../../nest/notes.ts";
 import { requestSync } from "../../nest/schedule.ts";
 import { ensureWritable } from "../../nest/writable.ts";
@@ -8,7 +9,6 @@ import { addNotes } from "../add.ts";
 import { catalogOf, counts, idOf } from "../catalog.ts";
 import { type MemoryFile, memoryFile } from "../layout.ts";
 import { notesIn } from "../note.ts";
-import { isLocal } from "../places.ts";
 import { checked, linesOf, newId, rewriteMemory, spliced, timeAfter, today } from "../writing.ts";
 import { answersFile, type Item, readProposal, saveProposal } from "./proposal.ts";
 

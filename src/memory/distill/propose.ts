@@ -1,10 +1,10 @@
 import { findSecrets } from "../../core/secret-scan.ts";
 import type { Session } from "../../core/session.ts";
+import { isLocal } from "../../nest/local-projects.ts";
 import { catalogOf, counts, type StatedNote } from "../catalog.ts";
 import { isContextScrap } from "../context/frame.ts";
 import { undecorated } from "../context/lines.ts";
 import { isIndexLink, type Note, newestFirst, withSubject } from "../note.ts";
-import { isLocal } from "../places.ts";
 import { inline } from "../quoting.ts";
 import {
   answersOf,

@@ -1,0 +1,28 @@
+// A project is known by its remote or else its folder's name, and both can change while it stays the same project.
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { quietly } from "../core/errors.ts";
+import { readState } from "../core/files.ts";
+import { digest } from "../core/hash.ts";
+import type { Session } from "../core/session.ts";
+import { writeState } from "../core/write.ts";
+import { projectOf } from "../nest/project.ts";
+import { isWritable, nestExists } from "../nest/writable.ts";
+
+/** A checkout is known by its folder's birth, which a move keeps and a new clone at the same path does not. */
+function recordOf(session: Session, root: string): string {
+  const stats = statSync(root, { throwIfNoEntry: false });
+  const name = stats?.birthtimeMs ? `${stats.ino} ${stats.birthtimeMs}` : root;
+  return join(session.home, "checkouts", `${digest(name, 16)}.json`);
+}
+
+/** Call before writing or showing a project's memory. If the checkout had another id last time, its memory follows. */
+export async function followCheckout(session: Session): Promise<void> {
+  const project = projectOf(session);
+  if (!project) return;
+  const record = recordOf(session, project.root);
+  const before = readState<{ project?: string }>(record)?.project;
+  if (before === project.id || !nestExists(session) || !isWritable(session)) return;
+  if (before) await (await import("./rename.ts")).carryOver(session, before, project.id);
+  quietly(() => writeState(record, { project: project.id }));
+}

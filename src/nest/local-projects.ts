@@ -1,0 +1,25 @@
+// A local project's notes must not reach the remote, even those that were committed before this clone had its mark.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import querystring from "node:querystring";
+import { digest } from "../core/hash.ts";
+import type { Session } from "../core/session.ts";
+import { localMarks } from "./layout.ts";
+
+/** The mark syncs, so that every machine keeps the project's notes to itself. Its name does not give the project's. */
+export function localMark(session: Session, project: string): string {
+  return join(localMarks(session), digest(project, 24));
+}
+
+export function isLocal(session: Session, project: string | undefined): boolean {
+  return project !== undefined && existsSync(localMark(session, project));
+}
+
+/** The comments that give notes or a handoff to a local project. A forget marker holds no text, and has to sync. */
+export function localLabelsIn(session: Session, text: string): string[] {
+  if (!existsSync(localMarks(session))) return [];
+  const labels = [...text.matchAll(/<!-- roost (?![^>]* forgets=)(?:[^>]* )?project=(\S+) [^>]*>/g)];
+  const projects = new Set(labels.map(([, project = ""]) => project));
+  const local = [...projects].filter((project) => isLocal(session, querystring.unescape(project)));
+  return labels.flatMap(([label, project = ""]) => (local.includes(project) ? label : []));
+}
