@@ -36,12 +36,25 @@ export function defineAction<Input extends z.ZodObject, Result>(action: Action<I
   return action;
 }
 
+/** An optional argument that is misspelt would otherwise be dropped, and the action would seem to succeed. */
+export async function refuseUnknown(input: unknown, known: string[]): Promise<void> {
+  const unknown = Object.keys(input ?? {}).filter((key) => !known.includes(key));
+  if (unknown.length === 0) return;
+  const { nearest } = await import("./nearest.ts");
+  const faults = unknown.slice(0, 5).map((key) => {
+    const [meant] = nearest(key, known, 1);
+    return `There is no argument ${JSON.stringify(key.slice(0, 100))}.${meant ? ` Nearest: ${meant}.` : ""}`;
+  });
+  throw new RoostError("usage", faults.join("\n"), `Nothing was done. It takes ${known.join(", ") || "no arguments"}.`);
+}
+
 /** Checks the input and runs the action. Every door goes through here. */
 export async function perform<Result>(
   action: Action<z.ZodObject, Result>,
   input: unknown,
   session: Session,
 ): Promise<Result> {
+  await refuseUnknown(input, Object.keys(action.input.shape));
   const parsed = action.input.safeParse(input ?? {});
   if (parsed.success) return action.run(parsed.data, session);
   const faults = parsed.error.issues.map(({ path, message }) => `${path.join(".") || "input"}: ${message}`);

@@ -8,6 +8,7 @@ import { performAsTool } from "../app/calling/builtin.ts";
 import { dispatch, protocolErrorText } from "../app/calling/dispatch.ts";
 import { FIVE_TOOLS } from "../app/calling/five-tools.ts";
 import { actionsOf, features } from "../app/features.ts";
+import { refuseUnknown } from "../core/action.ts";
 import { isObject } from "../core/config-file.ts";
 import { explain, quietly, RoostError } from "../core/errors.ts";
 import { parseExact } from "../core/exact-json.ts";
@@ -25,6 +26,8 @@ import { type Turn, takeTurn } from "./turn.ts";
 
 const MAX_INSTRUCTIONS = 4000;
 const NEWS_MS = 25;
+/** Gemini CLI and Antigravity add these to every tool's schema, for their own use, and may send them on. */
+const HOSTS_OWN = /^(wait_for_previous|waitForPreviousTools|toolAction|toolSummary|_.*)$/;
 
 type Arguments = Record<string, unknown>;
 
@@ -83,9 +86,10 @@ function instructionsFor(turn: Turn, hits: CallToolResult): string | undefined {
   return `Instructions of server ${server.name}:\n${instructions.slice(0, MAX_INSTRUCTIONS)}${rest}`;
 }
 
-/** `search`, `read` and `remember`. Only the arguments that the tool declares reach the action. */
+/** `search`, `read` and `remember`, which take only the arguments that the tool declares. */
 async function runAction(turn: Turn, name: string, declared: string[], args: Arguments): Promise<CallToolResult> {
   const { guest, session } = turn;
+  if (name === "remember") await refuseUnknown(args, declared);
   const input = Object.fromEntries(declared.map((key) => [key, args[key] ?? undefined]));
   const wantsTools = name === "search" ? (input.kind ?? "tool") === "tool" : String(input.ref).startsWith("tool:");
   const [action, missing] = await Promise.all([
@@ -125,7 +129,8 @@ function findEager({ guest }: Turn, name: string) {
   throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown tool: ${name}. Use search, then call_mcp_tool.`);
 }
 
-function route(turn: Turn, name: string, args: Arguments): Promise<CallToolResult> {
+function route(turn: Turn, name: string, sent: Arguments): Promise<CallToolResult> {
+  const args = Object.fromEntries(Object.entries(sent).filter(([key]) => !HOSTS_OWN.test(key)));
   if (name === "call_mcp_tool" || name === "query_mcp_tool") {
     const [server, tool] = targetIn(turn.guest.servers, args);
     return callThrough(turn, server, {
@@ -137,7 +142,7 @@ function route(turn: Turn, name: string, args: Arguments): Promise<CallToolResul
   const own = FIVE_TOOLS.find((tool) => tool.name === name);
   if (own) return runAction(turn, name, Object.keys(own.inputSchema.properties ?? {}), args);
   const { server, tool } = findEager(turn, name);
-  return callThrough(turn, server, { tool, args, via: "eager" });
+  return callThrough(turn, server, { tool, args: sent, via: "eager" });
 }
 
 /** A failure is a result that the model can act on. A JSON-RPC error stays one where the host expects it. */

@@ -32,6 +32,20 @@ test("the built-in server's tools are found, checked and called like any other's
   expect(await callText(client, "search", { query: "port 8080", kind: "memory" })).not.toContain(ref);
 });
 
+test("a misspelt argument is refused with the nearest one, and those that hosts add are not", async () => {
+  const pc = gateway();
+  const client = await pc.mcp([], { cwd: pc.project("shop") });
+  expect(await call(client, "roost", "handoff", { next: "ship", do_not: "touch prod" })).toContain("Nearest: doNot");
+  expect(await callText(client, "remember", { text: "Port 80.", pinned: true })).toContain("Nearest: pin");
+  expect(await callText(client, "read", { ref: "context" })).not.toMatch(/ship|Port/);
+
+  const added = { wait_for_previous: true, waitForPreviousTools: false };
+  expect(await callText(client, "remember", { text: "Port 80.", ...added })).toMatch(/^Saved/);
+  expect(await callText(client, "search", { query: "port", kind: "memory", ...added })).toContain("Port 80.");
+  const inbox = { server: "roost", tool: "mail_inbox", ...added };
+  expect(await callText(client, "call_mcp_tool", inbox)).toMatch(/^No new mail/);
+});
+
 test("a search that is followed by a good call teaches the index", async () => {
   const pc = gateway();
   pc.configure({ s: pc.fixture("s") });
