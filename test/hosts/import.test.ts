@@ -258,6 +258,21 @@ test("on a second machine, a host's literal secret fills the variable that the n
   expect(await on.ok(["secret", "list"])).toContain("GH");
 });
 
+test("two hosts' keys for a server that the nest names are not merged into one account", async () => {
+  const on = machine();
+  const withKey = (key: string) => ({ mcpServers: { github: portable({ env: { KEY: key } }) } });
+  on.write(".roost/nest/mcp_config.json", withKey("${GH}"));
+  on.write(".claude.json", withKey("for-work"));
+  on.write(".gemini/settings.json", withKey("for-home"));
+  const report = await on.json(["import"], { env });
+  expect(outcomes(report)).toEqual(["github clash gemini", "github moved claude-code"]);
+  expect(report.items[0].detail).toContain("roost secret set GH");
+  expect(on.read(".roost/secrets.json")).toContain("for-work");
+
+  await on.ok(["secret", "set", "GH"], { input: "for-home" });
+  expect(outcomes(await on.json(["import"], { env }))).toEqual(["github moved gemini"]);
+});
+
 test("a project's servers come in only with --workspace and a yes, and a file in git is left whole", async () => {
   const on = machine();
   const cwd = on.project("shop");

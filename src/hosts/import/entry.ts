@@ -56,15 +56,22 @@ export function mayHoldKey(launch: Launch): boolean {
   return (rest.match(/[\w-]{20,}/g) ?? []).some((word) => (word.match(/[a-z]\d|\d[a-z]/gi) ?? []).length >= 4);
 }
 
+type Values = Map<string, string | undefined>;
+
+/** What a launch's variables hold on this machine. */
+export async function valuesOf(session: Session, launch: Launch): Promise<Values> {
+  const values: Values = new Map();
+  for (const name of variablesOf(launch).keys()) values.set(name, session.env[name] || (await getSecret(session, name)));
+  return values;
+}
+
 /**
- * Whether `theirs` starts the same server as `ours`, whose secrets may be in the store. If so, it gives the secrets
- * that `ours` lacks on this machine and `theirs` holds.
+ * Whether `theirs` starts the same server as `ours` does with the `stored` values. If so, it gives the values that
+ * are lacking there and `theirs` holds.
  */
-export async function match(session: Session, ours: Launch, theirs: Launch): Promise<Map<string, string> | undefined> {
+export function match(ours: Launch, theirs: Launch, stored: Values = new Map()): Map<string, string> | undefined {
   const [mine, other] = [textsOf(ours), textsOf(theirs)];
   if (mine.size !== other.size) return undefined;
-  const stored = new Map<string, string | undefined>();
-  for (const name of variablesOf(ours).keys()) stored.set(name, session.env[name] || (await getSecret(session, name)));
 
   const lacking = new Map<string, string>();
   for (const [key, template] of mine) {

@@ -13,7 +13,7 @@ import type { Launch } from "../../gateway/config/server.ts";
 import { editServers, saveServer } from "../../gateway/config/store.ts";
 import { probeServers } from "../../gateway/probe.ts";
 import { gitSync } from "../../nest/git.ts";
-import { isLocal, match, mayHoldKey, written } from "./entry.ts";
+import { isLocal, match, mayHoldKey, valuesOf, written } from "./entry.ts";
 import { type Found, findServers } from "./found-servers.ts";
 import { type Item, type Job, namesOf, orReport } from "./job.ts";
 
@@ -48,9 +48,24 @@ function tell({ report }: Job, name: string, members: Found[], outcome: Item["ou
 
 const shown = (launch: Launch) => oneLine(JSON.stringify(masked(written({ launch } as Entry))), 300);
 
+async function describeClash({ session }: Job, namesake: Group, launch: Launch): Promise<string> {
+  const holder = namesake.existing ? "Roost" : namesake.members[0]?.origin.host.name;
+  const stored = await valuesOf(session, namesake.launch);
+  const [changed] = [...(match(namesake.launch, launch) ?? [])].find(([name, value]) => stored.get(name) !== value) ?? [];
+  if (changed) {
+    return `${holder} has it with another ${changed}. Rename one to keep both, or run \`roost secret set ${changed}\` with this one's. Then import again`;
+  }
+  const [here, there] = [shown(launch), shown(namesake.launch)];
+  const difference = here === there ? "one with another secret" : `${there}, and this is ${here}`;
+  return `${holder} has ${difference}. Rename one, then import again`;
+}
+
 /** The same launch is one server, even under another name in another host. The same name for another is a clash. */
 async function grouped(job: Job, project: string | undefined): Promise<Group[]> {
   const groups = existingGroups(job, project ? ["workspace"] : ["nest", "machine"]);
+  // A variable holds one value, so the first host to fill it decides for all.
+  const isFilledOtherwise = ([name, value]: [string, string]) =>
+    groups.some(({ secrets }) => (secrets.get(name) ?? value) !== value);
   for (const found of findServers(job, project)) {
     const { name, launch, origin } = found;
     const namesake = groups.find((group) => group.name === name);
@@ -58,18 +73,15 @@ async function grouped(job: Job, project: string | undefined): Promise<Group[]> 
     for (const group of namesake
       ? [namesake]
       : groups.filter(({ members }) => members.every((other) => other.origin !== origin))) {
-      const secrets = await match(job.session, group.launch, launch);
-      if (!secrets || home || (!namesake && secrets.size > 0)) continue;
+      const secrets = match(group.launch, launch, await valuesOf(job.session, group.launch));
+      if (!secrets || home || (!namesake && secrets.size > 0) || [...secrets].some(isFilledOtherwise)) continue;
       home = group;
       for (const [secret, value] of secrets) group.secrets.set(secret, value);
     }
     if (home) home.members.push(found);
     else if (namesake) {
       origin.facts.clashes.push(name);
-      const holder = namesake.existing ? "Roost" : namesake.members[0]?.origin.host.name;
-      const [here, there] = [shown(launch), shown(namesake.launch)];
-      const difference = here === there ? "one with another secret" : `${there}, and this is ${here}`;
-      tell(job, name, [found], "clash", `${holder} has ${difference}. Rename one, then import again`);
+      tell(job, name, [found], "clash", await describeClash(job, namesake, launch));
     } else {
       const tier = project ? "workspace" : isLocal(launch) || mayHoldKey(launch) ? "machine" : "nest";
       groups.push({ name, tier, launch, members: [found], secrets: new Map() });
