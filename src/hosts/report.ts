@@ -10,12 +10,14 @@ export interface Report {
   dryRun: boolean;
   hosts: string[];
   changes: Change[];
+  /** Paths where something of the person's own stands in the place of Roost's. */
+  kept: string[];
   notes: string[];
   problems: Diagnostic[];
 }
 
 export function newReport(hosts: { name: string }[], dryRun = false): Report {
-  return { dryRun, hosts: hosts.map(({ name }) => name), changes: [], notes: [], problems: [] };
+  return { dryRun, hosts: hosts.map(({ name }) => name), changes: [], kept: [], notes: [], problems: [] };
 }
 
 export function addOutcome(report: Report, { changes, kept, problems }: Outcome): void {
@@ -24,7 +26,7 @@ export function addOutcome(report: Report, { changes, kept, problems }: Outcome)
     if (earlier) earlier.what.push(...what);
     else report.changes.push({ file, what });
   }
-  report.notes.push(...kept.map((path) => `${path} is your own, so it stays as it is.`));
+  report.kept.push(...kept);
   report.problems.push(...problems.filter(({ file }) => !report.problems.some((known) => known.file === file)));
 }
 
@@ -45,9 +47,14 @@ function linesFor(changes: Change[]): string[] {
   });
 }
 
-export function describeReport({ dryRun, changes, notes, problems }: Report): string {
+export function notesOf({ kept, notes }: Report): string[] {
+  return [...kept.map((path) => `${path} is your own, so it stays as it is.`), ...notes];
+}
+
+export function describeReport(report: Report): string {
+  const { dryRun, changes, problems } = report;
   const lines = linesFor(changes);
   const listed = lines.length > 0 ? [dryRun ? "Would change:" : "Changed:", indent(lines.join("\n"))] : [];
   const quiet = lines.length + problems.length === 0 ? ["Nothing to change."] : [];
-  return [...listed, ...quiet, ...notes, ...problems.map(formatDiagnostic)].join("\n");
+  return [...listed, ...quiet, ...notesOf(report), ...problems.map(formatDiagnostic)].join("\n");
 }

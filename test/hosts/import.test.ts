@@ -335,6 +335,28 @@ test("skills become hub skills, linked back to where they were; plugins' skills 
   expect(on.read(".codex/skills/tidy/SKILL.md")).toContain("Edited since.");
 });
 
+test("a skill that two machines have keeps each one's unsynced files, and outlasts its removal on the other", async () => {
+  const [laptop, desktop] = [machine(), machine("desktop")];
+  const remote = laptop.remote();
+  const before = [];
+  for (const on of [laptop, desktop]) {
+    writeSkill(on, ".claude/skills/deploy");
+    for (const path of [".env", "node_modules/ship/index.js"]) on.write(`.claude/skills/deploy/${path}`, on.home);
+    before.push(snapshot(on));
+    await on.ok(["init", remote, "--no-connect"]);
+    const output = await on.ok(["import", "--yes"]);
+    expect(output).toMatch(/moved +skill deploy/);
+    expect(output).not.toContain("is your own");
+    await on.ok(["sync"]);
+    for (const path of [".env", "node_modules/ship/index.js"])
+      expect(on.read(`.claude/skills/deploy/${path}`)).toBe(on.home);
+  }
+  await desktop.ok(["skill", "remove", "deploy", "--yes"]);
+  for (const on of [desktop, laptop]) await on.ok(["sync"]);
+  await laptop.ok(["disconnect"]);
+  expect(snapshot(laptop)).toEqual(before[0]);
+});
+
 test("instructions become rules only with a yes, and their files stay as they are", async () => {
   const on = machine();
   on.write(".claude/CLAUDE.md", "# Mine\r\n\r\n- Answer in Chinese.\r\n- Never push to main.\r\n");

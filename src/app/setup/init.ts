@@ -13,7 +13,7 @@ import type { ImportReport } from "../../hosts/import/job.ts";
 import { describeImport, importFrom } from "../../hosts/import/run.ts";
 import { detectHosts } from "../../hosts/list.ts";
 import { type Part, parseParts } from "../../hosts/parts.ts";
-import { describeReport, type Report } from "../../hosts/report.ts";
+import { describeReport, notesOf, type Report } from "../../hosts/report.ts";
 import { setUpNest } from "../../nest/create.ts";
 import { budget } from "../budget/action.ts";
 import { afterSync } from "../syncing/after-sync.ts";
@@ -62,7 +62,7 @@ async function whatIsLacking(session: Session): Promise<Finding[]> {
 /** Someone who was asked has just read the list of changes. */
 function describeConnected(report: Report, session: Session): string {
   if (session.yes || report.changes.length === 0 || report.problems.length > 0) return describeReport(report);
-  return [`Connected ${report.hosts.join(", ")}. \`roost disconnect\` undoes it.`, ...report.notes].join("\n");
+  return [`Connected ${report.hosts.join(", ")}. \`roost disconnect\` undoes it.`, ...notesOf(report)].join("\n");
 }
 
 const NEXT = "Start a new session in a host to use Roost. `roost status` shows how things stand.";

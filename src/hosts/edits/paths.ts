@@ -54,7 +54,8 @@ function move(from: string, to: string): void {
 
 /** If the skill was edited in the hub meanwhile, the host gets it as it is now, and the old one stays as a backup. */
 function putBack({ file, kept, copy, print }: EditOf<"moved">): void {
-  if (existsSync(copy) && printOf(copy) !== print) cpSync(copy, file, { recursive: true });
+  // Removing it on another machine leaves the files that never synced.
+  if (existsSync(join(copy, "SKILL.md")) && printOf(copy) !== print) cpSync(copy, file, { recursive: true });
   else move(kept, file);
 }
 

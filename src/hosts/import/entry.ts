@@ -61,7 +61,8 @@ type Values = Map<string, string | undefined>;
 /** What a launch's variables hold on this machine. */
 export async function valuesOf(session: Session, launch: Launch): Promise<Values> {
   const values: Values = new Map();
-  for (const name of variablesOf(launch).keys()) values.set(name, session.env[name] || (await getSecret(session, name)));
+  for (const name of variablesOf(launch).keys())
+    values.set(name, session.env[name] || (await getSecret(session, name)));
   return values;
 }
 

@@ -97,6 +97,7 @@ export async function importFrom(session: Session, options: ImportOptions): Prom
       parts,
       dryRun,
     });
+    // What stands in the way of a link may be about to move, so that is told at the end.
     Object.assign(report, { changes, notes, problems });
   }
 

@@ -51,7 +51,8 @@ const shown = (launch: Launch) => oneLine(JSON.stringify(masked(written({ launch
 async function describeClash({ session }: Job, namesake: Group, launch: Launch): Promise<string> {
   const holder = namesake.existing ? "Roost" : namesake.members[0]?.origin.host.name;
   const stored = await valuesOf(session, namesake.launch);
-  const [changed] = [...(match(namesake.launch, launch) ?? [])].find(([name, value]) => stored.get(name) !== value) ?? [];
+  const [changed] =
+    [...(match(namesake.launch, launch) ?? [])].find(([name, value]) => stored.get(name) !== value) ?? [];
   if (changed) {
     return `${holder} has it with another ${changed}. Rename one to keep both, or run \`roost secret set ${changed}\` with this one's. Then import again`;
   }

@@ -29,6 +29,13 @@ export function keepUnsynced(files: Map<string, Content>, folder: string, paths:
   files.set(file, { bytes: Buffer.from(before + lines.join("")), executable: false });
 }
 
+/** Whether the nest's git ignores this file, which need not exist. */
+export function isUnsynced(session: Session, file: string): boolean {
+  return Boolean(
+    gitSync(nestGit(session), ["--no-literal-pathspecs", "check-ignore", "--", slashed(session.nest, file)]),
+  );
+}
+
 /** Says which of these files of the nest will never reach another machine. */
 export function unsyncedNotes(session: Session, files: string[]): string[] {
   if (!files.some((file) => /[\\/]\.(gitignore|env)[^\\/]*$/.test(file))) return [];

@@ -7,15 +7,19 @@ import { count } from "../../core/text.ts";
 import { changeFiles } from "../../nest/change-files.ts";
 import { emptyChange } from "../change.ts";
 import { listSkills } from "../library.ts";
+import { isUnsynced } from "./ignored.ts";
 import { hashOf } from "./record.ts";
 import { installedFolders, stage, stagingFor } from "./stage.ts";
 import { DEAD_LINK, readContent, readTree, type Tree } from "./tree.ts";
 
-/** Whether the skill that has this one's name is the same, file for file, once its paths are mended. */
+/**
+ * Whether the skill that has this one's name is the same, file for file, once its paths are mended. If it came from
+ * another machine, it lacks the files that never sync.
+ */
 function isInstalled(session: Session, folder: string, files: Map<string, { bytes: Buffer }>): boolean {
   return [...files].every(([path, { bytes }]) => {
     const there = ifPresent(() => readContent(join(folder, path), session.platform));
-    return there !== undefined && hashOf(there.bytes) === hashOf(bytes);
+    return there ? hashOf(there.bytes) === hashOf(bytes) : isUnsynced(session, join(folder, path));
   });
 }
 
@@ -45,7 +49,7 @@ export interface Imported {
  */
 export async function importSkills(session: Session, folders: string[], dryRun = false): Promise<Imported[]> {
   const results: Imported[] = [];
-  const copies: (readonly [string, string])[] = [];
+  const copies = new Map<string, string>();
   const plan = async () => {
     const hub = (source: string) => join(session.nest, "skills", basename(source));
     const installed = new Map([
@@ -62,17 +66,18 @@ export async function importSkills(session: Session, folders: string[], dryRun =
       const isPlanned = results.some((other) => other.folder === folder && other.outcome === "added");
       const isSame = isPlanned
         ? [...files].every(([path, { bytes }]) => change.writes.get(join(folder, path))?.bytes.equals(bytes))
-        : ifPresent(() => realpathSync(folder)) === tree.root || isInstalled(session, folder, files);
+        : existsSync(folder) && (realpathSync(folder) === tree.root || isInstalled(session, folder, files));
       const outcome = isSame ? "same" : isPlanned || existsSync(folder) ? "clash" : "added";
-      if (outcome === "added") for (const [path, content] of files) change.writes.set(join(folder, path), content);
-      if (outcome === "added")
-        copies.push(...packages.map((path) => [join(tree.root, path), join(folder, path)] as const));
       results.push({ name, folder, outcome, notes });
+      if (outcome === "clash") continue;
+      const isLacking = (path: string) => !existsSync(join(folder, path));
+      for (const [path, content] of files) if (isLacking(path)) change.writes.set(join(folder, path), content);
+      for (const path of packages.filter(isLacking)) copies.set(join(folder, path), join(tree.root, path));
     }
     return change;
   };
   if (dryRun) await plan();
   else await changeFiles(session, `Import ${count(folders.length, "skill")}`, plan);
-  for (const [from, to] of dryRun ? [] : copies) cpSync(from, to, { recursive: true, verbatimSymlinks: true });
+  for (const [to, from] of dryRun ? [] : copies) cpSync(from, to, { recursive: true, verbatimSymlinks: true });
   return results;
 }
