@@ -123,3 +123,10 @@ test("plan new makes a draft, and never overwrites or leaves the plans folder", 
   expect(await plan("new", "sum")).toMatchObject({ code: 1, stderr: expect.stringContaining("already exists") });
   expect((await plan("new", "../../x")).code).toBe(2);
 });
+
+test("the command that is suggested for a plan with a space in its name runs as it is printed", async () => {
+  const { on, cwd } = job();
+  const [, line] = /`roost (.*)`/.exec(await on.ok(["plan", "new", "Rate limit"], { cwd }))!;
+  on.write(join(cwd, ".roost/plans/Rate limit.md"), planText());
+  expect(await on.ok(line.split(" "), { cwd })).toContain("Plan Rate limit is ready");
+});

@@ -15,8 +15,8 @@ export interface Clone {
   /** Full names, such as `refs/remotes/origin/main`. */
   refs: Set<string>;
   remotes: string[];
-  /** The URLs of the submodules that have been initialised. */
-  submodules: string[];
+  /** The URLs of the submodules that have been initialised, and with `init` of the others too. */
+  submodules(init: boolean): Promise<string[]>;
   setting(key: string): string | undefined;
   settings(key: string): string[];
   /** The hosted repositories behind a remote's name or a URL. A path on this machine has none. */
@@ -29,6 +29,20 @@ function hostedAt(url: string): Remote | undefined {
   return repo && path.length > 1 ? { ...repo, host, ssh: !/^https?:/i.test(url) } : undefined;
 }
 
+function entriesIn(config: string): { key: string; value: string }[] {
+  return config.split("\0").map((entry) => {
+    const [key = "", ...value] = entry.split("\n");
+    return { key, value: value.length > 0 ? value.join("\n") : "true" };
+  });
+}
+
+/** A submodule's URL may start with `../`, from its parent's. */
+function resolved(url: string, parent: string): string {
+  if (!url.startsWith("../")) return url;
+  const [rest, above] = [url.slice("../".length), parent.replace(/[^/:]+\/?$/, "")];
+  return rest.startsWith("../") ? resolved(rest, above) : above + rest;
+}
+
 /** `options` are git's own, from before the subcommand: `-C`, `-c`, `--git-dir`. */
 export async function readClone(session: Session, options: string[]): Promise<Clone> {
   const ask = async (...args: string[]) => (await askGit(session, session.cwd, [...options, ...args])) ?? "";
@@ -37,10 +51,7 @@ export async function readClone(session: Session, options: string[]): Promise<Cl
     ask("for-each-ref", "--format=%(refname)", "refs/heads", "refs/tags", "refs/remotes"),
     ask("symbolic-ref", "-q", "HEAD"),
   ]);
-  const entries = config.split("\0").map((entry) => {
-    const [key = "", ...value] = entry.split("\n");
-    return { key, value: value.length > 0 ? value.join("\n") : "true" };
-  });
+  const entries = entriesIn(config);
   const settings = (wanted: string) => entries.filter(({ key }) => key === wanted).map(({ value }) => value);
   const rewrite = (url: string, rule: string) => {
     const [best] = entries
@@ -48,11 +59,16 @@ export async function readClone(session: Session, options: string[]): Promise<Cl
       .sort((a, b) => b.value.length - a.value.length);
     return best && best.key.slice("url.".length, -rule.length - 1) + url.slice(best.value.length);
   };
-  return {
+  const clone: Clone = {
     branch: /^refs\/heads\/(.*)/.exec(head)?.[1],
     refs: new Set(refs.split("\n").filter(Boolean)),
     remotes: [...new Set(entries.flatMap(({ key }) => /^remote\.(.*)\.url$/.exec(key)?.[1] ?? []))],
-    submodules: entries.filter(({ key }) => /^submodule\..*\.url$/.test(key)).map(({ value }) => value),
+    async submodules(init) {
+      const declared = init ? entriesIn(await ask("config", "--blob=:.gitmodules", "--list", "-z")) : [];
+      const urls = [...declared, ...entries].filter(({ key }) => /^submodule\..*\.url$/.test(key));
+      const parent = clone.setting(`remote.${fetchRemote(clone)}.url`) ?? "";
+      return [...new Map(urls.map(({ key, value }) => [key, resolved(value, parent)])).values()];
+    },
     setting: (key) => settings(key).at(-1),
     settings,
     hosted(remote, use) {
@@ -64,6 +80,7 @@ export async function readClone(session: Session, options: string[]): Promise<Cl
       });
     },
   };
+  return clone;
 }
 
 export function fetchRemote({ branch, remotes, setting }: Clone): string {

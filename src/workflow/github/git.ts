@@ -132,7 +132,8 @@ export async function gitNeeds(session: Session, argv: string[]): Promise<Need[]
   if (args.has("help", "h")) return [];
   if (command.startsWith("!")) return [noTarget(`the shell alias ${typed}, whose commands must be checked one by one`)];
   if (command === "submodule" && args.words[0] === "update") {
-    return clone.submodules.flatMap((url) => on(clone, url, "fetch", (repo) => [readContents(repo)]));
+    const urls = await clone.submodules(args.has("init"));
+    return urls.flatMap((url) => on(clone, url, "fetch", (repo) => [readContents(repo)]));
   }
   if (command === "lfs" && /^(push|lock|unlock)$/.test(args.words[0] ?? "")) return [noTarget("a write to Git LFS")];
   if (command === "subtree" && args.words[0] === "push") {

@@ -147,3 +147,18 @@ test("a fork is pushed to and its parent is read", async () => {
   const { targets } = await preflight(sessionOn(on, { cwd: join(cwd, "..") }), "cd shop; git pull && git push");
   expect(targets).toEqual([READ, grant("git.create", '"branch": "main"', '"org": "me", "repo": "Shop"')]);
 });
+
+test("a fresh clone's submodules are read with --init, also by a relative URL", async () => {
+  const on = machine();
+  const cwd = on.project("shop", URL);
+  const urls = ["../Lib.git", "../../Other/Kit.git"];
+  on.write(join(cwd, ".gitmodules"), urls.map((url, at) => `[submodule "s${at}"]\nurl = ${url}\n`).join(""));
+  on.git(cwd, "add", ".gitmodules");
+  const judge = (line: string) => preflight(sessionOn(on, { cwd }), line);
+  expect((await judge("git submodule update")).verdict).toBe("local");
+  expect((await judge("git submodule update --init")).targets).toEqual(
+    ['"org": "Acme", "repo": "Lib"', '"org": "Other", "repo": "Kit"'].map((repo) =>
+      grant("git.read", '"contents": "*"', repo),
+    ),
+  );
+});

@@ -35,6 +35,7 @@ export const goalStart = defineAction({
     dryRun,
   }),
   positionals: ["plan"],
+  takesWords: true,
   examples: ["roost goal start rate-limit", "roost goal start rate-limit --rounds 40 --timeout 1800"],
   async run({ plan, ...options }, session) {
     const ref = planRef(requireWorkspace(session), plan);

@@ -30,6 +30,7 @@ export const planNew = defineAction({
   description: "Start a Plan Artifact: scope, decisions, open questions and acceptance commands.",
   input: z.object({ name, dryRun }),
   positionals: ["name"],
+  takesWords: true,
   examples: ["roost plan new rate-limit"],
   async run({ name, dryRun }, session) {
     const ref = planRef(requireWorkspace(session), name);
@@ -48,6 +49,7 @@ export const planCheck = defineAction({
   description: "Check that a plan has no open questions and has acceptance commands, and say whether it is approved.",
   input: z.object({ name }),
   positionals: ["name"],
+  takesWords: true,
   examples: ["roost plan check rate-limit"],
   readOnly: true,
   run: ({ name }, session) => openPlan(session, name),
@@ -71,6 +73,7 @@ export const planApprove = defineAction({
   description: "Show the person a plan's commands and ask them to approve it. Only they can answer.",
   input: z.object({ name, dryRun }),
   positionals: ["name"],
+  takesWords: true,
   examples: ["roost plan approve rate-limit"],
   async run({ name, dryRun }, session): Promise<PlanView> {
     const view = openPlan(session, name);
