@@ -22,7 +22,7 @@ type Wanted = Partial<Record<Owner, Edit[]>>;
 export interface ConnectOptions {
   /** By name. None means all that are installed. */
   hosts?: string[];
-  /** By default those that the host had, or else all. */
+  /** By default those that the host had, or that were last chosen for all hosts, or else all. */
   parts?: Part[];
   dryRun?: boolean;
 }
@@ -44,10 +44,15 @@ async function unlessBroken(read: () => Edit[] | Promise<Edit[]>): Promise<Edit[
   }
 }
 
-function connectionFor(session: Session, host: Host, earlier: Connection | undefined, parts?: Part[]): Connection {
+function connectionFor(
+  session: Session,
+  host: Host,
+  earlier: Connection | undefined,
+  parts: Part[] = [...PARTS],
+): Connection {
   const moved = (host.movedBy ?? []).flatMap((name) => (session.env[name] ? [[name, session.env[name]]] : []));
   const env = moved.length > 0 || !earlier ? Object.fromEntries(moved) : earlier.env;
-  return { ...earlier, parts: parts ?? earlier?.parts ?? [...PARTS], env };
+  return { ...earlier, parts, env };
 }
 
 /** The first folder would lose Roost's entry, and with it the servers that import took from it. */
@@ -107,8 +112,11 @@ export async function connect(session: Session, { hosts: names, parts, dryRun }:
   requireLaunchable(session.home, session.platform);
   const hosts = chosenHosts(session, names);
   const report = newReport(hosts, dryRun);
-  const known = readHostsState(session).hosts;
-  const chosen = hosts.map((host) => ({ host, connection: connectionFor(session, host, known[host.name], parts) }));
+  const { hosts: known, parts: usual } = readHostsState(session);
+  const chosen = hosts.map((host) => {
+    const earlier = known[host.name];
+    return { host, connection: connectionFor(session, host, earlier, parts ?? earlier?.parts ?? usual) };
+  });
   for (const { host, connection } of chosen) refuseSecondFolder(session, host, known[host.name], connection);
 
   const setup: Wanted = {};
@@ -118,6 +126,7 @@ export async function connect(session: Session, { hosts: names, parts, dryRun }:
   }
   await changeHosts(session, dryRun, (state) => {
     if (!dryRun) installRuntime(session, state, true);
+    if (parts && !names?.length) state.parts = parts;
     for (const { host, connection } of chosen) {
       state.hosts[host.name] = connection;
       if (!dryRun) adoptAgentId(session, host);
@@ -163,11 +172,12 @@ export async function disconnect(session: Session, { hosts: names = [], dryRun }
     for (const host of hosts) {
       for (const group of GROUPS) wanted[`${host.name}/${group}`] = [];
       if (recorded.includes(host.name) || !traced.includes(host)) continue;
-      const connection = connectionFor(session, host, state.hosts[host.name], [...PARTS]);
-      assumed[`${host.name}/setup`] = setupEdits(session, host, layoutOf(session, host, connection), [...PARTS]);
+      const connection = connectionFor(session, host, state.hosts[host.name]);
+      assumed[`${host.name}/setup`] = setupEdits(session, host, layoutOf(session, host, connection), connection.parts);
       Object.assign(assumed, followEdits(session, { hosts: { [host.name]: connection } }));
     }
     for (const { name } of hosts) delete state.hosts[name];
+    if (names.length === 0) state.parts = undefined;
     addOutcome(report, reconcile(session, { ...wanted, ...followEdits(session, state) }, { dryRun, assumed }));
   });
   return report;

@@ -11,7 +11,7 @@ import { launcherPath } from "./launcher.ts";
 import { HOSTS } from "./list.ts";
 import { hookSpecs, setupEdits } from "./setup.ts";
 import { lastSeen } from "./started.ts";
-import { type Connection, layoutOf, readHostsState } from "./state.ts";
+import { type Connection, isRemoved, layoutOf, readHostsState } from "./state.ts";
 import { status } from "./status.ts";
 
 const FAULT_SHOWN_MS = 24 * 3600 * 1000;
@@ -35,6 +35,11 @@ async function checkHost(session: Session, host: Host, connection: Connection): 
     findings.push({ subject: `host ${name}`, state, message, cure });
 
   const layout = layoutOf(session, host, connection);
+  if (isRemoved(session, host)) {
+    const cure = `If you no longer use it, run: roost disconnect ${name}. Otherwise: roost connect ${name}`;
+    add("waiting", `${title} seems to have been removed: ${layout.markers[0]} is gone`, cure);
+    return findings;
+  }
   const wanted = {
     [`${name}/setup`]: setupEdits(session, host, layout, connection.parts),
     [`${name}/follow`]: followEdits(session, readHostsState(session))[`${name}/follow`],

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { realLocation } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { hubSkills, type Skill } from "../skills/library.ts";
@@ -13,7 +13,7 @@ import { followStamp } from "./in-step.ts";
 import { HOSTS } from "./list.ts";
 import { appFolder } from "./release.ts";
 import { longRules } from "./rules.ts";
-import { type Connection, type HostsState, layoutOf } from "./state.ts";
+import { type Connection, type HostsState, isRemoved, layoutOf } from "./state.ts";
 
 interface Target {
   host: Host;
@@ -92,11 +92,10 @@ export function followEdits(session: Session, state: HostsState): Partial<Record
     const connection = state.hosts[host.name];
     if (!connection) continue;
     const target = { host, connection, layout: layoutOf(session, host, connection), isTheirs };
-    wanted[`${host.name}/follow`] = [
-      ...links(hub, target),
-      ...commands(hub, typed, target),
-      ...blocks(session, target),
-    ];
+    const edits = [...links(hub, target), ...commands(hub, typed, target), ...blocks(session, target)];
+    wanted[`${host.name}/follow`] = isRemoved(session, host)
+      ? edits.filter(({ file }) => existsSync(dirname(file)))
+      : edits;
   }
   return wanted;
 }

@@ -3,6 +3,7 @@ import type { Session } from "../core/session.ts";
 import { writeState } from "../core/write.ts";
 import { type Outcome, reconcile } from "./edits/reconcile.ts";
 import { followEdits } from "./follow.ts";
+import { homesOf } from "./moved-home.ts";
 import { installRuntime } from "./runtime.ts";
 import { type HostsState, readHostsState, stateFile } from "./state.ts";
 
@@ -17,7 +18,7 @@ export async function changeHosts<T>(
     const state = readHostsState(session);
     const before = JSON.stringify(state);
     const result = await work(state);
-    if (JSON.stringify(state) !== before) writeState(stateFile(session), state);
+    if (JSON.stringify(state) !== before) writeState(stateFile(session), { ...state, homes: homesOf(session) });
     return result;
   });
 }

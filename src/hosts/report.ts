@@ -20,13 +20,14 @@ export function newReport(hosts: { name: string }[], dryRun = false): Report {
   return { dryRun, hosts: hosts.map(({ name }) => name), changes: [], kept: [], notes: [], problems: [] };
 }
 
-export function addOutcome(report: Report, { changes, kept, problems }: Outcome): void {
+export function addOutcome(report: Report, { changes, kept, gone, problems }: Outcome): void {
   for (const { file, what } of changes) {
     const earlier = report.changes.find((change) => change.file === file);
     if (earlier) earlier.what.push(...what);
     else report.changes.push({ file, what });
   }
   report.kept.push(...kept);
+  report.notes.push(...gone.map((file) => `${dirname(file)} is gone, so no server was put back in ${basename(file)}.`));
   report.problems.push(...problems.filter(({ file }) => !report.problems.some((known) => known.file === file)));
 }
 

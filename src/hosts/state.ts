@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readState } from "../core/files.ts";
 import type { Env, Session } from "../core/session.ts";
 import type { Host, Layout } from "./host.ts";
 import type { Surroundings } from "./launcher.ts";
+import { type Homes, relocator } from "./moved-home.ts";
 import type { Part } from "./parts.ts";
 
 export interface Connection {
@@ -30,6 +32,9 @@ export interface HostsState {
   surroundings?: Surroundings;
   /** The installed package that the copy was made from. */
   source?: string;
+  /** What `--only` chose when no host was named. A host that is connected later gets these too. */
+  parts?: Part[];
+  homes?: Homes;
 }
 
 export function stateFile(session: Session): string {
@@ -38,12 +43,25 @@ export function stateFile(session: Session): string {
 
 export function readHostsState(session: Session): HostsState {
   const state = readState<HostsState>(stateFile(session));
+  const to = relocator(session, state?.homes);
+  if (to) {
+    for (const { env, linkBack = [] } of Object.values(state?.hosts ?? {})) {
+      for (const [name, folder = ""] of Object.entries(env)) env[name] = to(folder);
+      for (const link of linkBack) link.path = to(link.path);
+    }
+  }
   return { ...state, hosts: { ...state?.hosts } };
 }
 
 /** The names of the connected hosts. */
 export function connectedHosts(session: Session): string[] {
   return Object.keys(readHostsState(session).hosts);
+}
+
+/** Whether a connected host's own folder has been deleted since. Only `connect` makes it again. */
+export function isRemoved(session: Session, host: Host): boolean {
+  const connection = readHostsState(session).hosts[host.name];
+  return connection !== undefined && !layoutOf(session, host, connection).markers.some((path) => existsSync(path));
 }
 
 export function layoutOf(session: Session, host: Host, connection: Connection | undefined): Layout {

@@ -112,6 +112,15 @@ test("--only installs just those parts, and takes the others out again", async (
   expect(await hook(on, "claude-code", "session-start", {})).toBeUndefined();
 });
 
+test("--only for all hosts also holds for one that is installed later", async () => {
+  const on = machine();
+  on.write(".claude/settings.json", {});
+  await on.ok(["init", "--only", "gateway", "--yes"]);
+  on.write(".gemini/settings.json", {});
+  await on.ok(["connect"]);
+  expect(Object.keys(jsonIn(on, ".gemini/settings.json", "hooks"))).toEqual(["BeforeTool"]);
+});
+
 test.runIf(posix)("a symlinked dotfile stays a link, and a link to nothing is left alone", async () => {
   const on = machine();
   const real = on.write("dotfiles/claude.json", "{}\n");

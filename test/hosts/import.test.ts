@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, realpathSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { machine } from "../support/fixtures.ts";
@@ -356,6 +356,44 @@ test("a skill that two machines have keeps each one's unsynced files, and outlas
   await laptop.ok(["disconnect"]);
   expect(snapshot(laptop)).toEqual(before[0]);
 });
+
+test("a host or a project that the person has deleted is not made again", async () => {
+  const on = machine();
+  const cwd = on.project("shop");
+  on.write(".claude.json", {});
+  on.write(".cursor/mcp.json", { mcpServers: { db: server("one") } });
+  const shop = on.write("shop/.mcp.json", { mcpServers: { pg: server("two") } });
+  await on.ok(["import", "--workspace", "--yes"], { cwd });
+  for (const folder of [cwd, join(on.home, ".cursor")]) rmSync(folder, { recursive: true });
+
+  expect(await on.ok(["doctor"])).toMatch(/Cursor seems to have been removed[^→]*→ .*roost disconnect cursor/);
+  await on.ok(["connect"]);
+  expect(await on.ok(["disconnect"])).toContain(`${cwd} is gone`);
+  expect([existsSync(shop), Object.keys(snapshot(on))]).toEqual([false, [".claude.json"]]);
+});
+
+test.runIf(process.platform !== "win32").each([true, false])(
+  "a home that is carried to another user name can be connected there (%s), and is given back as it was",
+  async (reconnects) => {
+    const [old, on] = [machine(), machine("laptop", "other")];
+    old.write(".claude.json", { mcpServers: { db: server("one") } });
+    old.write("work/config.toml", "# mine\n");
+    old.write(".config/opencode/opencode.json", {});
+    writeSkill(old, ".claude/skills/deploy");
+    const before = snapshot(old);
+    await old.ok(["import", "--yes"], { env: { CODEX_HOME: join(old.home, "work") } });
+    renameSync(old.home, on.home);
+
+    if (reconnects) {
+      await on.ok(["connect", "claude-code", "codex", "opencode", "--yes"]);
+      expect(JSON.stringify(snapshot(on))).not.toContain(old.home);
+      expect(on.read(".claude/skills/deploy/SKILL.md")).toContain("Do it well.");
+    }
+    await on.ok(["disconnect"]);
+    expect(snapshot(on)).toEqual(before);
+    expect(existsSync(join(old.home, ".claude.json"))).toBe(false);
+  },
+);
 
 test("instructions become rules only with a yes, and their files stay as they are", async () => {
   const on = machine();

@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { readState } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { writeState } from "../../core/write.ts";
+import { type Homes, homesOf, relocator } from "../moved-home.ts";
 import type { Edit } from "./edit.ts";
 
 /** Why an edit was made. `follow` is for what follows the nest, and `consent` for what needs the person's yes. */
@@ -21,6 +22,7 @@ export interface Ledger {
   folders: string[];
   /** Files being replaced. Found here later, they mean that Roost was killed. */
   writing?: string[];
+  homes?: Homes;
 }
 
 /** Kept twice, because nothing else tells where imported servers and skills belong. */
@@ -30,12 +32,24 @@ function ledgerFiles(session: Session): [string, string] {
 
 export function writeLedger(session: Session, ledger: Ledger): void {
   mkdirSync(backupFolder(session), { recursive: true, mode: 0o700 });
-  for (const file of ledgerFiles(session)) writeState(file, ledger);
+  for (const file of ledgerFiles(session)) writeState(file, { ...ledger, homes: homesOf(session) });
+}
+
+/** Only the places change. Values and the targets of links stay as they are on disk, so that they can be replaced. */
+function relocated({ edits, files, folders }: Ledger, to: (path: string) => string): Ledger {
+  for (const edit of Object.values(edits).flatMap((list) => list ?? [])) {
+    Object.assign(edit, { file: to(edit.file), real: to(edit.real) });
+    if (edit.kind === "moved") Object.assign(edit, { kept: to(edit.kept), copy: to(edit.copy) });
+  }
+  const records = Object.entries(files).map(([real, record]) => [to(real), record]);
+  return { edits, files: Object.fromEntries(records), folders: folders.map(to) };
 }
 
 export function readLedger(session: Session): Ledger {
   const [file, copy] = ledgerFiles(session);
-  return { edits: {}, files: {}, folders: [], ...(readState<Ledger>(file) ?? readState<Ledger>(copy)) };
+  const ledger = { edits: {}, files: {}, folders: [], ...(readState<Ledger>(file) ?? readState<Ledger>(copy)) };
+  const to = relocator(session, ledger.homes);
+  return to ? relocated(ledger, to) : ledger;
 }
 
 export function backupFolder(session: Session): string {

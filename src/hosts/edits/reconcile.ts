@@ -21,6 +21,8 @@ export interface Outcome {
   changes: Change[];
   /** Paths where something of the person's own stands in the place of a link or a file of ours. */
   kept: string[];
+  /** Files whose folders are gone, so that what import took from them has nowhere to go back to. */
+  gone: string[];
   problems: Diagnostic[];
 }
 
@@ -83,12 +85,15 @@ function planText(
   before: TextEdit[],
   after: TextEdit[],
   isAsked: (edit: Edit) => boolean,
-): Plan | "kept" | undefined {
+): Plan | "kept" | "gone" | undefined {
   const file = (after[0] ?? before[0])?.file ?? real;
   if (after.length > 0 && linkTarget(real)) {
     throw new FileError("bad-host-file", { file, message: "is a link to nothing.", cure: "Mend or remove the link." });
   }
   const current = readExactly(real);
+  // A project or a host that the person has deleted must not come back, least of all with a server's secrets.
+  if (after.length === 0 && !existsSync(dirname(real)))
+    return before.some(({ kind }) => kind === "taken") ? "gone" : undefined;
   for (const edit of after) noteDisplaced(session, edit, before, current);
 
   const record = ledger.files[real];
@@ -214,7 +219,7 @@ export function reconcile(
   const isAsked = (edit: Edit) =>
     owners.some((owner) => next[owner]?.some((own) => own.file === edit.file && keyOf(own) === keyOf(edit)));
 
-  const outcome: Outcome = { changes: [], kept: [], problems: [] };
+  const outcome: Outcome = { changes: [], kept: [], gone: [], problems: [] };
   const failed = new Set<string>();
   const attempt = (real: string, work: () => void) => {
     try {
@@ -232,7 +237,7 @@ export function reconcile(
       const plan = [...had, ...wants].some(isPathEdit)
         ? planPath(real, had, wants)
         : planText(session, ledger, real, had as TextEdit[], wants as TextEdit[], isAsked);
-      if (plan === "kept") outcome.kept.push(real);
+      if (typeof plan === "string") outcome[plan].push(real);
       else if (plan) plans.push(plan);
     });
   }

@@ -101,7 +101,7 @@ export async function importFrom(session: Session, options: ImportOptions): Prom
     Object.assign(report, { changes, notes, problems });
   }
 
-  const connections = readHostsState(session).hosts;
+  const { hosts: connections, parts: usual = PARTS } = readHostsState(session);
   const origins = hosts
     .filter((host) => dryRun || hasEntry(session, host))
     .map((host) => {
@@ -111,7 +111,7 @@ export async function importFrom(session: Session, options: ImportOptions): Prom
   const job: Job = { session, origins, report, peek: peeker() };
   const jobFor = (part: Part): Job => ({
     ...job,
-    origins: origins.filter(({ host }) => (parts ?? connections[host.name]?.parts ?? PARTS).includes(part)),
+    origins: origins.filter(({ host }) => (parts ?? connections[host.name]?.parts ?? usual).includes(part)),
   });
   await importServers(jobFor("gateway"));
   if (project) await importServers(jobFor("gateway"), project);
