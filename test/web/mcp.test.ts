@@ -14,7 +14,7 @@ const form = (message: string) => ({
 });
 
 interface Caller {
-  root?: string;
+  root?: string | string[];
   query?: Record<string, string>;
   capabilities?: object;
   /** Is given each question's text, and may hold back the answer. */
@@ -32,7 +32,8 @@ async function serving(era: ClientOptions, entry: object = {}, options: RunOptio
   async function connect(name: string, { root, query, capabilities = FORMS, asked }: Caller = {}) {
     const all = { ...capabilities, ...(root && { roots: {} }) };
     const client = new Client({ name, version: "1" }, { ...era, capabilities: all });
-    if (root) client.setRequestHandler("roots/list", () => ({ roots: [{ uri: pathToFileURL(root).href }] }));
+    const roots = [root ?? []].flat().map((path) => ({ uri: pathToFileURL(path).href }));
+    if (root) client.setRequestHandler("roots/list", () => ({ roots }));
     if ("elicitation" in all)
       client.setRequestHandler("elicitation/create", async ({ params }) => {
         await asked?.(params.message);
@@ -167,6 +168,24 @@ describe.each(ERAS)("clients of the %s era", (_, era) => {
     expect(heard).toEqual(["Again?"]);
   });
 
+  test("give a server all their roots, and none if they have none", async () => {
+    const { pc, connect } = await serving(era);
+    const [shop, docs] = [pc.project("shop"), pc.project("docs")];
+    const rootsOf = async (caller: Caller) =>
+      JSON.parse(await call(await connect("codex", caller), "fx", "ask", { method: "roots/list" })).roots;
+    expect(await rootsOf({ query: { workspace: shop } })).toEqual([]);
+    expect(await rootsOf({ root: [shop, docs] })).toEqual(
+      [shop, docs].map((path) => ({ uri: pathToFileURL(path).href })),
+    );
+  });
+
+  test("get a server that knows what they can do, once it has asked what they cannot answer", async () => {
+    const { connect } = await serving(era);
+    const client = await connect("codex", { capabilities: {} });
+    expect(await call(client, "fx", "ask", form("Which?"))).toContain("Call again");
+    expect((await whoami(client, "fx")).capabilities).toEqual({});
+  });
+
   test("share a server that works in its roots only with those that have the same", async () => {
     const { pc, connect } = await serving(era, { cwd: "~" });
     const [shop, blog] = [pc.project("shop"), pc.project("blog")];
@@ -208,6 +227,21 @@ test("a shared server's progress, log messages and resource updates reach no cli
   }
   expect(heard.map((all) => [...new Set(all)].filter(Boolean))).toEqual([["alone", "fx://a"], ["fx://b"]]);
   await expect.poll(() => pc.read(".roost/logs/mcp/fx.log")).toContain("private");
+});
+
+test("one workspace's idle time-out does not end a server that another's client uses", async () => {
+  const { pc, connect } = await serving({}, { cwd: "~" });
+  const [shop, blog] = [pc.project("shop"), pc.project("blog")];
+  pc.write("blog/.roost/mcp_config.json", {
+    mcpServers: { fx: { idleTimeout: 0.001 }, own: { ...pc.fixture("own"), idleTimeout: 0.001 } },
+  });
+  await pc.ok(["trust", "--yes"], { cwd: blog });
+  const [patient, hasty] = [await connect("codex", { root: shop }), await connect("codex", { root: blog })];
+  expect(await call(patient, "fx", "count")).toBe("1");
+  expect(await call(hasty, "fx", "count")).toBe("2");
+  await call(hasty, "own", "count");
+  await expect.poll(() => pc.starts("own").filter(isRunning)).toEqual([]);
+  expect(await call(patient, "fx", "count")).toBe("3");
 });
 
 test("a client's server stops when the client goes without a word", async () => {

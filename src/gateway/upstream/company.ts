@@ -14,6 +14,12 @@ const LOOK_MS = 20;
 /** So that what a server offers does not depend on which client came first. */
 const ALL = { roots: { listChanged: true }, elicitation: { form: {}, url: {} }, sampling: {} };
 const WHOSE = "Roost cannot tell which of its clients to ask. Call again: from now on they do not share this server.";
+const UNABLE = "Its client cannot answer that. Call again: from now on the server is told what the client can do.";
+const NEEDS = {
+  "elicitation/create": "elicitation",
+  "sampling/createMessage": "sampling",
+  "roots/list": "roots",
+} as const;
 
 /** One request of a client at a server. */
 export interface Visit {
@@ -41,8 +47,8 @@ function folderOf(session: Session, { launch }: Server): string | undefined {
 export class Company {
   /** What the server is told that its client can do. */
   readonly capabilities: ClientCapabilities;
-  /** Those whose config holds the server. */
-  readonly clients = new Set<Downstream>();
+  /** Those whose config holds the server, each with its own entry, since a workspace may adjust the time-outs. */
+  readonly clients = new Map<Downstream, Server>();
   /** Those that have made calls to the present run of it. */
   readonly users = new Set<Downstream>();
   readonly visits: Visit[] = [];
@@ -78,6 +84,13 @@ export class Company {
   /** The client that whatever the server says must be meant for, unless several have used it. */
   get sole(): Downstream | undefined {
     return this.#only ?? (this.#userCount === 1 ? [...this.users][0] : undefined);
+  }
+
+  /** The longest that any user's entry would keep the server, so that none loses its state to another's setting. */
+  get idleTimeoutMs(): number | undefined {
+    const users = this.users.size > 0 ? this.users : this.clients.keys();
+    const longest = Math.max(...[...users].map((user) => this.clients.get(user)?.idleTimeoutMs ?? Infinity));
+    return Number.isFinite(longest) ? longest : undefined;
   }
 
   admits(session: Session, server: Server, client: Downstream): boolean {
@@ -123,7 +136,8 @@ export class Company {
     if (this.#only) return this.#only.roots();
     if (this.#roots) return this.#roots;
     const calling = this.visits.flatMap(({ client, exchange }) => (exchange ? client : []));
-    const clients = [calling, [...this.users], [...this.clients].slice(0, 1)].find(({ length }) => length > 0) ?? [];
+    const clients =
+      [calling, [...this.users], [...this.clients.keys()].slice(0, 1)].find(({ length }) => length > 0) ?? [];
     const [first = [], ...others] = clients.map((client) => client.roots());
     if (others.some((roots) => urisOf(roots) !== urisOf(first))) {
       this.#closed = true;
@@ -139,7 +153,13 @@ export class Company {
     // It is only being indexed, which must never put a form or a login before the person.
     if (calls.length === 0 && !this.isUsed) throw new Error("Nobody can be asked now.");
     const call = this.#only ? calls.at(-1) : await this.#findAsker(calls, signal);
-    const ask = this.#turns?.ask ?? call?.exchange?.ask ?? (this.#only as Downstream).ask;
+    const asker = this.#only as Downstream;
+    // It began as a shared server, and would go on putting questions that this client cannot take.
+    if (!asker.capabilities()[NEEDS[request.method]]) {
+      this.#closed = true;
+      throw new Error(UNABLE);
+    }
+    const ask = this.#turns?.ask ?? call?.exchange?.ask ?? asker.ask;
     return ask(request, signal);
   };
 

@@ -261,7 +261,8 @@ export class Link {
     hidden.tools = hidden.tools.map((tool, at) => ({ ...tool, name: this.offer.tools[at]?.name ?? tool.name }));
     this.indexFault = undefined;
     try {
-      if (writeCatalog(this.#session, server, hidden)) for (const client of company.clients) client.listsChanged();
+      if (writeCatalog(this.#session, server, hidden))
+        for (const client of company.clients.keys()) client.listsChanged();
     } catch (error) {
       this.indexFault = new RoostError("no-index", `Server ${server.name} could not be indexed: ${explain(error)}`);
       log.write("fault", this.indexFault.message);

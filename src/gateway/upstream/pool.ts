@@ -30,8 +30,7 @@ export class Pool {
       for (const left of alike) left.release(client, "the workspace, or who may share the server, changed");
       upstream = alike.find(admits) ?? this.#add(session, server, new Company(session, server, client));
     }
-    upstream.server = server;
-    upstream.company.clients.add(client);
+    upstream.hold(client, server);
     return upstream;
   }
 
@@ -44,7 +43,7 @@ export class Pool {
   keepOnly(downstream: Downstream, servers: Map<string, Server>): void {
     for (const upstream of this.heldBy(downstream)) {
       const now = servers.get(upstream.server.name);
-      if (now && isSameDefinition(now, upstream.server)) upstream.server = now;
+      if (now && isSameDefinition(now, upstream.server)) upstream.hold(downstream, now);
       else upstream.release(downstream, "its config changed");
       upstream.settle();
     }

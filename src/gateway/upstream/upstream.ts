@@ -80,8 +80,9 @@ export class Upstream implements Owner {
   }
 
   /** Without a `timeout` in its entry, a request may take as long as the host will wait. */
-  requestOptions({ signal }: Session, { onprogress }: Exchange): RequestOptions {
-    return { signal, onprogress, timeout: this.server.timeoutMs ?? NO_TIMEOUT_MS, resetTimeoutOnProgress: true };
+  requestOptions(session: Session, { onprogress }: Exchange): RequestOptions {
+    const { timeoutMs = NO_TIMEOUT_MS } = this.company.clients.get(downstreamOf(session)) ?? this.server;
+    return { signal: session.signal, onprogress, timeout: timeoutMs, resetTimeoutOnProgress: true };
   }
 
   /** Once after each restart, the sentence that tells the agent of it. */
@@ -92,6 +93,12 @@ export class Upstream implements Owner {
     if (!because || !this.company.clients.has(client)) return undefined;
     losses.get(client)?.delete(name);
     return `Server ${name} was restarted because ${because}, so any state that it held was lost.`;
+  }
+
+  /** `server` is the definition as this client's config has it now. */
+  hold(client: Downstream, server: Server): void {
+    this.server = server;
+    this.company.clients.set(client, server);
   }
 
   /** `because` is what the client's next call is told, if it had used the server. */
@@ -107,7 +114,7 @@ export class Upstream implements Owner {
   settle(): void {
     const unwanted = this.company.clients.size === 0;
     if (!this.#link || this.company.visits.some(({ exchange }) => exchange || !unwanted)) return;
-    const { idleTimeoutMs } = this.server;
+    const { idleTimeoutMs } = this.company;
     clearTimeout(this.#idleTimer);
     if (unwanted || !this.company.isUsed) void this.stop();
     else if (idleTimeoutMs) {

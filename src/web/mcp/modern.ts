@@ -9,6 +9,7 @@ import {
   type JSONRPCMessage,
   McpServer,
   type Notification,
+  type Root,
   type Server,
   type ServerNotifier,
 } from "@modelcontextprotocol/server";
@@ -66,9 +67,9 @@ function checkingHeaders(guest: Guest, server: Server): McpServer {
 }
 
 /** With `asksRoots` it reaches no server: it asks where the client works, and the answer leads to that folder's seat. */
-function seatFor(session: Session, caller: Caller, asksRoots: boolean): Seat {
+function seatFor(session: Session, caller: Caller, roots: Root[], asksRoots: boolean): Seat {
   const guest = new Regular(sessionFor(session, caller), "modern");
-  const placed = caller.workspace && guest.takeRoots([{ uri: pathToFileURL(caller.workspace).href }]);
+  const placed = guest.takeRoots(roots);
   const handler = createMcpHandler(
     async () => {
       await placed;
@@ -97,14 +98,17 @@ function seatFor(session: Session, caller: Caller, asksRoots: boolean): Seat {
 export function seatModern(session: Session, lobby: Lobby, request: Request, body: unknown): string {
   const meta = Envelope.safeParse(body).data?.params._meta;
   const capabilities = meta?.[CLIENT_CAPABILITIES_META_KEY];
-  const roots = RootsAnswer.safeParse(body).data?.params.inputResponses.workspace.roots;
+  const answered = RootsAnswer.safeParse(body).data?.params.inputResponses.workspace.roots;
   const caller = callerOf(session, request);
   caller.host ??= hostNamed(meta?.[CLIENT_INFO_META_KEY]?.name ?? "");
-  caller.workspace ??= roots && workingFolder(roots, session.userHome);
+  caller.workspace ??= answered && workingFolder(answered, session.userHome);
+  // A client without roots gives a server none, since they would replace the folders that its entry names.
+  const named = capabilities?.roots && caller.workspace ? [{ uri: pathToFileURL(caller.workspace).href }] : [];
+  const roots = answered ?? named;
   // A call that was paused for a question goes on as it began, whichever seat takes the answer.
   const resumes = (body as { params?: { requestState?: unknown } } | null)?.params?.requestState !== undefined;
   const asksRoots = Boolean(capabilities?.roots) && !caller.workspace && !resumes;
-  const key = JSON.stringify([caller, capabilities, asksRoots]);
-  if (!lobby.has(key)) lobby.add(key, seatFor(session, caller, asksRoots));
+  const key = JSON.stringify([caller, capabilities, roots, asksRoots]);
+  if (!lobby.has(key)) lobby.add(key, seatFor(session, caller, roots, asksRoots));
   return key;
 }
