@@ -98,7 +98,7 @@ async function confirm(session: Session, server: Server, { tool, args }: Call): 
   const name = `${server.name}/${tool}`;
   const answer = await session.person.confirm(`Call ${name}?`, `Arguments: ${stringifyExact(args, 2)}`);
   if (answer) return;
-  const wayOut = `can run it in a terminal with \`roost call ${server.name} ${tool} '<arguments>'\`, or take it off "confirm" in ${server.file}.`;
+  const wayOut = `can run it in a terminal with \`roost call ${server.name} ${tool} '<arguments>'\`, or take it off "confirm" in ${server.policy.files.join(" or ")}.`;
   if (answer === undefined) {
     const message = `${name} needs the user to confirm each call, and they cannot be asked from here.`;
     throw new RoostError("needs-confirmation", message, `They ${wayOut}`);
@@ -112,7 +112,8 @@ async function confirm(session: Session, server: Server, { tool, args }: Call): 
 export async function callTool(session: Session, server: Server, call: Call, exchange: Exchange): Promise<Outcome> {
   if (!isAllowed(server, call.tool)) {
     const message = `${server.name}/${call.tool} is denied by the user's config.`;
-    throw new RoostError("denied", message, `Only they should change "allow" or "deny" for it (${server.file}).`);
+    const cure = `Only they should change "allow" or "deny" for it (${server.policy.files.join(" or ")}).`;
+    throw new RoostError("denied", message, cure);
   }
   const pool = poolOf(session);
   let upstream = pool.get(session, server);

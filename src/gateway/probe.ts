@@ -2,6 +2,7 @@ import { explain, RoostError } from "../core/errors.ts";
 import type { Finding } from "../core/report.ts";
 import type { Session } from "../core/session.ts";
 import { count } from "../core/text.ts";
+import { slipIn } from "./config/policy.ts";
 import type { Server } from "./config/server.ts";
 import { strayOutput } from "./upstream/diagnose.ts";
 import { ALL_LISTS } from "./upstream/offer.ts";
@@ -17,6 +18,19 @@ export interface Probe extends Finding {
   code?: string;
 }
 
+function policySlip(server: Server, tools: { name: string }[]): { message: string; cure: string } | undefined {
+  const slip = slipIn(
+    server,
+    tools.map(({ name }) => name),
+  );
+  return (
+    slip && {
+      message: `has no tool "${slip.written}" to restrict, and nothing guards "${slip.meant}".`,
+      cure: `Mend or remove that name in ${server.policy.files.join(" or ")}.`,
+    }
+  );
+}
+
 /** Starts a server if need be, lists it into the index, and stops it again unless it is in use. */
 export async function probeServer(session: Session, server: Server): Promise<Probe> {
   const subject = `server ${server.name}`;
@@ -27,9 +41,9 @@ export async function probeServer(session: Session, server: Server): Promise<Pro
       if (wasRunning) await link.relist(ALL_LISTS);
       if (link.indexFault) throw link.indexFault;
       const message = count(link.offer.tools.length, "tool");
-      const stray = strayOutput(link.witness);
-      if (!stray) return { subject, state: "ok", works: true, message };
-      return { subject, state: "fault", works: true, ...stray, message: `${message}, but it ${stray.message}` };
+      const flaw = policySlip(server, link.offer.tools) ?? strayOutput(link.witness);
+      if (!flaw) return { subject, state: "ok", works: true, message };
+      return { subject, state: "fault", works: true, ...flaw, message: `${message}, but it ${flaw.message}` };
     });
   } catch (error) {
     const { code, message, cure } = error instanceof RoostError ? error : new RoostError("failed", explain(error));

@@ -96,6 +96,7 @@ function launchOf(fields: Fields, refuse: Refuse): Launch | undefined {
   if (url) {
     if (!/^(https?:\/\/|\$\{|\{env:)/i.test(url))
       throw refuse('has a "url" that does not start with http:// or https://.');
+    if (!url.includes("{") && !URL.canParse(url)) throw refuse('has a "url" that is not a valid address.');
     const headers = { ...fields.headers };
     for (const [header, name] of Object.entries(fields.envhttpheaders)) headers[header] = `\${${name}}`;
     if (fields.bearertokenenvvar) headers.Authorization = `Bearer \${${fields.bearertokenenvvar}}`;

@@ -28,6 +28,12 @@ export function layerFor(session: Session, tier: OwnTier): Layer {
   return { tier, file: join(root, ".roost", CONFIG_NAME), root };
 }
 
+export function pluginLayers(session: Session, off: boolean): Layer[] {
+  return listPlugins(session)
+    .filter(({ state }) => (state === "off") === off)
+    .map(({ folder }) => ({ tier: "plugin", file: join(folder, CONFIG_NAME), root: folder }));
+}
+
 /** Earliest first; a later layer wins. */
 export function layersOf(session: Session): Layer[] {
   if (session.configFiles?.length) {
@@ -36,9 +42,6 @@ export function layersOf(session: Session): Layer[] {
       return { tier: "file", file: resolve(session.cwd, path), optional: at > 0 && !isAbsolute(path) };
     });
   }
-  const plugins = listPlugins(session)
-    .filter(({ state }) => state !== "off")
-    .map(({ folder }): Layer => ({ tier: "plugin", file: join(folder, CONFIG_NAME), root: folder }));
   const own: OwnTier[] = workspaceOf(session) ? ["nest", "machine", "workspace"] : ["nest", "machine"];
-  return [...plugins, ...own.map((tier) => layerFor(session, tier))];
+  return [...pluginLayers(session, false), ...own.map((tier) => layerFor(session, tier))];
 }

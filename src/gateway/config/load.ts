@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { readConfig } from "../../core/config-file.ts";
 import { FileError, quietly, toDiagnostic } from "../../core/errors.ts";
 import { ifPresent, readState, stampOf } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
@@ -7,7 +8,7 @@ import { writeState } from "../../core/write.ts";
 import { workspaceOf } from "../../nest/project.ts";
 import { ledgerFolder, readLedger } from "../../nest/trust-ledger.ts";
 import { hostBound, parseEntry, startsRoost } from "./entry.ts";
-import { type Layer, layerFor, layersOf } from "./layers.ts";
+import { type Layer, layerFor, layersOf, pluginLayers } from "./layers.ts";
 import { adjust, define } from "./merge.ts";
 import type { Listing, Server, ServerSet } from "./server.ts";
 import { judge, needsTrust, type Verdict } from "./trust.ts";
@@ -91,6 +92,8 @@ function applyEntry(
   }
   if (entry.launch) return define(name, entry, entry.launch, layer, session, global);
   if (earlier) return adjust(earlier, entry, file);
+  const isOff = (plugin: Layer) => quietly(() => readConfig(plugin.file)?.entries[name]);
+  if (layer.tier !== "file" && pluginLayers(session, true).some(isOff)) return undefined;
   const message = `server "${name}" has neither "command" nor "url", and no earlier tier defines it.`;
   throw new FileError("bad-entry", { file, message, cure: "Check its name, or add a command or a url." });
 }

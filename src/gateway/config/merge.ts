@@ -17,8 +17,10 @@ function placed(launch: Launch, layer: Layer, session: Session): Launch {
     ["PLUGIN_ROOT", () => (layer.tier === "plugin" ? layer.root : undefined)],
   ]);
   const filled = mapLaunch(launch, (text, place) => {
-    const value = place === "env" || place === "headers" ? braced(text) : expandTilde(text, session.userHome);
-    return substitute(value, (name) => folders.get(name)?.());
+    const value = place === "env" || place === "headers" ? braced(text) : text;
+    return substitute(place === "headers" ? value : expandTilde(value, session.userHome), (name) =>
+      folders.get(name)?.(),
+    );
   });
   if (filled.type !== "stdio" || !layer.root || filled.cwd?.startsWith("${")) return filled;
   return { ...filled, cwd: layer.tier === "plugin" && !filled.cwd ? undefined : resolve(layer.root, filled.cwd ?? "") };
@@ -31,6 +33,8 @@ function fileNameOf(name: string): string {
   const plain = lower && !isDeviceName(name);
   return plain ? name : `${name.replace(/[^\p{L}\p{N}_-]+/gu, "_").slice(0, 40)}~${digest(name, 6)}`;
 }
+
+const restricts = ({ allow, deny, confirm }: Entry) => allow !== undefined || deny.length + confirm.length > 0;
 
 export function define(
   name: string,
@@ -51,7 +55,14 @@ export function define(
     key: plainPath ? fileNameOf(name) : `${fileNameOf(name)}@${fingerprint.slice(0, 8)}`,
     fingerprint,
     launch: here,
-    policy: { eager, allow: allow ? [allow] : [], deny: [deny], confirm: [confirm], readOnly },
+    policy: {
+      eager,
+      allow: allow ? [allow] : [],
+      deny: [deny],
+      confirm: [confirm],
+      readOnly,
+      files: restricts(entry) ? [layer.file] : [],
+    },
     keywords,
     timeoutMs,
     idleTimeoutMs,
@@ -83,6 +94,7 @@ export function adjust(server: Server, entry: Entry, file: string): Server {
       deny: [...policy.deny, entry.deny],
       confirm: [...policy.confirm, entry.confirm],
       readOnly: [...policy.readOnly, ...entry.readOnly],
+      files: restricts(entry) ? [...policy.files, file] : policy.files,
     },
   };
 }

@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import picomatch from "picomatch/posix";
 import { isExclusion, type Server } from "./server.ts";
 
@@ -39,6 +40,20 @@ export function isEager(server: Server, tool: string): boolean {
 
 export function needsConfirm({ policy }: Server, tool: string): boolean {
   return policy.confirm.some((list) => matches(list, tool));
+}
+
+/** A name on `deny` or `confirm` that no tool has, and the unguarded tool that it seems to mean. */
+export function slipIn(server: Server, tools: string[]): { written: string; meant: string } | undefined {
+  const open = tools.filter((tool) => isAllowed(server, tool) && !needsConfirm(server, tool));
+  const plain = (name: string) => name.toLowerCase().replaceAll("-", "_");
+  for (const written of [server.policy.deny, server.policy.confirm].flat(2)) {
+    if (isExclusion(written) || tools.some(anyOf([written]))) continue;
+    // Hosts show a tool as `mcp__server__tool`.
+    const bare = plain(written.replace(/^.*__/, ""));
+    const meant = open.find((tool) => distance(bare, plain(tool)) <= (bare.length > 4 ? 2 : 0));
+    if (meant) return { written, meant };
+  }
+  return undefined;
 }
 
 /** The entry's `readOnly` overrides the server's own hint, either way. */

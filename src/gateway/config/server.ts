@@ -25,6 +25,8 @@ export interface Policy {
   deny: string[][];
   confirm: string[][];
   readOnly: string[];
+  /** Those whose entries have an `allow`, `deny` or `confirm`. */
+  files: string[];
 }
 
 export const isExclusion = (glob: string) => glob.startsWith("!");

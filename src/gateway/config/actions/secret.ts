@@ -9,6 +9,7 @@ import { table } from "../../../core/text.ts";
 import { layersOf } from "../layers.ts";
 import { describeMoved, type Moved, moveLiterals } from "../literals.ts";
 import { loadServers } from "../load.ts";
+import { fromEnv } from "../resolve.ts";
 import { listSecrets, removeSecret, setSecret } from "../secrets.ts";
 import { editServers } from "../store.ts";
 import { variablesOf } from "../variables.ts";
@@ -40,6 +41,8 @@ export const secretSet = defineAction({
     const secret = value ?? (await askValue(session, name));
     if (!secret)
       throw new RoostError("usage", `No value was given for ${name}.`, "Type it at the prompt, or pipe it in.");
+    if ((fromEnv(session.env, name) ?? secret) !== secret)
+      session.say(`${name} has another value in this shell's environment, and that one is used first. Unset it there.`);
     return { name, store: await setSecret(session, name, secret) };
   },
   text: (saved) => describeMoved([saved]).join(""),

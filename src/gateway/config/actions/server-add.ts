@@ -1,8 +1,7 @@
-import { sep } from "node:path";
 import * as z from "zod";
 import { defineAction } from "../../../core/action.ts";
 import { readConfig } from "../../../core/config-file.ts";
-import { explain, RoostError } from "../../../core/errors.ts";
+import { explain, quietly, RoostError } from "../../../core/errors.ts";
 import { parseJsonc } from "../../../core/jsonc.ts";
 import type { Session } from "../../../core/session.ts";
 import { requireServer } from "../../lookup.ts";
@@ -12,6 +11,7 @@ import { describeMoved, moveLiterals } from "../literals.ts";
 import { loadServers } from "../load.ts";
 import { resolveLaunch } from "../resolve.ts";
 import { saveServer } from "../store.ts";
+import { portableCommand, withTilde } from "../typed-paths.ts";
 import { chosenTier, tierFlags } from "./tier-flags.ts";
 
 const list = (help: string) => z.array(z.string()).optional().describe(`${help} (repeatable)`);
@@ -27,7 +27,10 @@ const input = z.object({
   deny: list("hide and refuse these tools"),
   confirm: list("ask before each call of these tools"),
   keywords: list("a word that should find this server's tools"),
-  replace: z.boolean().default(false).describe("replace an entry of that name"),
+  replace: z
+    .boolean()
+    .default(false)
+    .describe("replace an entry of that name, keeping its restrictions unless new ones are given"),
   check: z
     .boolean()
     .optional()
@@ -44,12 +47,7 @@ function pairs(given: string[] | undefined, form: RegExp, example: string): Reco
   return split && Object.fromEntries(split);
 }
 
-/** The shell has turned `~/notes` into this machine's path, which other machines do not have. */
-function withTilde({ userHome }: Session, word: string): string {
-  return word === userHome || word.startsWith(userHome + sep) ? `~${word.slice(userHome.length)}` : word;
-}
-
-function entryFrom(given: z.output<typeof input>): unknown {
+function entryFrom(given: z.output<typeof input>): Record<string, unknown> {
   const [first, ...args] = given.url ? [given.url, ...given.command] : given.command;
   if (!first) throw new RoostError("usage", "Give the server's command after --, or its URL.");
   const remote = given.url !== undefined || /^https?:\/\//i.test(first);
@@ -73,6 +71,16 @@ function entryFrom(given: z.output<typeof input>): unknown {
     entry[key] = Array.isArray(value) ? [had || [], value].flat() : { ...(had as object), ...value };
   }
   return entry;
+}
+
+/** A new version or key must not quietly lift what the entry that it replaces had restricted. */
+function keptRestrictions(name: string, file: string, old: unknown, entry: Record<string, unknown>) {
+  const [was, now] = [quietly(() => parseEntry(name, old, file)), parseEntry(name, entry, file)];
+  const isSet = (key: string, list?: string[]) => (key === "allow" ? list !== undefined : Boolean(list?.length));
+  const kept = (["allow", "deny", "confirm"] as const).filter(
+    (key) => isSet(key, was?.[key]) && !isSet(key, now[key]) && !(key in entry),
+  );
+  return Object.fromEntries(kept.map((key) => [key, was?.[key]]));
 }
 
 /** Whether the new entry is in force here and works. The entry stays either way, since it may be for another machine. */
@@ -105,23 +113,40 @@ export const serverAdd = defineAction({
   async run(given, session) {
     const { name, dryRun } = given;
     const tier = chosenTier(given) ?? "nest";
-    const { file } = layerFor(session, tier);
-    const command = tier === "nest" ? given.command.map((word) => withTilde(session, word)) : given.command;
-    const entry = entryFrom({ ...given, command });
-    if (name.toLowerCase() === "roost" || startsRoost(parseEntry(name, entry, file).launch)) {
+    const layer = layerFor(session, tier);
+    const { file } = layer;
+    const env = given.env?.map((pair) => pair.replace(/(?<==).*/s, (value) => withTilde(session, layer, value)));
+    const typed = entryFrom({ ...given, env, command: portableCommand(session, layer, given.command) });
+    if (name.toLowerCase() === "roost" || startsRoost(parseEntry(name, typed, file).launch)) {
       throw new RoostError("usage", "Roost cannot be its own server, and `roost` names the built-in one.");
     }
-    if (!given.replace && Object.hasOwn(readConfig(file)?.entries ?? {}, name)) {
+    const entries = readConfig(file)?.entries ?? {};
+    if (!given.replace && Object.hasOwn(entries, name)) {
       throw new RoostError("exists", `${file} already has a server "${name}".`, "Add --replace, or pick another name.");
     }
+    const restrictions = keptRestrictions(name, file, entries[name], typed);
+    const [entry, kept] = [{ ...typed, ...restrictions }, Object.keys(restrictions)];
     const { moved } = await (dryRun
       ? moveLiterals(session, name, entry, true)
       : saveServer(session, tier, name, entry));
     const check = given.check ?? (session.door === "cli" && process.stdin.isTTY === true);
-    return { name, tier, file, moved, dryRun, state: dryRun ? undefined : await stateOf(session, name, file, check) };
+    return {
+      name,
+      tier,
+      file,
+      moved,
+      kept,
+      dryRun,
+      state: dryRun ? undefined : await stateOf(session, name, file, check),
+    };
   },
-  text: ({ name, file, moved, dryRun, state }) =>
-    [`${dryRun ? "Would add" : "Added"} ${name} to ${file}.`, ...describeMoved(moved), state]
+  text: ({ name, file, moved, kept, dryRun, state }) =>
+    [
+      `${dryRun ? "Would add" : "Added"} ${name} to ${file}.`,
+      kept.length > 0 && `It keeps the old entry's ${kept.join(" and ")}.`,
+      ...describeMoved(moved),
+      state,
+    ]
       .filter(Boolean)
       .join("\n"),
 });

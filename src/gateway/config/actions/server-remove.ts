@@ -1,23 +1,30 @@
 import * as z from "zod";
 import { defineAction } from "../../../core/action.ts";
 import { readConfig } from "../../../core/config-file.ts";
-import { RoostError } from "../../../core/errors.ts";
+import { quietly, RoostError } from "../../../core/errors.ts";
+import { parseEntry } from "../entry.ts";
 import { layersOf } from "../layers.ts";
 import { removeServer } from "../store.ts";
 import { chosenTier, tierFlags } from "./tier-flags.ts";
 
 export const serverRemove = defineAction({
   name: "server remove",
-  description: "Remove an MCP server from the last tier that names it.",
+  description: "Remove an MCP server from the last tier that defines it.",
   input: z.object({ name: z.string().describe("the server"), ...tierFlags }),
   positionals: ["name"],
   examples: ["roost server remove files"],
   async run(given, session) {
     const { name, dryRun } = given;
     const wanted = chosenTier(given);
-    const layer = layersOf(session).findLast(
-      ({ tier, file }) => tier === (wanted ?? tier) && Object.hasOwn(readConfig(file)?.entries ?? {}, name),
-    );
+    const naming = layersOf(session).flatMap(({ tier, file }) => {
+      const entries = (wanted && tier !== wanted ? quietly(() => readConfig(file)) : readConfig(file))?.entries ?? {};
+      if (!Object.hasOwn(entries, name)) return [];
+      const entry = quietly(() => parseEntry(name, entries[name], file));
+      return { tier, file, adjusts: entry !== undefined && !entry.launch };
+    });
+    const open = naming.filter(({ tier }) => tier === (wanted ?? tier));
+    // Taking away an entry that only restricts the server would leave it running, with less to hold it.
+    const layer = open.findLast(({ adjusts }) => !adjusts) ?? open.at(-1);
     if (!layer) throw new RoostError("no-server", `There is no server "${name}" here.`, "See: roost server list");
     const { tier, file } = layer;
     if (tier === "plugin" || tier === "file") {
@@ -25,7 +32,11 @@ export const serverRemove = defineAction({
       throw new RoostError("not-ours", `"${name}" comes from a plugin, in ${file}.`, cure);
     }
     if (!dryRun) await removeServer(session, tier, name);
-    return { name, tier, file, dryRun };
+    return { name, tier, file, dryRun, alsoIn: naming.filter((other) => other !== layer).map(({ file }) => file) };
   },
-  text: ({ name, file, dryRun }) => `${dryRun ? "Would remove" : "Removed"} ${name} from ${file}.`,
+  text: ({ name, file, dryRun, alsoIn }) =>
+    [
+      `${dryRun ? "Would remove" : "Removed"} ${name} from ${file}.`,
+      ...alsoIn.map((other) => `${other} still has an entry for it.`),
+    ].join("\n"),
 });
