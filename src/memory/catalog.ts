@@ -3,9 +3,10 @@ import { stampOf } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { projectOf } from "../nest/project.ts";
 import { readBytes } from "../nest/swap.ts";
+import { handEditsIn } from "./hand-edits.ts";
 import { LAYERS, memoryFiles } from "./layout.ts";
 import { claimsOf, Ledger, type NoteState } from "./ledger.ts";
-import { type Note, newestFirst, readNotes } from "./note.ts";
+import { isHash, type Note, newestFirst, readNotes } from "./note.ts";
 import { ledgerOf, viewOf } from "./view.ts";
 
 export type StatedNote = Note & { state: NoteState };
@@ -18,7 +19,9 @@ export interface Catalog {
 }
 
 const stated = (notes: Note[], ledger: Ledger) =>
-  notes.filter((note) => !note.forgets).map((note) => Object.assign(note, { state: ledger.stateOf(note) }));
+  notes
+    .filter((note) => !note.forgets)
+    .map((note) => Object.assign(ledger.amended(note), { state: ledger.stateOf(note) }));
 
 /** Reads the whole nest. A long-lived process reads again only the files that changed. */
 export function catalogOf(session: Session): Catalog {
@@ -30,7 +33,7 @@ export function catalogOf(session: Session): Catalog {
     if (faults.length === faultsBefore) read.set(source.file, { stamp, notes });
     return notes;
   });
-  const ledger = new Ledger(all.flatMap(claimsOf), projectOf(session)?.id);
+  const ledger = new Ledger(all.flatMap(claimsOf), projectOf(session)?.id, handEditsIn(all).edits);
   return { notes: stated(all, ledger), ledger, faults };
 }
 
@@ -44,12 +47,11 @@ export function idOf(ref: string): string {
 
 /** Every copy of a note in the files, the one that counts first. */
 export function copiesOf(session: Session, id: string): StatedNote[] {
-  const files = memoryFiles(session);
-  const withId = (sources: typeof files) => sources.flatMap((file) => readNotes(file).filter((note) => note.id === id));
-  // An id that is a hash of the text is written nowhere, so only then is every file parsed.
-  const mayHold = (file: string) => quietly(() => readBytes(file)?.includes(`id=${id}`));
-  const named = withId(files.filter(({ file }) => mayHold(file)));
-  const copies = named.length > 0 ? named : withId(files);
+  // An id that is a hash of the text need not be written anywhere, so for one of those every file is parsed.
+  const mayHold = (file: string) => quietly(() => readBytes(file)?.includes(`=${id}`));
+  const copies = memoryFiles(session)
+    .filter(({ file }) => isHash(id) || mayHold(file))
+    .flatMap((file) => readNotes(file).filter((note) => note.id === id));
   const ledger = ledgerOf(viewOf(session, projectOf(session)?.id));
   const order = (note: StatedNote) => (counts(note) ? 0 : LAYERS.length) + LAYERS.indexOf(note.layer);
   return stated(copies, ledger).sort((a, b) => order(a) - order(b) || newestFirst(a, b));

@@ -6,7 +6,7 @@ import { splitNotes } from "../nest/notes.ts";
 import { ensureWritable } from "../nest/writable.ts";
 import { addNotes } from "./add.ts";
 import { catalogOf } from "./catalog.ts";
-import { gistOf, isIndexLink, withSubject } from "./note.ts";
+import { gistOf, headingOf, isIndexLink, withSubject } from "./note.ts";
 import { ownFile } from "./places.ts";
 import { linesOf, MAX_NOTE_CHARS, today } from "./writing.ts";
 
@@ -34,8 +34,8 @@ export async function takeIn(session: Session, { text, source, project, dryRun }
   const own = notes.filter((note) => note.author === target.author && note.project === project);
   const gists = new Set(own.map((note) => gistOf(note.text)));
   const refused: string[] = [];
-  const lines = splitNotes(text).flatMap(({ text: bare, date, heading }, position) => {
-    const words = withSubject({ heading }, bare);
+  const lines = splitNotes(text).flatMap(({ text: bare, date, outline }, position) => {
+    const words = withSubject({ heading: headingOf(outline) }, bare);
     // The id follows from the words, so that two machines that take in the same text make one note.
     const id = digest(`${project}\n${gistOf(words)}`, 12);
     if (isIndexLink(bare) || ids.has(id) || gists.has(gistOf(words)) || ledger.revisedAt(id)) return [];

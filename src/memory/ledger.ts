@@ -1,3 +1,4 @@
+import type { HandEdit } from "./hand-edits.ts";
 import { LAYERS, type Layer } from "./layout.ts";
 import type { Note } from "./note.ts";
 
@@ -9,24 +10,34 @@ export interface Claim {
   layer: Layer;
   key?: string;
   project?: string;
+  /** Of a key's holder, and that version's `revised`: the next value takes over the pin. */
+  pin?: boolean;
+  revised?: string;
 }
 
-/** `outranked` is newer than the higher layer's note with its key, so the person may want to look. */
-export type NoteState = "live" | "forgotten" | "replaced" | "outranked";
+/**
+ * `outranked` is newer than the higher layer's note with its key, so the person may want to look. `lost` is a copy whose
+ * original was deleted.
+ */
+export type NoteState = "live" | "forgotten" | "replaced" | "outranked" | "lost";
 
 export type Judged = Pick<Note, "id" | "at" | "layer" | "key" | "project" | "revised">;
 
-export function claimsOf({ id, at, layer, key, project, revised, forgets }: Note): Claim[] {
+export function claimsOf({ id, at, layer, key, project, pin, revised, forgets }: Note): Claim[] {
   const claims: Claim[] = [];
   // A marker goes on holding its note's key, so that forgetting the newest value does not bring back a stale one.
-  if (key) claims.push({ kind: "key", id: forgets ?? id, at, layer, key, project });
+  if (key) claims.push({ kind: "key", id: forgets ?? id, at, layer, key, project, pin, revised });
   if (revised) claims.push({ kind: forgets ? "forget" : "revise", id: forgets ?? id, at: revised, layer });
   return claims;
 }
 
 const rank = ({ layer }: { layer: Layer }) => LAYERS.indexOf(layer);
-const newer = (a: { at: string; id: string }, b: { at: string; id: string }) =>
-  a.at === b.at ? a.id > b.id : a.at > b.at;
+type Stamped = Pick<Judged, "at" | "id" | "revised">;
+function newer(a: Stamped, b: Stamped): boolean {
+  if (a.at !== b.at) return a.at > b.at;
+  return a.id === b.id ? (a.revised ?? "") > (b.revised ?? "") : a.id > b.id;
+}
+const isVersion = (a: Stamped, b: Stamped) => a.id === b.id && a.revised === b.revised;
 
 /** Decides which notes count, as seen from one project. Every machine reaches the same answer from the same files. */
 export class Ledger {
@@ -34,13 +45,31 @@ export class Ledger {
   readonly #versions = new Map<string, Claim>();
   /** By key and then by project, the newest claim of each layer. */
   readonly #holders = new Map<string, Map<string | undefined, Claim[]>>();
+  /** By the id of the copy, and of the edited line. */
+  readonly #edited = new Map<string, HandEdit>();
 
-  constructor(claims: Iterable<Claim>, project: string | undefined) {
+  constructor(claims: Iterable<Claim>, project: string | undefined, edits: HandEdit[] = []) {
     this.#project = project;
     for (const claim of claims) {
       if (claim.key) this.#hold(claim.key, claim);
       else if (claim.at > (this.#versions.get(claim.id)?.at ?? "")) this.#versions.set(claim.id, claim);
     }
+    for (const edit of edits) {
+      if (this.revisedAt(edit.copy.id) !== edit.copy.revised) continue;
+      this.#edited.set(edit.copy.id, edit);
+      if (edit.line && !this.#versions.has(edit.line.id)) this.#edited.set(edit.line.id, edit);
+    }
+  }
+
+  /** Changes whenever a hand edit starts or stops to count. */
+  get editsStamp(): string {
+    return String([...this.#edited].map(([id, { copy, line }]) => [id, copy.revised, line?.id, line?.revised]).sort());
+  }
+
+  /** A line that was edited by hand has the pin of the copy that it took over from. */
+  amended<T extends Note>(note: T): T {
+    const edit = this.#edited.get(note.id);
+    return edit?.line && isVersion(edit.line, note) ? { ...note, pin: edit.copy.pin } : note;
   }
 
   #hold(key: string, claim: Claim): void {
@@ -82,7 +111,13 @@ export class Ledger {
   stateOf(note: Judged): NoteState {
     // Markers lie in agents' folders, so they have no power over the other layers.
     const version = note.layer === "private" ? this.#versions.get(note.id) : undefined;
-    if (version && version.at > (note.revised ?? "")) return version.kind === "forget" ? "forgotten" : "replaced";
+    const edit = version && this.#edited.get(note.id);
+    if (edit) {
+      if (!edit.line) return "lost";
+      if (!isVersion(edit.line, note)) return "replaced";
+    } else if (version && version.at > (note.revised ?? "")) {
+      return version.kind === "forget" ? "forgotten" : "replaced";
+    }
     if (!note.key) return "live";
     const holder = this.holderOf(note);
     if (holder && holder.id !== note.id && newer(holder, note)) return "replaced";

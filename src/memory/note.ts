@@ -1,8 +1,10 @@
 import querystring from "node:querystring";
 import { type Diagnostic, FileError, toDiagnostic } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
+import { digest } from "../core/hash.ts";
 import { type Note as NoteText, splitNotes } from "../nest/notes.ts";
 import { readBytes } from "../nest/swap.ts";
+import { isFrame } from "./context/frame.ts";
 import type { Layer, MemoryFile } from "./layout.ts";
 
 export interface Note {
@@ -27,6 +29,8 @@ export interface Note {
   forgets?: string;
   /** The ids of the notes that a shared one was distilled from. */
   sources?: string[];
+  /** The lines that it stands for, as they were then: a revised copy's original, or a shared note's sources. */
+  over?: string[];
   /** Where it lies in its file. */
   start: number;
   end: number;
@@ -64,6 +68,19 @@ export function subjectOf({ heading }: Pick<Note, "heading">): string | undefine
   return MERE_TITLE.test(heading ?? "") || dateIn(heading) ? undefined : heading;
 }
 
+const headings = new WeakMap<string[], string | undefined>();
+
+/** An outline as one heading. "Build" under "billing" is another subject than "Build" under "blog". */
+export function headingOf(outline: string[]): string | undefined {
+  if (headings.has(outline)) return headings.get(outline);
+  // An agent may have copied its context into the file, headings and all.
+  const parts = outline.flatMap((line) => (isFrame(line) ? [] : line.replace(/^#+/, "").trim()));
+  const subjects = dateIn(parts.at(-1)) ? [] : new Set(parts.filter((heading) => subjectOf({ heading })));
+  const heading = [...subjects].join(" / ") || parts.at(-1);
+  headings.set(outline, heading);
+  return heading;
+}
+
 /** A note's words for a place where it has no heading. */
 export function withSubject(note: Pick<Note, "heading">, words: string): string {
   const subject = subjectOf(note);
@@ -76,28 +93,41 @@ export function projectOfFile(path: string, text: string): string {
   return marked ? querystring.unescape(marked) : (path.split("/")[1] ?? "").replace(/\.md$/i, "");
 }
 
-function noteFrom(found: NoteText, { path, layer, author, local }: MemoryFile, before: string): Note {
-  const { id, text, start, end, attrs } = found;
-  const headed = dateIn(found.heading);
+/** The same words are another note under another subject, or in another project's file. A split keeps both. */
+function idOf(found: NoteText, heading: string | undefined, project: string | undefined): string {
+  // A repeat has an id of its own, since a merge keeps one line for each.
+  if (found.attrs.id) return found.attrs.repeats || found.id;
+  const place = [project && projectName(project).toLowerCase(), subjectOf({ heading })].filter(Boolean);
+  return place.length > 0 ? digest([...place, found.id].join("\n"), 12) : found.id;
+}
+
+export const isHash = (id: string) => /^[\da-f]{12}$/.test(id);
+
+function noteFrom(found: NoteText, source: MemoryFile, before: string, project: string | undefined): Note {
+  const { path, layer, author, local } = source;
+  const { text, start, end, attrs } = found;
+  const heading = headingOf(found.outline);
+  const headed = dateIn(heading);
   const date = found.date ?? attrs.at?.slice(0, 10) ?? headed;
   const revised = layer === "private" ? attrs.revised : undefined;
   return {
-    id,
+    id: idOf(found, heading, project),
     text,
     layer,
     path,
     local,
     author: (layer !== "private" || revised ? attrs.by : undefined) ?? author,
-    project: attrs.project,
+    project: attrs.project ?? project,
     key: attrs.key?.toLowerCase(),
     pin: attrs.pin ? true : undefined,
     date,
     at: attrs.at ?? (date && !before.startsWith(date) ? date : before),
     // Roost appends at the end of a file, under whatever heading happens to be last.
-    heading: attrs.at && headed !== date ? undefined : found.heading,
+    heading: attrs.under ?? (attrs.at !== undefined && headed !== date ? undefined : heading),
     revised,
     forgets: revised && attrs.forgets,
     sources: attrs.from?.split(","),
+    over: attrs.over?.split(","),
     start,
     end,
   };
@@ -107,9 +137,8 @@ export function notesIn(source: MemoryFile, text: string): Note[] {
   const project = source.layer === "project" ? projectOfFile(source.path, text) : undefined;
   let before = "";
   return splitNotes(text).map((found) => {
-    const note = noteFrom(found, source, before);
+    const note = noteFrom(found, source, before, project);
     before = note.at;
-    note.project ??= project;
     return note;
   });
 }
@@ -150,9 +179,24 @@ export function gistOf(text: string): string {
     .replace(/^ |[ .。]{1,9}$/g, "");
 }
 
-/** Equal for notes that say the same. One value under two keys is two facts. */
-export function factOf(key: string | undefined, text: string): string {
-  return key ? `${key}\n${gistOf(text)}` : gistOf(text);
+/** Equal for notes that say the same. One text under two keys, or two subjects, is two facts. */
+export function factOf(note: Pick<Note, "key" | "heading">, words: string): string {
+  const gist = gistOf(withSubject(note, words));
+  return note.key ? `${note.key}\n${gist}` : gist;
+}
+
+type Version = Pick<Note, "id" | "text" | "revised">;
+
+/** Names one version of a note in another's `over`. It changes with any edit, by a command or by hand. */
+export function markOf({ text, revised }: Version): string {
+  return digest(text, 8) + (revised ? `@${revised}` : "");
+}
+
+/** Tells whether one of these notes was distilled from a note as it is now, and so stands for it. */
+export function distilledBy(shared: Pick<Note, "sources" | "over">[]): (note: Version) => boolean {
+  const ids = new Set(shared.flatMap(({ sources }) => sources ?? []));
+  const marks = new Set(shared.flatMap(({ sources, over }) => (sources && over) ?? []));
+  return (note) => ids.has(note.id) && marks.has(markOf(note));
 }
 
 export function newestFirst(a: Note, b: Note): number {

@@ -8,11 +8,11 @@ import { arrivalsOf } from "./context/visit.ts";
 import { followCheckout } from "./follow.ts";
 import type { MemoryFile } from "./layout.ts";
 import { claimsOf, Ledger } from "./ledger.ts";
-import { type Note, notesIn, readMemory } from "./note.ts";
+import { markOf, type Note, newestFirst, notesIn, readMemory, subjectOf } from "./note.ts";
 import { ownFile } from "./places.ts";
 import { standingText } from "./standing.ts";
-import { lastView, type View, viewOf } from "./view.ts";
-import { checked, linesOf, newId, timeAfter, today } from "./writing.ts";
+import { lastView, ledgerOf, type View, viewOf } from "./view.ts";
+import { checked, type Draft, linesOf, newId, tellSessions, timeAfter, today } from "./writing.ts";
 
 export interface NewNote {
   text: string;
@@ -36,18 +36,38 @@ export interface Remembered {
 
 type Wanted = Pick<Note, "text" | "project" | "key" | "pin" | "author">;
 
+const MAX_MARKS = 8;
+
 /** The same words from another agent are its own finding, which distillation counts, so they are no twin. */
-function twinIn(view: View | undefined, wanted: Wanted): Note | undefined {
+function twinsIn(view: View | undefined, wanted: Wanted): Note[] {
   // Letter case counts here: the note may be correcting a name.
   const words = (text: string) => text.replace(/\s+/g, " ").replace(/[.。]$/, "");
-  const covers = (note: Note) =>
-    (note.layer !== "private" || note.author === wanted.author) &&
-    (!note.project || note.project === wanted.project) &&
-    (!wanted.key || (note.key === wanted.key && note.project === wanted.project)) &&
-    (!wanted.pin || note.pin) &&
+  const isTwin = (note: Note) =>
     Math.abs(note.text.length - wanted.text.length) < 16 &&
-    words(note.text) === words(wanted.text);
-  return view && Object.values(view.groups).flat().find(covers);
+    words(note.text) === words(wanted.text) &&
+    (note.layer !== "private" || (note.author === wanted.author && !subjectOf(note))) &&
+    (!note.project || note.project === wanted.project) &&
+    (!wanted.key || (note.key === wanted.key && note.project === wanted.project));
+  return view ? Object.values(view.groups).flat().filter(isTwin) : [];
+}
+
+/** Whether saving the note would tell a later session nothing that its twin does not. */
+function saysAll(view: View, twin: Note, { key, pin }: Wanted): boolean {
+  if (pin && !twin.pin) return false;
+  if (twin.layer !== "private") return true;
+  if (key) return pin !== false || !twin.pin;
+  // A note from a clock that runs ahead would otherwise make every retry a repeat.
+  const now = new Date().toISOString();
+  const isLater = (note: Note) => note.layer === "private" && note.at <= now && newestFirst(note, twin) < 0;
+  return !Object.values(view.groups).flat().some(isLater);
+}
+
+/** A new version of the agent's own note, which makes that the newest and leaves its ref as it is. */
+function repeatOf(view: View, twin: Note, pin: boolean | undefined): Draft {
+  const revised = timeAfter(ledgerOf(view).revisedAt(twin.id));
+  const over = [...(twin.over ?? []), markOf(twin)].slice(-MAX_MARKS);
+  const at = timeAfter(twin.at);
+  return { ...twin, id: newId(), repeats: twin.id, date: today(), at, revised, over, pin: pin || twin.pin };
 }
 
 function notesWithKey(target: MemoryFile, text: string): Note[] {
@@ -86,14 +106,29 @@ export async function remember(session: Session, note: NewNote): Promise<Remembe
 
   const own = readMemory(target.file) ?? "";
   const wanted = { text, project, key, pin: note.pin, author: target.author };
-  const suspect = own.includes(` ${text.split("\n", 1)[0]}`) || twinIn(lastView(session, here), wanted);
-  const twin = suspect ? twinIn(viewOf(session, here), wanted) : undefined;
-  if (twin) return { ...result, ref: `memory:${twin.id}` };
+  const suspect = own.includes(` ${text.split("\n", 1)[0]}`) || twinsIn(lastView(session, here), wanted).length > 0;
+  const view = suspect ? viewOf(session, here) : undefined;
+  const twins = twinsIn(view, wanted);
+  const enough = view && twins.find((twin) => saysAll(view, twin, wanted));
+  if (enough) {
+    // Going back to a higher layer's value withdraws the one that had come in between.
+    const between = key ? ledgerOf(view).challengerOf(enough) : undefined;
+    const saved = between?.layer === "private" && between.project === project;
+    if (saved) (await import("./revise.ts")).hide(session, between, ledgerOf(view), target.local);
+    return { ...result, saved, ref: `memory:${enough.id}` };
+  }
+  const repeated = key ? undefined : twins.find((twin) => twin.layer === "private" && twin.local === target.local);
+  if (view && repeated) {
+    await addNotes(session, target, linesOf(repeatOf(view, repeated, note.pin)));
+    return { ...result, saved: true, project: repeated.project, ref: `memory:${repeated.id}` };
+  }
 
   const ledger = key ? ledgerFor(session, key, here, notesWithKey(target, own)) : undefined;
-  const last = ledger?.holderOf({ key, project, layer: "private" })?.at;
-  const draft = { id: newId(), text, date: today(), at: timeAfter(last), project, key, pin: note.pin };
+  const last = ledger?.holderOf({ key, project, layer: "private" });
+  const draft = { id: newId(), text, date: today(), at: timeAfter(last?.at), project, key, pin: note.pin ?? last?.pin };
   await addNotes(session, target, linesOf(draft));
+  // Another server may be the one to save this key's next value.
+  if (key && !draft.pin !== !last?.pin) tellSessions(session);
   const above = ledger?.above({ ...draft, layer: "private" })[0];
   return { ...result, saved: true, ref: `memory:${draft.id}`, outrankedBy: above && `memory:${above.id}` };
 }

@@ -8,14 +8,26 @@ import { ensureWritable } from "../nest/writable.ts";
 import { addNotes } from "./add.ts";
 import { catalogOf, copiesOf, counts, idOf, noSuchNote } from "./catalog.ts";
 import { undecorated } from "./context/lines.ts";
+import { overOf } from "./hand-edits.ts";
 import { MARKS_FILE, type MemoryFile, memoryFile } from "./layout.ts";
-import type { Ledger } from "./ledger.ts";
-import { gistOf, type Note, notesIn, subjectOf } from "./note.ts";
+import type { Judged, Ledger } from "./ledger.ts";
+import { distilledBy, gistOf, isHash, type Note, notesIn, subjectOf } from "./note.ts";
 import { ownFile } from "./places.ts";
 import { inline } from "./quoting.ts";
 import { refreshIndex } from "./topics.ts";
 import { ledgerOf, viewOf } from "./view.ts";
-import { append, checked, journal, linesOf, newId, rewriteMemory, spliced, timeAfter, today } from "./writing.ts";
+import {
+  append,
+  checked,
+  journal,
+  linesOf,
+  newId,
+  rewriteMemory,
+  spliced,
+  tellSessions,
+  timeAfter,
+  today,
+} from "./writing.ts";
 
 const fileOf = (session: Session, note: Note) => memoryFile(session, note.path, note.local) as MemoryFile;
 const isOwn = (session: Session, note: Note) => note.path.startsWith(`agents/${identityOf(session).address}/`);
@@ -34,7 +46,8 @@ function replaceIn(session: Session, note: Note, lines: string): void {
   let old = "";
   rewriteMemory(session, source.file, (text) => {
     const copies = notesIn(source, text).filter(({ id }) => id === note.id);
-    old = copies.map(({ start, end }) => text.slice(start, end)).join("\n");
+    // Away from its heading, only a note that is written out in full keeps its id.
+    old = copies.map((copy) => linesOf({ ...copy, by: copy.author })).join("");
     return spliced(text, copies, (copy) => (copy === copies[0] ? lines : ""));
   });
   // A split may have moved it since it was found.
@@ -42,6 +55,16 @@ function replaceIn(session: Session, note: Note, lines: string): void {
   else for (const version of [old, lines]) journal(session, source, version);
   const scope = /^(shared|agents\/[^/]+\/[^/]+)\//.exec(note.path)?.[0];
   if (scope) refreshIndex(session, fileOf(session, { ...note, path: `${scope}memory.md` }).file);
+}
+
+/** Leaves a marker, which hides an agent's note wherever it lies. */
+export function hide(session: Session, { id, at, key, project }: Judged, ledger: Ledger, local?: boolean): void {
+  const held = key ? { key, project } : {};
+  const revised = timeAfter(ledger.revisedAt(id));
+  const marker = { id: newId(), text: "(forgotten)", date: today(), at, revised, forgets: id, ...held };
+  append(session, ownFile(session, local, MARKS_FILE), linesOf(marker), "Forgotten notes");
+  tellSessions(session);
+  requestSync(session);
 }
 
 export interface Forgotten {
@@ -71,18 +94,16 @@ export async function forget(session: Session, ref: string): Promise<Forgotten> 
     (!other.key || other.key === note.key) &&
     (other.id === id || (gistOf(undecorated(other.text)) === gist && subjectOf(other) === subjectOf(note)));
   // A shared note stands for its sources, which would otherwise take its place.
-  const sources = new Set(copies.flatMap((copy) => (copy.layer === "shared" && copy.sources) || []));
-  const isSource = (other: Note) => other.layer === "private" && sources.has(other.id) && !other.revised;
+  const isDistilled = distilledBy(copies.filter(({ layer }) => layer === "shared"));
+  const isSource = (other: Note) => other.layer === "private" && isDistilled(other);
   const going = notes.filter((other) => other === note || (counts(note) && (isTwin(other) || isSource(other))));
   // The marker comes first, and is left even for one's own note: another clone of this agent may still have that.
   for (const one of new Map(going.map((one) => [one.id, one])).values()) {
     if (one.layer !== "private" || ledger.stateOf({ ...one, revised: undefined }) === "forgotten") continue;
-    const held = one.key ? { key: one.key, project: one.project } : {};
-    const revised = timeAfter(ledger.revisedAt(one.id));
-    const marker = { id: newId(), text: "(forgotten)", date: today(), at: one.at, revised, forgets: one.id, ...held };
-    append(session, ownFile(session, one.local, MARKS_FILE), linesOf(marker), "Forgotten notes");
+    hide(session, one, ledger, one.local);
   }
   for (const one of going) if (one.layer !== "private" || isOwn(session, one)) replaceIn(session, one, "");
+  tellSessions(session);
   requestSync(session);
   const hidden = note.layer === "private" && !isOwn(session, note);
   const gone = new Set(going.map((one) => one.id));
@@ -101,16 +122,19 @@ async function putVersion(session: Session, note: Note, copies: Note[], ledger: 
   const by = isPrivate && note.author === identityOf(session).address ? undefined : note.author;
   const holder = ledger.holderOf(note);
   const at = holder && holder.id !== note.id ? timeAfter(holder.at) : note.at;
-  const lines = linesOf({ ...note, at, revised, by });
   const local = note.local || isLocal(session, note.project);
   const writable = copies.filter((copy) =>
     isPrivate ? isOwn(session, copy) && (copy.local || !local) : copy.layer === note.layer,
   );
+  const staying = copies.filter((copy) => copy.layer === "private" && !writable.includes(copy));
+  const others = isHash(note.id) && staying.length > 0 ? catalogOf(session).notes : [];
+  const lines = linesOf({ ...note, at, revised, by, over: isPrivate ? overOf(note, staying, others) : note.over });
   for (const copy of writable) replaceIn(session, copy, lines);
   if (writable.length === 0) {
     if (isPrivate) await addNotes(session, ownFile(session, local), lines);
     else append(session, fileOf(session, note), lines, "Notes");
   }
+  tellSessions(session);
   requestSync(session);
 }
 

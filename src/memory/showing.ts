@@ -5,7 +5,7 @@ import type { Note } from "./note.ts";
 import { inline, quoted } from "./quoting.ts";
 
 /** A note as actions return it. */
-export function described<T extends Note>({ id, start, end, forgets, ...rest }: T) {
+export function described<T extends Note>({ id, start, end, forgets, over, ...rest }: T) {
   return { ref: `memory:${id}`, ...rest };
 }
 

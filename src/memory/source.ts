@@ -7,7 +7,7 @@ import { isContextScrap } from "./context/frame.ts";
 import { LAYERS, MARKS_FILE, memoryFiles, memoryRoots } from "./layout.ts";
 import type { Judged, Ledger } from "./ledger.ts";
 import { mailSource } from "./mail/source.ts";
-import { dateIn, isAbout, type Note, notesIn, projectName, readMemory } from "./note.ts";
+import { dateIn, distilledBy, isAbout, type Note, notesIn, projectName, readMemory } from "./note.ts";
 import { inline } from "./quoting.ts";
 import { ledgerOf, viewOf } from "./view.ts";
 
@@ -19,11 +19,11 @@ const OUTRANKED = 0.5;
 const PER_LAYER = 0.01;
 const HIT_CHARS = [400, 240, 160];
 
-type Facts = Judged & Pick<Note, "author" | "sources">;
+type Facts = Judged & Pick<Note, "author" | "sources" | "over">;
 const factsOf = ({ data }: Found) => data as Facts;
 
-function docOf({ id, text, heading, date, layer, author, project, key, at, revised, sources }: Note): Doc {
-  const data: Facts = { id, at, layer, author, project, key, revised, sources };
+function docOf({ id, text, heading, date, layer, author, project, key, at, revised, sources, over }: Note): Doc {
+  const data: Facts = { id, at, layer, author, project, key, revised, sources, over: sources && over };
   const dated = dateIn(heading) !== undefined;
   return {
     ref: `memory:${id}`,
@@ -50,13 +50,13 @@ function judgeOf(session: Session, asOf: object) {
 
 function weigh(found: Found[], session: Session, asOf: object): number[] {
   const { project, ledger } = judgeOf(session, asOf);
-  const judged = found.map(factsOf).map((facts) => ({ facts, state: ledger.stateOf(facts) }));
+  const judged = found.map((one) => ({ facts: factsOf(one), text: one.text, state: ledger.stateOf(factsOf(one)) }));
   // A note is one hit, though it may lie in two files, and a distilled note stands for its sources.
-  const covered = new Set(judged.filter(counts).flatMap(({ facts }) => facts.sources ?? []));
+  const isDistilled = distilledBy(judged.filter(counts).map(({ facts }) => facts));
   const given = new Set<string>();
-  return judged.map(({ facts, state }) => {
+  return judged.map(({ facts, text, state }) => {
     const copy = `${facts.layer} ${facts.id}`;
-    if (!counts({ state }) || given.has(copy) || (covered.has(facts.id) && !facts.revised)) return 0;
+    if (!counts({ state }) || given.has(copy) || isDistilled({ ...facts, text })) return 0;
     given.add(copy);
     const elsewhere = facts.project && !isAbout(facts, project);
     const place = elsewhere ? (project ? OTHER_PROJECT : ANY_PROJECT) : 1;

@@ -2,10 +2,11 @@ import { dirname, join } from "node:path";
 import type { Session } from "../core/session.ts";
 import { oneLine } from "../core/text.ts";
 import { Lease } from "../nest/lease.ts";
+import { type Note as NoteText, splitNotes } from "../nest/notes.ts";
 import { frontMatterOf } from "./front-matter.ts";
 import { type MemoryFile, markdownBelow } from "./layout.ts";
 import { lineCount } from "./limits.ts";
-import { dateIn, type Note, notesIn, projectName, readMemory } from "./note.ts";
+import { dateIn, type Note, notesIn, projectName, readMemory, subjectOf } from "./note.ts";
 import { rewriteMemory, today } from "./writing.ts";
 
 const BEGIN = "<!-- nestwork:topic-index:begin -->";
@@ -25,6 +26,8 @@ interface Topic {
 interface Piece {
   note: Note;
   text: string;
+  /** The headings that have to stand above it, since they give it its date, subject and id. */
+  outline: string[];
 }
 
 function indexSpan(text: string): [number, number] | undefined {
@@ -50,19 +53,20 @@ export function slug(text: string): string {
 function topicOf({ project, heading }: Note): Topic {
   if (project)
     return { name: `project-${slug(projectName(project))}`, description: `Notes about ${projectName(project)}` };
-  if (!heading) return { name: "general", description: "Notes that hold in every project" };
   if (dateIn(heading)) return { name: "journal", description: "Notes by date" };
+  if (!heading || !subjectOf({ heading })) return { name: "general", description: "Notes that hold in every project" };
   return { name: `about-${slug(heading)}`, description: `Notes on ${heading}.` };
 }
 
 /** Cuts a file into what stays (its title, its index and whatever follows the last note) and the pieces that move. */
 function cut(source: MemoryFile, text: string): { stays: string; pieces: Piece[] } {
   const notes = notesIn(source, text);
+  const found = splitNotes(text);
   const head = text.slice(0, notes[0]?.start);
   const section = head.search(/^#{2,6} /m);
   let from = section < 0 ? head.length : section;
   let stays = text.slice(0, from);
-  const pieces = notes.map((note) => {
+  const pieces = notes.map((note, position) => {
     let lead = text.slice(from, note.start);
     const index = indexSpan(lead)?.[1];
     if (index) {
@@ -70,7 +74,9 @@ function cut(source: MemoryFile, text: string): { stays: string; pieces: Piece[]
       lead = lead.slice(index);
     }
     from = note.end;
-    return { note, text: `${lead}${text.slice(note.start, note.end).trimEnd()}\n` };
+    const { outline, attrs } = found[position] as NoteText;
+    const lines = `${lead}${text.slice(note.start, note.end).trimEnd()}\n`;
+    return { note, text: lines, outline: note.heading && !attrs.under ? outline : [] };
   });
   return { stays: stays + text.slice(from), pieces };
 }
@@ -90,16 +96,17 @@ function addToTopic(session: Session, folder: string, { name, description }: Top
     rewriteMemory(session, fileOf(part), (old) => {
       let text = old || `---\ndescription: ${oneLine(description, 200)}\nupdated: ${today()}\n---\n\n`;
       let bytes = Buffer.byteLength(text);
-      let heading: string | undefined;
+      let above: string[] = [];
       for (done = first; done < waiting.length; done++) {
-        const { note, text: lines } = waiting[done] as Piece;
-        const carried = note.heading && note.heading !== heading && !/^#{1,6} /m.test(lines);
-        const addition = `${text.endsWith("\n") ? "" : "\n"}${carried ? `\n## ${note.heading}\n\n` : ""}${lines}`;
+        const { outline, text: lines } = waiting[done] as Piece;
+        const own = lines.split("\n").map((line) => line.trimEnd());
+        const carried = outline === above ? [] : outline.filter((line) => !own.includes(line));
+        const addition = `${text.endsWith("\n") ? "" : "\n"}${carried.map((line) => `\n${line.replace(/^#(?!#)/, "##")}\n\n`).join("")}${lines}`;
         bytes += Buffer.byteLength(addition) + 1;
         if (bytes > TOPIC_BYTES && (old || done > first)) break;
         // A paragraph needs an empty line before it, or it would join the note above.
         text += /^([-*+] |\r?\n)/.test(addition) ? addition : `\n${addition}`;
-        heading = note.heading;
+        above = outline;
       }
       return done === first ? old : text.replace(/^(---\r?\n(?:.+\r?\n)*?updated:).*/, `$1 ${today()}`);
     });

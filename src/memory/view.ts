@@ -3,6 +3,7 @@ import { readState, stampOf } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { cacheFile, safeName, writeCache } from "./cache.ts";
 import { isContextScrap } from "./context/frame.ts";
+import { handEditsIn } from "./hand-edits.ts";
 import { partHeaded } from "./handoff.ts";
 import { type MemoryFile, memoryFiles } from "./layout.ts";
 import { type Claim, claimsOf, Ledger } from "./ledger.ts";
@@ -13,7 +14,7 @@ export type Group = (typeof GROUPS)[number];
 
 /** More notes of a group than a context can hold. */
 export const KEPT = 60;
-const FORMAT = 3;
+const FORMAT = 4;
 /** Saving the view of this many files costs about as much as reading one note. */
 const FILES_PER_NOTE = 4;
 
@@ -29,6 +30,8 @@ export interface View {
   project?: string;
   stamps: Record<string, string>;
   claims: Record<string, Claim[]>;
+  /** Revised copies and their originals, which show whether those have been edited by hand. */
+  involved: Note[];
   /** Live, distinct, and newest first. */
   groups: Record<Group, Kept[]>;
   faults: Diagnostic[];
@@ -40,7 +43,9 @@ function groupOf(note: Note, project: string | undefined): Group | undefined {
   if (note.forgets || (note.project && !isAbout(note, project))) return undefined;
   // The rules, the summaries and the handoff reach the context by other ways, and carryover is never loaded.
   if (note.layer === "rules") return undefined;
-  if (note.layer === "project") return partHeaded(note.heading) || isIndexLink(note.text) ? undefined : "projectFile";
+  if (note.layer === "project") {
+    return partHeaded(note.heading?.split(" / ")[0]) || isIndexLink(note.text) ? undefined : "projectFile";
+  }
   if (/^(shared|agents\/[^/]+\/[^/]+)\/resident\.md$|\/(carryover|archive)\//.test(note.path)) return undefined;
   if (note.pin) return "pinned";
   return note.layer !== "private" ? note.layer : note.project ? "project" : "global";
@@ -49,7 +54,8 @@ function groupOf(note: Note, project: string | undefined): Group | undefined {
 const ledgers = new WeakMap<View, Ledger>();
 
 export function ledgerOf(view: View): Ledger {
-  const ledger = ledgers.get(view) ?? new Ledger(Object.values(view.claims).flat(), view.project);
+  const ledger =
+    ledgers.get(view) ?? new Ledger(Object.values(view.claims).flat(), view.project, handEditsIn(view.involved).edits);
   ledgers.set(view, ledger);
   return ledger;
 }
@@ -66,7 +72,7 @@ function newestLive(notes: Kept[], ledger: Ledger): Kept[] {
   for (const note of notes.sort(newestFirst)) {
     if (kept.size === KEPT) break;
     if (ledger.stateOf(note) !== "live" || isContextScrap(note.text)) continue;
-    const fact = factOf(note.key, note.text);
+    const fact = factOf(note, note.text);
     const twin = kept.get(fact);
     kept.set(fact, twin ? { ...twin, twinned: true } : note);
   }
@@ -81,21 +87,18 @@ function updated(old: View, files: MemoryFile[], stamps: View["stamps"]): View |
   const faults: Diagnostic[] = [];
   const fresh: Claim[] = [];
   const failed: string[] = [];
-  let read = 0;
+  const perFile: Note[][] = [];
   for (const file of files) {
     const place = placeOf(file);
     if (same(place)) continue;
     const [faultsBefore, notes] = [faults.length, readNotes(file, faults)];
     if (faults.length > faultsBefore) failed.push(place);
-    read += notes.length;
+    perFile.push(notes);
     const made = notes.flatMap(claimsOf);
     if (made.length > 0) claims[place] = made;
     for (const claim of made) fresh.push(claim);
-    for (const note of notes) {
-      const group = groupOf(note, old.project);
-      if (group) candidates[group].push(note);
-    }
   }
+  const read = perFile.flat();
 
   const dropped = Object.entries(old.claims).flatMap(([place, made]) => (same(place) ? [] : made));
   const renewed = new Set(dropped.length > 0 ? fresh.map((claim) => JSON.stringify(claim)) : []);
@@ -103,8 +106,15 @@ function updated(old: View, files: MemoryFile[], stamps: View["stamps"]): View |
 
   // A file with a fault gets a stamp that no file has, so it is tried again each time.
   for (const place of failed) stamps[place] = "unread";
-  const view = { ...old, stamps, claims, faults, read };
+  const { involved } = handEditsIn(old.involved.filter((note) => same(placeOf(note))).concat(read));
+  const view = { ...old, stamps, claims, involved, faults, read: read.length };
   const ledger = ledgerOf(view);
+  const sawAll = !files.some((file) => same(placeOf(file)));
+  if (!sawAll && ledger.editsStamp !== ledgerOf(old).editsStamp) return undefined;
+  for (const note of read.map((one) => ledger.amended(one))) {
+    const group = groupOf(note, old.project);
+    if (group) candidates[group].push(note);
+  }
   view.claims = {};
   for (const [place, made] of Object.entries(claims)) {
     const standing = made.filter((claim) => ledger.stands(claim));
@@ -118,7 +128,8 @@ function updated(old: View, files: MemoryFile[], stamps: View["stamps"]): View |
     // A note that went away may have stood for a twin in a file that did not change.
     return before.some((note) => {
       if (!note.twinned) return false;
-      const heir = now.find((other) => other.text === note.text && other.key === note.key);
+      const fact = factOf(note, note.text);
+      const heir = now.find((other) => factOf(other, other.text) === fact);
       if (heir) heir.twinned = true;
       return !heir && !(lastNow && lastNow.at > note.at);
     });
@@ -136,7 +147,8 @@ export function lastView(session: Session, project: string | undefined): View | 
   const key = `${file}:${stampOf(file)}`;
   if (held.key !== key) Object.assign(held, { key, view: readState<View>(file) });
   const { view } = held;
-  const whole = view?.stamps && view.claims && view.faults && GROUPS.every((group) => view.groups?.[group]);
+  const whole =
+    view?.stamps && view.claims && view.involved && view.faults && GROUPS.every((group) => view.groups?.[group]);
   return whole && view.format === FORMAT && view.project === project ? view : undefined;
 }
 
@@ -157,6 +169,7 @@ export function viewOf(session: Session, project: string | undefined): View {
     project,
     stamps: {},
     claims: {},
+    involved: [],
     groups: byGroup(() => []),
     faults: [],
     read: 0,

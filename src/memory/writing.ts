@@ -1,18 +1,22 @@
 import { randomBytes } from "node:crypto";
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { quietly, RoostError } from "../core/errors.ts";
 import { findSecrets } from "../core/secret-scan.ts";
 import type { Session } from "../core/session.ts";
+import { arrivalsFile } from "../nest/layout.ts";
 import { formatNote } from "../nest/notes.ts";
 import { appendOnce, readBytes, replaceIf, untilSwapped } from "../nest/swap.ts";
 import type { MemoryFile } from "./layout.ts";
-import { type Note, readMemory } from "./note.ts";
+import { type Note, readMemory, subjectOf } from "./note.ts";
 
 export const MAX_NOTE_CHARS = 16_000;
 
 export type Draft = Pick<Note, "id" | "text" | "at"> &
-  Partial<Pick<Note, "date" | "project" | "key" | "pin" | "revised" | "forgets" | "sources">> & { by?: string };
+  Partial<Pick<Note, "date" | "project" | "key" | "pin" | "heading" | "revised" | "forgets" | "sources" | "over">> & {
+    by?: string;
+    repeats?: string;
+  };
 
 /** Ten digits and letters: a million notes are unlikely to hold one pair. */
 export function newId(): string {
@@ -47,9 +51,16 @@ export function checked(text: string, what: string, limit = MAX_NOTE_CHARS): str
 }
 
 /** A note as lines of a memory file. */
-export function linesOf({ id, text, date, at, project, key, pin, revised, forgets, by, sources }: Draft): string {
-  const attrs = { id, at, project, key, pin: pin ? "1" : undefined, revised, forgets, by, from: sources?.join(",") };
-  return formatNote({ date, text, attrs });
+export function linesOf(draft: Draft): string {
+  const { id, text, date, at, project, key, revised, repeats, forgets, by } = draft;
+  const facts = { id, at, project, key, pin: draft.pin ? "1" : undefined, under: subjectOf(draft) };
+  const ties = { revised, repeats, forgets, by, from: draft.sources?.join(","), over: draft.over?.join(",") };
+  return formatNote({ date, text, attrs: { ...facts, ...ties } });
+}
+
+/** Has this machine's open sessions look at the nest again, as they do after a fetch. */
+export function tellSessions(session: Session): void {
+  quietly(() => writeFileSync(arrivalsFile(session), newId()));
 }
 
 /** A note that was read from `source`, as lines of that file or of one with the same owner. */

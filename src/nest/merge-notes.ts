@@ -1,6 +1,6 @@
 // Merges the memory files of one agent folder together, because a split moves notes from one file to another.
 import { CLASH, mergeLines, pickChanged } from "./merge-lines.ts";
-import { type Block, CONFLICT_MARKER, noteIn, splitBlocks } from "./notes.ts";
+import { type Block, CONFLICT_MARKER, noteIn, resembles, splitBlocks } from "./notes.ts";
 
 export type Side = "base" | "local" | "remote";
 export type Texts = Record<Side, string>;
@@ -55,16 +55,6 @@ function unitsOf(text: string): Map<string, Unit> {
     end = block.end;
   }
   return units;
-}
-
-/** Whether `edited` is more likely an edit of `original` than a new note. */
-function resembles(original: string, edited: string): boolean {
-  const shorter = Math.min(original.length, edited.length);
-  let head = 0;
-  let tail = 0;
-  while (head < shorter && original[head] === edited[head]) head++;
-  while (head + tail < shorter && original.at(-1 - tail) === edited.at(-1 - tail)) tail++;
-  return head === original.length || 2 * (head + tail) > Math.max(original.length, edited.length);
 }
 
 class FolderMerge {

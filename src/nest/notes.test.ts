@@ -54,7 +54,7 @@ test.each([FILE, `\ufeff${FILE.replaceAll("\n", "\r\n")}`, FILE.replaceAll("\n",
     expect(notes[0]).toMatchObject({
       id: "a1",
       date: "2026-01-02",
-      heading: "Tools",
+      outline: ["## Tools"],
       attrs: { key: "package manager" },
     });
     expect(notes.map(({ id }) => id)).toEqual(splitNotes(FILE).map(({ id }) => id));

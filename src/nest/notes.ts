@@ -8,8 +8,8 @@ export interface Note {
   date?: string;
   /** All that its `<!-- roost … -->` comment holds. */
   attrs: Record<string, string>;
-  /** The nearest heading above it. */
-  heading?: string;
+  /** The lines of the headings that it stands under, the nearest last. A title counts only where it is the nearest. */
+  outline: string[];
   start: number;
   /** Just past its last line end. */
   end: number;
@@ -31,6 +31,7 @@ const FRONT_MATTER = /^\ufeff?---[ \t]*\r?\n(?:[\w"' \t#][^\n]*\n|\r?\n){0,200}?
 const COMMENT = /<!-- roost ([^<>\n]*)-->[ \t]*$/m;
 
 const isBlank = (line: string) => line.trim() === "";
+const levelOf = (heading: string) => heading.search(/[^#]|$/);
 const isRoostNote = (line: string) => line.startsWith("- ") && line.includes("<!-- roost ");
 
 /** The kind of block that a line opens, given that it is not inside another. */
@@ -113,19 +114,32 @@ export function noteIn(file: string, { kind, start, end }: Block): Note | undefi
   text = text.slice(date?.length).trim();
   const attrs = attrsOf(comment?.[1] ?? "");
   if (!text && !attrs.id) return undefined;
-  return { id: attrs.id || digest(`${date ?? ""}${text}`, 12), text, date, attrs, start, end };
+  return { id: attrs.id || digest(`${date ?? ""}${text}`, 12), text, date, attrs, outline: [], start, end };
 }
 
 /** The notes of a memory file: its list items and paragraphs, whoever wrote them. */
 export function splitNotes(text: string): Note[] {
   const notes: Note[] = [];
-  let heading: string | undefined;
+  let outline: string[] = [];
   for (const block of splitBlocks(text)) {
-    if (block.kind === "heading") heading = text.slice(block.start, block.end).replace(/^#+/, "").trim();
+    if (block.kind === "heading") {
+      const line = text.slice(block.start, block.end).trim();
+      outline = [...outline.filter((above) => levelOf(above) > 1 && levelOf(above) < levelOf(line)), line];
+    }
     const note = noteIn(text, block);
-    if (note) notes.push(Object.assign(note, { heading }));
+    if (note) notes.push(Object.assign(note, { outline }));
   }
   return notes;
+}
+
+/** Whether `edited` is more likely an edit of `original` than a new note. */
+export function resembles(original: string, edited: string): boolean {
+  const shorter = Math.min(original.length, edited.length);
+  let head = 0;
+  let tail = 0;
+  while (head < shorter && original[head] === edited[head]) head++;
+  while (head + tail < shorter && original.at(-1 - tail) === edited.at(-1 - tail)) tail++;
+  return head === original.length || 2 * (head + tail) > Math.max(original.length, edited.length);
 }
 
 /** A note as Roost writes it, with its line end. Whatever the text holds, `splitNotes` reads it back as one note. */

@@ -67,7 +67,7 @@ test("the person accepts, edits and rejects; private memory stays, and nothing a
   });
   expect(files("agents")).toEqual(before);
   expect(read("shared/memory.md")).toMatch(
-    new RegExp(`likes tea <!-- .* by=laptop/codex from=${source.slice(7)} -->\n.*uses pnpm`),
+    new RegExp(`likes tea <!-- .* by=laptop/codex from=${source.slice(7)} over=\\w+ -->\n.*uses pnpm`),
   );
   expect(JSON.stringify(files("shared"))).not.toContain("gossip");
   expect(read("shared/resident.md")).toMatch(/likes tea.*notes on shop/s);

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { notesIn, subjectOf } from "../../src/memory/note.ts";
 import { splitNotes } from "../../src/nest/notes.ts";
 import { laptop } from "./support.ts";
 
@@ -67,6 +68,10 @@ test("splitting any file keeps each note once, with its id, text and date", asyn
     "\n<!-- c -->",
     "\n| a | N |\n",
     "* 2026-01-02 dated N\r",
+    "### Build",
+    "### Notes",
+    "#### deep N",
+    "# Title N",
     "- own N <!-- roost id=iN at=2026-05-05 project=p -->",
   ];
   const samples = fc.sample(fc.array(fc.constantFrom(...shapes), { minLength: 25, maxLength: 60 }), {
@@ -80,8 +85,8 @@ test("splitting any file keeps each note once, with its id, text and date", asyn
     await agent(`a${run}`).remember("last");
     const marks = (all: string[]) =>
       all
-        .flatMap(splitNotes)
-        .flatMap(({ id, text, heading, attrs }) => (text === "last" ? [] : `${id} ${text} ${attrs.id ? "" : heading}`));
+        .flatMap((file) => notesIn({ path: "", file: "", layer: "private" }, file))
+        .flatMap((note) => (note.text === "last" ? [] : `${note.id} ${note.text} ${subjectOf(note)}`));
     expect(Object.keys(files(folder)).length).toBeGreaterThan(1);
     expect(marks(Object.values(files(folder))).sort()).toEqual(marks([text]).sort());
   }

@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import { count } from "../../core/text.ts";
+import { type Note as NoteText, splitNotes } from "../../nest/notes.ts";
 import { LAYERS, type Layer, layerOf } from "../layout.ts";
 import type { Ledger } from "../ledger.ts";
-import { factOf, gistOf, type Note } from "../note.ts";
+import { distilledBy, factOf, gistOf, headingOf, type Note, withSubject } from "../note.ts";
 import { inline } from "../quoting.ts";
 import { GROUPS, type Group, KEPT, ledgerOf, type View } from "../view.ts";
 import { costOf } from "./cost.ts";
@@ -59,19 +60,23 @@ const total = (lines: string[]) => lines.reduce((sum, line) => sum + weightOf(li
 
 /** Each group's notes, less those that repeat a higher layer or are the context itself, written into a file. */
 function distinct({ view, standing, handoff }: Material): Record<Group, Note[]> {
-  const whole = [standing.rules, standing.shared, standing.private].flatMap((text) => text.split("\n"));
-  const said = new Set([...whole, ...handoff.map(({ text }) => inline(text))].map((line) => gistOf(undecorated(line))));
-  const isCopy = (note: Note) => Number(note.text.startsWith("["));
+  const whole = [standing.rules, standing.shared, standing.private];
+  const wordings = ({ text, outline }: NoteText) => [text, withSubject({ heading: headingOf(outline) }, text)];
+  const parts = whole.flatMap((text) => [...text.split("\n"), ...splitNotes(text).flatMap(wordings)]);
+  // A pin is a promise, so a pinned note does not give way to a twin that may not fit.
+  const promised = new Set(parts.map((line) => gistOf(undecorated(line))));
+  const said = new Set([...promised, ...handoff.map(({ text }) => gistOf(undecorated(inline(text))))]);
+  const isCopy = (note: Note) => Number(note.text.startsWith("[") && undecorated(note.text) !== note.text);
   const notes = GROUPS.flatMap((group) => view.groups[group]);
   notes.sort((a, b) => LAYERS.indexOf(a.layer) - LAYERS.indexOf(b.layer) || isCopy(a) - isCopy(b));
-  const distilled = new Set(notes.flatMap(({ sources }) => sources ?? []));
+  const isDistilled = distilledBy(notes);
   const kept = new Set(
     notes.filter((note) => {
       const words = undecorated(note.text);
-      const fact = factOf(note.key, words);
-      const isNew = !said.has(fact) && !(distilled.has(note.id) && !note.revised);
-      // A pin is a promise, so a pinned note does not give way to a twin that may not fit.
-      return (isNew || (note.pin && !isCopy(note))) && said.add(fact).add(gistOf(words));
+      const fact = factOf(note, words);
+      if (isDistilled(note) || (note.pin && !isCopy(note) ? promised : said).has(fact)) return false;
+      if (note.pin) promised.add(fact);
+      return said.add(fact).add(gistOf(words));
     }),
   );
   const groups = GROUPS.map((group) => [group, view.groups[group].filter((note) => kept.has(note))]);

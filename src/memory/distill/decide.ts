@@ -8,7 +8,7 @@ import { ensureWritable } from "../../nest/writable.ts";
 import { addNotes } from "../add.ts";
 import { catalogOf, counts, idOf } from "../catalog.ts";
 import { type MemoryFile, memoryFile } from "../layout.ts";
-import { notesIn } from "../note.ts";
+import { distilledBy, notesIn } from "../note.ts";
 import { checked, linesOf, newId, rewriteMemory, spliced, timeAfter, today } from "../writing.ts";
 import { answersFile, type Item, readProposal, saveProposal } from "./proposal.ts";
 
@@ -46,7 +46,7 @@ export function rejectItems(session: Session, ids: string[]): void {
 export async function acceptItems(session: Session, choices: { id: string; text?: string }[]): Promise<string[]> {
   const ids = choices.map(({ id }) => id);
   const { notes, ledger } = catalogOf(session);
-  const live = new Set(notes.filter(counts).map(({ id }) => id));
+  const live = new Map(notes.filter((note) => note.layer === "private" && counts(note)).map((note) => [note.id, note]));
   const shared = notes.filter((note) => note.layer === "shared" && counts(note));
   const drafts = waiting(session, ids).map((item, position) => {
     const edited = choices[position]?.text;
@@ -54,8 +54,9 @@ export async function acceptItems(session: Session, choices: { id: string; text?
       throw new RoostError("secret", `Item ${item.id} holds a secret.`, "Edit it, or reject it.");
     }
     const sources = [...new Set(item.sources.map(({ ref }) => idOf(ref)))];
-    if (!sources.some((id) => live.has(id)) || isLocal(session, item.project)) {
-      const message = `The notes behind item ${item.id} have been forgotten, replaced or made local since it was proposed.`;
+    const isBehind = distilledBy([{ sources, over: item.over }]);
+    if (!sources.flatMap((id) => live.get(id) ?? []).some(isBehind) || isLocal(session, item.project)) {
+      const message = `The notes behind item ${item.id} have been changed, forgotten or made local since it was proposed.`;
       throw new RoostError("stale-item", message, "Run `roost distill` for a fresh proposal.");
     }
     const text = checked(edited ?? item.text, "item", Number.POSITIVE_INFINITY);
@@ -64,7 +65,8 @@ export async function acceptItems(session: Session, choices: { id: string; text?
     const holder = ledger.holderOf({ ...item, layer: "shared" });
     const at = item.at && (!holder || holder.at < item.at) ? item.at : timeAfter(holder?.at);
     const by = [...new Set(item.sources.map(({ author }) => author))].join(",");
-    return { ...item, id: written?.id ?? newId(), text, at, by, sources: sources.slice(0, MAX_SOURCES), written };
+    const from = { sources: sources.slice(0, MAX_SOURCES), over: item.over.slice(0, MAX_SOURCES) };
+    return { ...item, ...from, id: written?.id ?? newId(), text, at, by, pin: item.pin ?? holder?.pin, written };
   });
   ensureWritable(session);
   const lines = drafts.flatMap((draft) => (draft.written ? [] : linesOf(draft))).join("");

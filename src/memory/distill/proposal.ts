@@ -27,6 +27,8 @@ export interface Item {
   date?: string;
   at: string;
   sources: { ref: string; author?: string; date?: string; text: string }[];
+  /** The sources as they were when it was proposed: see `markOf`. */
+  over: string[];
   flags: Flag[];
   /** Who has reviewed it. */
   reviewer?: string;

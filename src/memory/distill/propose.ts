@@ -4,7 +4,7 @@ import { isLocal } from "../../nest/local-projects.ts";
 import { catalogOf, counts, type StatedNote } from "../catalog.ts";
 import { isContextScrap } from "../context/frame.ts";
 import { undecorated } from "../context/lines.ts";
-import { isIndexLink, type Note, newestFirst, withSubject } from "../note.ts";
+import { distilledBy, isIndexLink, markOf, type Note, newestFirst, withSubject } from "../note.ts";
 import { inline } from "../quoting.ts";
 import {
   answersOf,
@@ -28,6 +28,8 @@ export function blanked(text: string): string {
 
 const cited = (note: Pick<Note, "text" | "author">, who = note.author) =>
   `${who}: "${inline(blanked(note.text), 160)}"`;
+const bare = ({ text }: Note) => (text.startsWith("[") ? undecorated(text) : text);
+const wordingOf = (note: Note) => withSubject(note, bare(note));
 const authorsOf = (notes: Note[]) => new Set(notes.map(({ author }) => author)).size;
 
 /** What is pinned, what several agents found, and what holds everywhere are most worth the person's time. */
@@ -37,7 +39,7 @@ function worthOf(notes: Note[]): number {
 
 function itemOf(id: string, notes: Note[]): Item {
   const [newest] = notes as [Note];
-  const flags: Flag[] = findSecrets(newest.text)
+  const flags: Flag[] = findSecrets(wordingOf(newest))
     .slice(0, 1)
     .map(({ kind }) => ({
       kind: "secret",
@@ -48,13 +50,19 @@ function itemOf(id: string, notes: Note[]): Item {
   const distinct = [...new Map(notes.map((note) => [`${note.author} ${note.id}`, note])).values()];
   return {
     id,
-    text: blanked(newest.text),
+    text: blanked(wordingOf(newest)),
     project: newest.project,
     key: notes.find(({ key }) => key)?.key,
     pin: notes.some(({ pin }) => pin) || undefined,
     date: newest.date,
     at: newest.at,
-    sources: distinct.map(({ id, author, date, text }) => ({ ref: `memory:${id}`, author, date, text: blanked(text) })),
+    sources: distinct.map((note) => ({
+      ref: `memory:${note.id}`,
+      author: note.author,
+      date: note.date,
+      text: blanked(wordingOf(note)),
+    })),
+    over: [...new Set(distinct.map(markOf))],
     flags,
   };
 }
@@ -103,22 +111,25 @@ export function propose(session: Session, { limit = DEFAULT_ITEMS, again = false
   const local = new Set([...projects].filter((project) => isLocal(session, project)));
   const synced = notes.filter((note) => !note.local && !local.has(note.project)).sort(newestFirst);
   const shared = synced.filter((note) => note.layer === "shared" && counts(note));
-  const inShared = new Set(shared.map((note) => itemId(note.project, note.text)));
+  const inShared = new Set(
+    shared.flatMap((note) => [note.text, wordingOf(note)].map((text) => itemId(note.project, text))),
+  );
+  const isDistilled = distilledBy(shared);
   const answers = answersOf(session);
 
   const facts = new Map<string, Note[]>();
   for (const note of synced) {
     if (note.layer !== "private" || !counts(note) || isContextScrap(note.text) || isIndexLink(note.text)) continue;
-    const words = note.text.startsWith("[") ? undecorated(note.text) : note.text;
-    const text = withSubject(note, words);
+    const words = wordingOf(note);
     const id = itemId(note.project, words);
     const answer = answers.get(id);
     // A key that goes back to a value that was once accepted has to be proposed again.
     const settled = answer === "rejected" ? !again : answer !== undefined && note.state !== "outranked";
-    if (settled || inShared.has(id) || (note.project && inShared.has(itemId(undefined, words)))) continue;
+    if (settled || isDistilled(note) || inShared.has(id) || (note.project && inShared.has(itemId(undefined, words))))
+      continue;
     const same = facts.get(id) ?? [];
     facts.set(id, same);
-    same.push(text === note.text ? note : { ...note, text });
+    same.push(note);
   }
 
   const ranked = [...facts].map(([id, same]) => ({ id, same, worth: worthOf(same) })).sort((a, b) => b.worth - a.worth);

@@ -1,14 +1,13 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { quietly, RoostError } from "../../core/errors.ts";
+import { RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import { oneLine } from "../../core/text.ts";
 import { identityOf } from "../../nest/identity.ts";
-import { arrivalsFile } from "../../nest/layout.ts";
 import { requestSync } from "../../nest/schedule.ts";
 import { ensureWritable } from "../../nest/writable.ts";
 import { addressesIn } from "../layout.ts";
-import { checked, rewriteMemory } from "../writing.ts";
+import { checked, rewriteMemory, tellSessions } from "../writing.ts";
 import { envelopesIn, outboxOf } from "./box.ts";
 import { formatMessage, type Message, newMessageId, timeOf } from "./message.ts";
 
@@ -49,8 +48,7 @@ export function send(session: Session, { to: given, text, subject: title, task, 
   rewriteMemory(session, file, () =>
     formatMessage({ id, from, to, type, thread, replyTo: answers?.id, subject, body }),
   );
-  // No fetch brings it to a session on this machine.
-  quietly(() => writeFileSync(arrivalsFile(session), id));
+  tellSessions(session);
   requestSync(session);
   return { ref: `mail:${id}`, to, thread, known: to === "all" || known.includes(to) ? undefined : known };
 }
