@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, realpathSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, renameSync, rmSync, statSync, symlinkSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { machine } from "../support/fixtures.ts";
@@ -394,6 +394,25 @@ test.runIf(process.platform !== "win32").each([true, false])(
     expect(existsSync(join(old.home, ".claude.json"))).toBe(false);
   },
 );
+
+test("a host's folder stays connected when it is moved among the person's dotfiles and linked, and back again", async () => {
+  const on = machine();
+  on.write(".gemini/settings.json", { mcpServers: { db: server("one") } });
+  writeSkill(on, ".gemini/skills/deploy");
+  const before = snapshot(on);
+  await on.ok(["import"]);
+  const [usual, dotfiles] = [join(on.home, ".gemini"), join(on.root, "dotfiles")];
+  renameSync(usual, dotfiles);
+  symlinkSync(dotfiles, usual, "junction");
+  expect((await on.json(["connect"])).changes).toEqual([]);
+  await on.ok(["disconnect"]);
+  await on.ok(["import"]);
+
+  unlinkSync(usual);
+  renameSync(dotfiles, usual);
+  await on.ok(["disconnect"]);
+  expect(snapshot(on)).toEqual(before);
+});
 
 test("instructions become rules only with a yes, and their files stay as they are", async () => {
   const on = machine();

@@ -48,7 +48,7 @@ describe("with the host's prompts on", () => {
     await on.ok(["import", "opencode", "--yes"]);
     const script = [{ call: "search", args: { query: "sum" } }, through("everything", "get-sum", { a: 1200, b: 34 })];
     const run = { cwd, args: ["--prompt=Hello."], script };
-    const { requests } = await runHost(on, "opencode", { ...run, until: ({ requests }) => requests.length === 3 });
+    const { requests } = await runHost(on, "opencode", { ...run, until: ({ requests }) => requests.length >= 3 });
     expect(requests[2].text).toContain("is 1234");
   });
 

@@ -1,10 +1,10 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { readState } from "../../core/files.ts";
+import { readState, realLocation, realPath } from "../../core/files.ts";
 import type { Session } from "../../core/session.ts";
 import { writeState } from "../../core/write.ts";
 import { type Homes, homesOf, relocator } from "../moved-home.ts";
-import type { Edit } from "./edit.ts";
+import { type Edit, isPathEdit } from "./edit.ts";
 
 /** Why an edit was made. `follow` is for what follows the nest, and `consent` for what needs the person's yes. */
 export const GROUPS = ["nestwork", "import", "setup", "consent", "follow"] as const;
@@ -35,21 +35,30 @@ export function writeLedger(session: Session, ledger: Ledger): void {
   for (const file of ledgerFiles(session)) writeState(file, { ...ledger, homes: homesOf(session) });
 }
 
+/** A file may since have been moved among the person's dotfiles and linked back, or the other way round. */
+function realNow(edit: Recorded): string {
+  const { real, file } = edit;
+  if (isPathEdit(edit)) return realLocation(existsSync(dirname(real)) || !existsSync(dirname(file)) ? real : file);
+  return realPath(existsSync(real) || !existsSync(file) ? real : file);
+}
+
 /** Only the places change. Values and the targets of links stay as they are on disk, so that they can be replaced. */
-function relocated({ edits, files, folders }: Ledger, to: (path: string) => string): Ledger {
-  for (const edit of Object.values(edits).flatMap((list) => list ?? [])) {
+function relocated(ledger: Ledger, to = (path: string) => path): Ledger {
+  const files: Ledger["files"] = {};
+  for (const edit of Object.values(ledger.edits).flatMap((list) => list ?? [])) {
+    const record = ledger.files[edit.real];
     Object.assign(edit, { file: to(edit.file), real: to(edit.real) });
     if (edit.kind === "moved") Object.assign(edit, { kept: to(edit.kept), copy: to(edit.copy) });
+    edit.real = realNow(edit);
+    if (record) files[edit.real] = record;
   }
-  const records = Object.entries(files).map(([real, record]) => [to(real), record]);
-  return { edits, files: Object.fromEntries(records), folders: folders.map(to) };
+  return { ...ledger, files, folders: ledger.folders.map(to) };
 }
 
 export function readLedger(session: Session): Ledger {
   const [file, copy] = ledgerFiles(session);
   const ledger = { edits: {}, files: {}, folders: [], ...(readState<Ledger>(file) ?? readState<Ledger>(copy)) };
-  const to = relocator(session, ledger.homes);
-  return to ? relocated(ledger, to) : ledger;
+  return relocated(ledger, relocator(session, ledger.homes));
 }
 
 export function backupFolder(session: Session): string {

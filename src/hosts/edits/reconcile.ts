@@ -254,7 +254,7 @@ export function reconcile(
     };
     // Old and new are both on record while files change, so that a kill loses nothing that undoing needs.
     for (const plan of plans) attempt(plan.real, () => plan.prepare?.());
-    ledger.folders.push(...plans.flatMap(({ real }) => missingFolders(real)));
+    ledger.folders.push(...plans.flatMap(({ file }) => missingFolders(file)));
     record((edit, isOld) => isOld || !failed.has(edit.real));
     for (const real of ledger.writing ?? []) attempt(real, () => removeHalfWritten(real));
     if (plans.length > 0)

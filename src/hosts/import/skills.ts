@@ -12,12 +12,18 @@ import { type Item, type Job, namesOf, type Origin, orReport } from "./job.ts";
 /** Hosts keep what their plugin systems install under folders of these names. */
 const MANAGED = ["plugins", "extensions"];
 
-/** By path: each skill of the person's own that these hosts list. */
-function listed(job: Job): Map<string, Origin[]> {
+/** A host that lists a skill, and the path that it knows it by. */
+interface Lister {
+  origin: Origin;
+  file: string;
+}
+
+/** By real location: each skill of the person's own that these hosts list. */
+function listed(job: Job): Map<string, Lister[]> {
   const { session, origins, report } = job;
   const [home, userHome] = [realPath(session.home), realPath(session.userHome)];
   const ours = commandFolders(session);
-  const found = new Map<string, Origin[]>();
+  const found = new Map<string, Lister[]>();
   for (const origin of origins) {
     for (const parent of origin.layout.skills ?? []) {
       // Hermes lists the skills that it ships, and updates, in this file.
@@ -30,7 +36,7 @@ function listed(job: Job): Map<string, Origin[]> {
         if (top.startsWith(".") && top !== ".." && below.some((part) => MANAGED.includes(part))) {
           const detail = "a host's plugin system manages it";
           report.items.push({ kind: "skill", name, hosts: [origin.host.name], outcome: "stays", detail });
-        } else found.set(path, [...(found.get(path) ?? []), origin]);
+        } else found.set(path, [...(found.get(path) ?? []), { origin, file: folder }]);
       }
     }
   }
@@ -41,8 +47,9 @@ function listed(job: Job): Map<string, Origin[]> {
 export async function importHostSkills(job: Job): Promise<void> {
   const { session, report } = job;
   const found = listed(job);
+  const hostsOf = (path: string) => namesOf((found.get(path) ?? []).map(({ origin }) => origin));
   const tell = (path: string, outcome: Item["outcome"], detail?: string) =>
-    report.items.push({ kind: "skill", name: basename(path), hosts: namesOf(found.get(path) ?? []), outcome, detail });
+    report.items.push({ kind: "skill", name: basename(path), hosts: hostsOf(path), outcome, detail });
   const attempt = async (paths: string[]) => {
     const results = await importSkills(session, paths, report.dryRun);
     return paths.map((path, at) => ({ path, result: results[at] }));
@@ -68,9 +75,9 @@ export async function importHostSkills(job: Job): Promise<void> {
     const { name, folder: copy, notes } = result;
     const kept = join(backupFolder(session), "skills", `${name}.${digest(path + Date.now(), 8)}`);
     const print = report.dryRun ? "" : printOf(copy);
-    for (const { edits, facts } of found.get(path) ?? []) {
-      edits.push({ kind: "moved", file: path, kept, copy, print });
-      facts.linkBack.push({ name, path });
+    for (const { origin, file } of found.get(path) ?? []) {
+      origin.edits.push({ kind: "moved", file, kept, copy, print });
+      origin.facts.linkBack.push({ name, path: file });
     }
     tell(path, "moved", notes.join(" ") || undefined);
   }
