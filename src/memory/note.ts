@@ -6,6 +6,7 @@ import { type Note as NoteText, splitNotes } from "../nest/notes.ts";
 import { readBytes } from "../nest/swap.ts";
 import { isFrame } from "./context/frame.ts";
 import type { Layer, MemoryFile } from "./layout.ts";
+import { inline } from "./quoting.ts";
 
 export interface Note {
   id: string;
@@ -66,6 +67,11 @@ const MERE_TITLE = /^MEMORY --|(\bmemory|\bmemories|^notes|^strategy|记忆)$/i;
 /** The heading that a hand-written note needs beside it: under "Never", "force-push" means its opposite. */
 export function subjectOf({ heading }: Pick<Note, "heading">): string | undefined {
   return MERE_TITLE.test(heading ?? "") || dateIn(heading) ? undefined : heading;
+}
+
+export function underTag(note: Pick<Note, "heading">): string | undefined {
+  const subject = subjectOf(note);
+  return subject && `under "${inline(subject, 60)}"`;
 }
 
 const headings = new WeakMap<string[], string | undefined>();

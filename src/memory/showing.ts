@@ -1,7 +1,7 @@
 import { skippingUnreadable } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { copiesOf, counts } from "./catalog.ts";
-import type { Note } from "./note.ts";
+import { type Note, underTag } from "./note.ts";
 import { inline, quoted } from "./quoting.ts";
 
 /** A note as actions return it. */
@@ -17,7 +17,8 @@ function tagsOf({ layer, author, project, date, key, pin, local }: Omit<Describe
 }
 
 export function listLine(note: Described, state?: string): string {
-  return `${inline(note.ref)} ${state ? `${state} ` : ""}[${tagsOf(note)}] ${inline(note.text, 200)}`;
+  const tags = [tagsOf(note), underTag(note)].filter(Boolean).join(", ");
+  return `${inline(note.ref)} ${state ? `${state} ` : ""}[${tags}] ${inline(note.text, 200)}`;
 }
 
 export function readNote(session: Session, id: string): string | undefined {

@@ -7,7 +7,7 @@ import { isContextScrap } from "./context/frame.ts";
 import { LAYERS, MARKS_FILE, memoryFiles, memoryRoots } from "./layout.ts";
 import type { Judged, Ledger } from "./ledger.ts";
 import { mailSource } from "./mail/source.ts";
-import { dateIn, distilledBy, isAbout, type Note, notesIn, projectName, readMemory } from "./note.ts";
+import { dateIn, distilledBy, isAbout, type Note, notesIn, projectName, readMemory, underTag } from "./note.ts";
 import { inline } from "./quoting.ts";
 import { ledgerOf, viewOf } from "./view.ts";
 
@@ -19,11 +19,22 @@ const OUTRANKED = 0.5;
 const PER_LAYER = 0.01;
 const HIT_CHARS = [400, 240, 160];
 
-type Facts = Judged & Pick<Note, "author" | "sources" | "over">;
+type Facts = Judged & Pick<Note, "author" | "sources" | "over"> & { under?: string };
 const factsOf = ({ data }: Found) => data as Facts;
 
 function docOf({ id, text, heading, date, layer, author, project, key, at, revised, sources, over }: Note): Doc {
-  const data: Facts = { id, at, layer, author, project, key, revised, sources, over: sources && over };
+  const data: Facts = {
+    id,
+    at,
+    layer,
+    author,
+    project,
+    key,
+    revised,
+    sources,
+    over: sources && over,
+    under: underTag({ heading }),
+  };
   const dated = dateIn(heading) !== undefined;
   return {
     ref: `memory:${id}`,
@@ -81,8 +92,8 @@ const memorySource: Source = {
       })),
   weigh,
   describe(found, rank) {
-    const { layer, author, project } = factsOf(found);
-    const tags = [project ? projectName(project) : "global", layer === "private" ? author : layer, found.date];
+    const { layer, author, project, under } = factsOf(found);
+    const tags = [project ? projectName(project) : "global", layer === "private" ? author : layer, found.date, under];
     return `[${inline(tags.filter(Boolean).join(", "), 160)}] ${inline(found.text, HIT_CHARS[rank] ?? HIT_CHARS.at(-1))}`;
   },
 };

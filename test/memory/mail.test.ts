@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { newMessageId } from "../../src/memory/mail/message.ts";
 import { callText } from "../support/machine.ts";
 import { laptop, TOKEN } from "./support.ts";
 
@@ -80,4 +81,14 @@ test("mail is read where it cannot be marked, and beside a corrupt record of wha
   write("agents/laptop/gemini/local", "a file where the folder should be");
   write("agents/laptop/gemini/comms/seen.txt", Uint8Array.of(0xff, 0xfe, 0x80));
   expect(await agent("gemini").text("mail thread", { ref })).toContain("main is frozen");
+});
+
+test("messages sent within one second are shown in the order that they were sent", async () => {
+  const { agent, write } = laptop();
+  const times = [3, 40, 41, 300, 512, 999];
+  for (const ms of times) {
+    const id = newMessageId("codex", new Date(Date.UTC(2027, 0, 2, 9, 30, 0, ms)));
+    write(`agents/pc/codex/outbox/${id}.md`, `---\nto: all\n---\n\n${ms}\n`);
+  }
+  expect((await agent("gemini").run("mail inbox")).messages.map(({ body }) => Number(body))).toEqual(times);
 });

@@ -125,6 +125,12 @@ describe("a repeat", () => {
     expect(occurrences(await found("staging"), "staging")).toBe(1);
   });
 
+  test("counts when it is written as a list item too", async () => {
+    const { codex } = desk();
+    for (const target of ["staging", "production", "staging", "staging"]) await codex.remember(`- Use ${target}`);
+    expect(await codex.notes()).toEqual(["- Use staging", "- Use production"]);
+  });
+
   test("of a shared value withdraws the newer one that challenged it", async () => {
     const { cli, codex } = desk();
     await codex.remember("staging", { key: "target" });
@@ -157,12 +163,15 @@ test.each([
   ["two headings", "## billing\n\n- Ask first\n\n## blog\n\n- Ask first\n", ""],
   ["one heading below two", "## billing\n### Deploy\n- Ask first\n## blog\n### Deploy\n- Ask first\n", " / Deploy"],
 ])("the same words under %s are two notes, before and after a split", async (_, file, rest) => {
-  const { cli, codex, write, files, listed } = desk();
+  const { cli, codex, write, files, listed, found } = desk();
   write(CODEX, `# MEMORY -- laptop/codex\n\n${file}`);
   const [blog, billing] = await listed();
   expect((await codex.context()).match(/under.*/g)).toEqual(
     ["blog", "billing"].map((name) => `under "${name}${rest}"] Ask first`),
   );
+  for (const shown of [await cli.text("memory list"), await found("ask first")]) {
+    expect(shown).toContain(`under "billing${rest}"] Ask first`);
+  }
   expect((await cli.run("distill_propose")).waiting).toBe(2);
   await cli.run("forget", { ref: blog.ref });
   write(CODEX, `# MEMORY -- laptop/codex\n\n${file}${"\n".repeat(200)}`);
@@ -191,6 +200,16 @@ describe("a distilled note", () => {
     }
     await cli.run("forget", { ref });
     expect(await codex.context()).not.toContain("Port");
+  });
+
+  test("keeps its key, where two keys have one value", async () => {
+    const { cli, codex } = desk();
+    for (const key of ["staging", "backup"]) await codex.remember("eu-west-1", { key });
+    await cli.run("distill", { review: false });
+    expect((await codex.context()).match(/^- .*/gm).sort()).toEqual([
+      "- [key backup] eu-west-1",
+      "- [key staging] eu-west-1",
+    ]);
   });
 
   test("does not hide a later hand edit of its source, which is proposed in turn", async () => {

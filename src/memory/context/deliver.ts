@@ -7,7 +7,7 @@ import { writeCache } from "../cache.ts";
 import { followCheckout } from "../follow.ts";
 import type { Section } from "../handoff.ts";
 import { LAYERS } from "../layout.ts";
-import type { Note } from "../note.ts";
+import { markOf, type Note } from "../note.ts";
 import { standingText } from "../standing.ts";
 import { GROUPS, KEPT, lastView, ledgerOf, viewOf } from "../view.ts";
 import { type Context, compose } from "./compose.ts";
@@ -22,7 +22,7 @@ const LINE_TOKENS = 120;
 /** Changed rules of up to this many characters are sent again, and longer ones are pointed to. */
 const RESENT_CHARS = 4000;
 
-const noteMark = ({ id, revised }: Note) => (revised ? `${id}@${revised}` : id);
+const noteMark = (note: Note) => `${note.id}:${markOf(note)}`;
 const sectionMark = ({ part, text }: Section) => `${part}:${digest(text, 8)}`;
 const standingMark = (text: string) => `standing:${digest(text, 8)}`;
 

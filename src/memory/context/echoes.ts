@@ -9,17 +9,21 @@ import { undecorated } from "./lines.ts";
 export function withoutEchoes(session: Session, text: string): { text: string; echoed?: number } {
   const { standing, view, handoff } = gather(session);
   const whole = [standing.rules, standing.shared, standing.private].flatMap((part) => part.split("\n"));
-  const told = [...Object.values(view.groups).flat(), ...handoff].map((item) => gistOf(inline(item.text)));
+  const lines = text.split("\n");
+  // A pasted context shows by its frame, or by the author that it puts before each agent's note.
+  const pasted = lines.some((line) => isFrame(line.trim()) || /^\s*(- )?\[[^\s/]+\/[^\s/]+, /.test(line));
+  const notes = Object.values(view.groups)
+    .flat()
+    .filter(({ layer }) => pasted || layer !== "private");
+  const told = [...notes, ...handoff].map((item) => gistOf(inline(item.text)));
   const known = new Set([...told, ...whole.map((line) => gistOf(undecorated(line)))]);
   const isEcho = (line: string) => {
     const gist = gistOf(undecorated(line));
     if (isFrame(line.trim()) || known.has(gist)) return true;
     return CUT_SHORT.test(line.trim()) && told.some((full) => full.startsWith(gist));
   };
-  const lines = text.split("\n");
   const kept = lines.filter((line) => !line.trim() || !isEcho(line));
   const rest = kept.join("\n").trim();
-  // A note of the agent's own may share a line with memory, and is kept whole. A pasted context shows by its frame.
-  const pasted = lines.some((line) => isFrame(line.trim()) || /^\s*- \[[^\s/]+\/[^\s/]+, /.test(line));
+  // A note of the agent's own may share a line with memory, and is kept whole.
   return rest && !pasted ? { text } : { text: rest, echoed: lines.length - kept.length || undefined };
 }

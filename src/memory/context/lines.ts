@@ -1,6 +1,6 @@
 import { HANDOFF_HEADINGS, type Section } from "../handoff.ts";
 import type { Ledger } from "../ledger.ts";
-import { type Note, subjectOf } from "../note.ts";
+import { type Note, underTag } from "../note.ts";
 import { inline } from "../quoting.ts";
 import { costOf } from "./cost.ts";
 import { CUT_SHORT } from "./frame.ts";
@@ -25,14 +25,13 @@ function tagged(tags: (string | false | undefined)[], text: string): string {
 export function noteLine(note: Note, tokens: number, ledger?: Ledger): string {
   const ref = (id: string) => `memory:${inline(id, 40)}`;
   const isPrivate = note.layer === "private";
-  const subject = subjectOf(note);
   const tags = [
     isPrivate && note.author,
     isPrivate && note.date,
     isPrivate && !note.project && "global",
     note.pin && "pinned",
     note.key && `key ${note.key}`,
-    subject && `under "${inline(subject, 60)}"`,
+    underTag(note),
   ];
   const newer = ledger?.challengerOf(note);
   const flag = newer ? ` (a newer note in a lower layer has this key: ${ref(newer.id)})` : "";

@@ -61,7 +61,7 @@ export async function acceptItems(session: Session, choices: { id: string; text?
     }
     const text = checked(edited ?? item.text, "item", Number.POSITIVE_INFINITY);
     // A kill may have come between writing the note and recording the answer.
-    const written = shared.find((note) => note.project === item.project && note.text === text);
+    const written = shared.find((note) => note.project === item.project && note.key === item.key && note.text === text);
     const holder = ledger.holderOf({ ...item, layer: "shared" });
     const at = item.at && (!holder || holder.at < item.at) ? item.at : timeAfter(holder?.at);
     const by = [...new Set(item.sources.map(({ author }) => author))].join(",");

@@ -30,6 +30,9 @@ const cited = (note: Pick<Note, "text" | "author">, who = note.author) =>
   `${who}: "${inline(blanked(note.text), 160)}"`;
 const bare = ({ text }: Note) => (text.startsWith("[") ? undecorated(text) : text);
 const wordingOf = (note: Note) => withSubject(note, bare(note));
+/** One value under two keys is two facts. */
+const idOf = ({ project, key }: Pick<Note, "project" | "key">, words: string) =>
+  itemId(project, key ? `${key} = ${words}` : words);
 const authorsOf = (notes: Note[]) => new Set(notes.map(({ author }) => author)).size;
 
 /** What is pinned, what several agents found, and what holds everywhere are most worth the person's time. */
@@ -52,7 +55,7 @@ function itemOf(id: string, notes: Note[]): Item {
     id,
     text: blanked(wordingOf(newest)),
     project: newest.project,
-    key: notes.find(({ key }) => key)?.key,
+    key: newest.key,
     pin: notes.some(({ pin }) => pin) || undefined,
     date: newest.date,
     at: newest.at,
@@ -75,7 +78,7 @@ function clashesOf(item: Item, keyed: StatedNote[]): Flag[] {
       (note.project === item.project || (!note.project && note.layer !== "private")) &&
       // An agent that changed its own mind is no clash.
       (note.layer === "private" ? note.state === "replaced" && !authors.has(note.author) : counts(note)) &&
-      itemId(item.project, note.text) !== item.id,
+      idOf(item, note.text) !== item.id,
   );
   const reasonOf = (note: Note) => {
     if (note.layer === "private") return `Its key ${item.key} had another value from ${cited(note)}`;
@@ -111,9 +114,7 @@ export function propose(session: Session, { limit = DEFAULT_ITEMS, again = false
   const local = new Set([...projects].filter((project) => isLocal(session, project)));
   const synced = notes.filter((note) => !note.local && !local.has(note.project)).sort(newestFirst);
   const shared = synced.filter((note) => note.layer === "shared" && counts(note));
-  const inShared = new Set(
-    shared.flatMap((note) => [note.text, wordingOf(note)].map((text) => itemId(note.project, text))),
-  );
+  const inShared = new Set(shared.flatMap((note) => [itemId(note.project, note.text), idOf(note, wordingOf(note))]));
   const isDistilled = distilledBy(shared);
   const answers = answersOf(session);
 
@@ -121,11 +122,16 @@ export function propose(session: Session, { limit = DEFAULT_ITEMS, again = false
   for (const note of synced) {
     if (note.layer !== "private" || !counts(note) || isContextScrap(note.text) || isIndexLink(note.text)) continue;
     const words = wordingOf(note);
-    const id = itemId(note.project, words);
+    const id = idOf(note, words);
     const answer = answers.get(id);
     // A key that goes back to a value that was once accepted has to be proposed again.
     const settled = answer === "rejected" ? !again : answer !== undefined && note.state !== "outranked";
-    if (settled || isDistilled(note) || inShared.has(id) || (note.project && inShared.has(itemId(undefined, words))))
+    if (
+      settled ||
+      isDistilled(note) ||
+      inShared.has(id) ||
+      (note.project && inShared.has(idOf({ key: note.key }, words)))
+    )
       continue;
     const same = facts.get(id) ?? [];
     facts.set(id, same);

@@ -29,7 +29,9 @@ export function newMessageId(agent: string, now = new Date()): string {
   const east = -now.getTimezoneOffset();
   const local = new Date(now.getTime() + east * 60_000).toISOString().slice(0, 19).replace(/[-:]/g, "");
   const zone = String(Math.floor(Math.abs(east) / 60) * 100 + (Math.abs(east) % 60)).padStart(4, "0");
-  return `${local}${east < 0 ? "-" : "+"}${zone}-${agent}-${randomBytes(4).toString("hex")}`;
+  // The stamp has only seconds, so the digits after it start with the milliseconds, to keep a burst in order.
+  const digits = now.getMilliseconds().toString(16).padStart(3, "0") + randomBytes(3).toString("hex").slice(1);
+  return `${local}${east < 0 ? "-" : "+"}${zone}-${agent}-${digits}`;
 }
 
 /** nestwork's reader compares these lines exactly: no quotes, no trailing spaces, and this order. */

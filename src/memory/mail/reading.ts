@@ -19,7 +19,12 @@ export function opened(envelopes: Envelope[]): Message[] {
     for (let at = parents.get(id); at && depth < 100; at = parents.get(at)) depth++;
     depths.set(id, depth);
   }
-  return messages.sort((a, b) => a.sent.localeCompare(b.sent) || (depths.get(a.id) ?? 0) - (depths.get(b.id) ?? 0));
+  return messages.sort(
+    (a, b) =>
+      a.sent.localeCompare(b.sent) ||
+      (depths.get(a.id) ?? 0) - (depths.get(b.id) ?? 0) ||
+      a.id.slice(-8).localeCompare(b.id.slice(-8)),
+  );
 }
 
 function find(session: Session, ref: string): Message | undefined {
