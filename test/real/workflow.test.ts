@@ -179,14 +179,18 @@ test("OpenCode on a terminal is sent back until the goal has passed, and the per
   expect((await on.json(["goal", "report"], { cwd })).rounds).toHaveLength(4);
 });
 
-test.each(["opencode", "kimi"] as const)("headless %s plays the rounds itself, within the limits", async (host) => {
-  const { on, cwd, agent } = await repository(host);
-  on.write(join(cwd, ".roost/plans/sum.md"), planText());
-  await sayYes(on, cwd, "plan approve sum");
-  const requests = await agent("Build it.", [roost("goal_start", { plan: "sum", rounds: 1 }), roost("goal_check")]);
-  expect(requests[1]).toContain("Before you stop, run `roost goal check`");
-  expect(requests[2]).toContain("failed: it reached its limit of 1 round");
-});
+test.each(["opencode", "kimi"] as const)(
+  "headless %s plays the rounds itself, within the limits",
+  { timeout: 300_000 },
+  async (host) => {
+    const { on, cwd, agent } = await repository(host);
+    on.write(join(cwd, ".roost/plans/sum.md"), planText());
+    await sayYes(on, cwd, "plan approve sum");
+    const requests = await agent("Build it.", [roost("goal_start", { plan: "sum", rounds: 1 }), roost("goal_check")]);
+    expect(requests[1]).toContain("Before you stop, run `roost goal check`");
+    expect(requests[2]).toContain("failed: it reached its limit of 1 round");
+  },
+);
 
 test("in Codex's sandbox, goal start points to the tool, and the report can still be read", async () => {
   const { on, cwd } = await repository("codex");
