@@ -328,11 +328,14 @@ test("skills become hub skills, linked back to where they were; plugins' skills 
   await on.ok(["disconnect"]);
   expect(snapshot(on)).toEqual(before);
 
+  const clone = on.project(".codex/skills/tidy");
+  on.git(clone, "commit", "--allow-empty", "-m", "Never pushed");
   await on.ok(["import", "--yes"]);
   writeSkill(on, ".codex/skills/tidy", "Edited since.");
   await on.ok(["disconnect"]);
   expect(realpathSync(join(on.home, ".codex/skills/tidy"))).toBe(join(on.home, ".codex/skills/tidy"));
   expect(on.read(".codex/skills/tidy/SKILL.md")).toContain("Edited since.");
+  expect(on.git(clone, "log")).toContain("Never pushed");
 });
 
 test("a skill that two machines have keeps each one's unsynced files, and outlasts its removal on the other", async () => {

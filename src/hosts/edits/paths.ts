@@ -14,7 +14,7 @@ import {
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { errorCode } from "../../core/errors.ts";
-import { ifPresent } from "../../core/files.ts";
+import { ifPresent, listFolder } from "../../core/files.ts";
 import { digest } from "../../core/hash.ts";
 import type { EditOf, PathEdit } from "./edit.ts";
 
@@ -55,8 +55,14 @@ function move(from: string, to: string): void {
 /** If the skill was edited in the hub meanwhile, the host gets it as it is now, and the old one stays as a backup. */
 function putBack({ file, kept, copy, print }: EditOf<"moved">): void {
   // Removing it on another machine leaves the files that never synced.
-  if (existsSync(join(copy, "SKILL.md")) && printOf(copy) !== print) cpSync(copy, file, { recursive: true });
-  else move(kept, file);
+  const isEdited = existsSync(join(copy, "SKILL.md")) && printOf(copy) !== print;
+  if (isEdited) {
+    // The hub never had a clone's history. A skill that was a link has it still, where that link led.
+    for (const { name } of linkTarget(kept) ? [] : listFolder(kept)) {
+      if (name.startsWith(".git")) cpSync(join(kept, name), join(file, name), { recursive: true });
+    }
+    cpSync(copy, file, { recursive: true });
+  } else move(kept, file);
 }
 
 /** What to do at one path, in order. Whatever is there and is not ours is never touched. */
