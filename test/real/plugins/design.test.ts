@@ -22,6 +22,9 @@ test("each kind of fault is found, and sound labels beside them are not", async 
   on.write(
     "diagram.svg",
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1600 700" font-size="26" font-family="sans-serif">
+    <rect width="100%" height="100%" fill="#fff"/>
+    <g transform="translate(1200 300)"><ellipse rx="50" ry="30" fill="#eee"/><text x="-40">out of an oval</text></g>
+    <foreignObject x="1200" y="500" width="100" height="40"><div xmlns="http://www.w3.org/1999/xhtml">too long for its frame</div></foreignObject>
     ${box(20, 20, "narrow")}<text x="40" y="70">这个标签比它的方框宽得多</text>
     <text x="500" y="70">first label</text><text x="560" y="76">second label</text>
     <text x="900" y="70" font-size="20">shrunk</text>
@@ -40,7 +43,9 @@ test("each kind of fault is found, and sound labels beside them are not", async 
   expect(stdout.trim().split("\n").slice(1, -1).sort()).toEqual([
     'contrast: "faint" has 1.91:1',
     'overflow: "in a diamond" crosses the edge of <path> at 180,520',
+    'overflow: "out of an oval" crosses the edge of <ellipse> at 1150,270',
     'overflow: "past the edge" is cut off by the viewBox',
+    'overflow: "too long for its frame" is cut off by its <foreignObject>',
     'overflow: "这个标签比它的方框宽得多" crosses the edge of <rect id="narrow"> at 20,20',
     'overlap: "first label" and "second label"',
     'overlap: <path> at 20,250 runs through "struck"',

@@ -8,6 +8,7 @@ export function inspect(svg: SVGSVGElement): Inspection {
   const SLACK = 1;
   const faults = new Set<string>();
   const frame = svg.getBoundingClientRect();
+  const toViewBox = (svg.getScreenCTM() ?? new DOMMatrix()).inverse();
   const order = new Map([...svg.querySelectorAll("*")].map((element, index) => [element, index]));
   const layer = (element: Element) => order.get(element) ?? 0;
   const isDrawn = (element: Element) =>
@@ -24,14 +25,16 @@ export function inspect(svg: SVGSVGElement): Inspection {
     .filter(isDrawn)
     .map((element) => {
       const { fill, fillOpacity, opacity, stroke } = getComputedStyle(element);
-      const { x, y } = element.getBBox();
+      const matrix = element.getScreenCTM() ?? new DOMMatrix();
+      // In the viewBox's units, since shapes that a transform places all have 0,0 as their own.
+      const { x, y } = DOMPoint.fromPoint(element.getBBox()).matrixTransform(toViewBox.multiply(matrix));
       const filled = fill !== "none" && element.tagName !== "line";
       const alpha = Number(fillOpacity) * Number(opacity);
       return {
         element,
         name: `<${element.tagName}${element.id && ` id="${element.id}"`}> at ${Math.round(x)},${Math.round(y)}`,
         box: element.getBoundingClientRect(),
-        matrix: element.getScreenCTM() ?? new DOMMatrix(),
+        matrix,
         paint: fill.replace(/^rgb\((.*)\)$/, `rgba($1, ${alpha})`),
         filled,
         opaque: filled && alpha === 1 && !fill.startsWith("rgba"),
@@ -91,12 +94,17 @@ export function inspect(svg: SVGSVGElement): Inspection {
     const backing = below.findLast(({ opaque }) => opaque);
     if (backing?.stroked) nodes.add(backing);
     for (const shape of shapes.slice(backing ? shapes.indexOf(backing) + 1 : 0)) {
+      // Leaving the background is reported once, as leaving the viewBox.
+      if (holds(shape.box, frame) && !holds(frame, box)) continue;
       const share = shape.filled ? shareIn(shape, box) : 0;
       if (share > 0 && shape.opaque && layer(shape.element) > layer(owner))
         faults.add(`overlap: ${shape.name} covers ${name}`);
       else if (share > 0 && share < 1) faults.add(`overflow: ${name} crosses the edge of ${shape.name}`);
       else if (shape.stroked && strikes(shape, box)) faults.add(`overlap: ${shape.name} runs through ${name}`);
     }
+    const clips = owner.tagName === "foreignObject" && getComputedStyle(owner).overflow !== "visible";
+    if (clips && !holds(owner.getBoundingClientRect(), box))
+      faults.add(`overflow: ${name} is cut off by its <foreignObject>`);
     for (const other of labels.slice(index + 1)) {
       if (meet(box, other.box)) faults.add(`overlap: ${name} and ${other.name}`);
     }
