@@ -261,6 +261,74 @@ describe("update", () => {
     expect(laptop.read(".roost/nest/skills/a/SKILL.md")).toContain("Newer.");
   });
 
+  test("--from follows another ref, for the skills that were moved too", async () => {
+    const laptop = machine();
+    const source = writeAll(laptop, "kit", skillsNamed("skills", "a", "b", "c", "d"));
+    const url = pathToFileURL(source).href;
+    const release = (tag: string) => {
+      writeAll(laptop, "kit/skills", { "a/version.txt": tag, "b/version.txt": tag });
+      laptop.git(source, "tag", tag, commitAll(laptop, source));
+    };
+    for (const tag of ["v1", "v2", "v3"]) release(tag);
+    await laptop.ok(["skill", "add", `${url}#v1`]);
+    await laptop.ok(["skill", "move", "a", "hub"]);
+    const advice = /`roost (.*)` brings/.exec(await laptop.ok(["skill", "add", `${url}#v2`]))![1]!;
+    await laptop.ok(advice.split(" "));
+    await laptop.ok(["skill", "update"]);
+    for (const folder of ["skills/a", "plugins/kit/skills/b"])
+      expect(laptop.read(`.roost/nest/${folder}/version.txt`)).toBe("v2");
+  });
+
+  test("--from takes a skill to another source, and keeps its edits", async () => {
+    const laptop = machine();
+    const first = writeAll(laptop, "x", { "SKILL.md": skillText("x"), "both.txt": lines() });
+    await laptop.ok(["skill", "add", first]);
+    rmSync(first, { recursive: true });
+    laptop.write(".roost/nest/skills/x/both.txt", lines({ 0: "mine" }));
+    const second = writeAll(laptop, "../far", { ...skillsNamed("skills", "x", "y"), "skills/x/both.txt": lines() });
+    expect((await laptop.roost(["skill", "update", "--from", second])).stderr).toContain("Nothing here came from");
+    await laptop.ok(["skill", "update", "x", "--from", second]);
+    writeAll(laptop, "../far", { "skills/x/both.txt": lines({ 9: "theirs" }) });
+    await laptop.ok(["skill", "update"]);
+    expect(laptop.read(".roost/nest/skills/x/both.txt")).toBe(lines({ 0: "mine", 9: "theirs" }));
+    expect(await ownRefs(laptop)).toEqual(["skill:x"]);
+  });
+
+  test("an ignored file is never hashed, shown, replaced unasked or let into git", async () => {
+    const laptop = machine();
+    const source = writeAll(laptop, "repo", {
+      ".gitignore": "*.json\n",
+      ...skillsNamed(".", "x"),
+      "x/login.json": "first",
+    });
+    commitAll(laptop, source);
+    await laptop.ok(["skill", "add", join(source, "x")]);
+    const here = (file: string) => laptop.read(`.roost/nest/skills/x/${file}`);
+    expect(here(".roost-source.json")).not.toContain("login");
+    laptop.write(".roost/nest/skills/x/login.json", "renewed");
+    laptop.write("repo/x/cache.json", "private");
+    const said = await laptop.ok(["skill", "update", "--yes"]);
+    expect(said).toMatch(/login\.json +kept/);
+    expect(said).not.toMatch(/first|renewed|private/);
+    for (const file of ["login.json", "cache.json"]) rmSync(join(source, "x", file));
+    await laptop.ok(["skill", "update"]);
+    await laptop.ok(["sync"]);
+    expect(["login.json", "cache.json"].map(here)).toEqual(["renewed", "private"]);
+    expect(laptop.git(laptop.nest, "log", "--name-only", "--format=")).not.toMatch(/login|cache/);
+  });
+
+  test("an edited file that the source removed is kept, until --theirs", async () => {
+    const laptop = machine();
+    const source = writeAll(laptop, "x", { "SKILL.md": skillText("x"), "old.txt": "old" });
+    await laptop.ok(["skill", "add", source]);
+    const file = laptop.write(".roost/nest/skills/x/old.txt", "mine");
+    rmSync(join(source, "old.txt"));
+    expect((await laptop.roost(["skill", "update"])).stderr).toContain("Only with --theirs:\n--- old.txt");
+    expect(existsSync(file)).toBe(true);
+    await laptop.ok(["skill", "update", "--theirs"]);
+    expect(existsSync(file)).toBe(false);
+  });
+
   test("a source that is gone fails, and leaves the skill", async () => {
     const laptop = machine();
     const source = writeAll(laptop, "x", { "SKILL.md": skillText("x") });

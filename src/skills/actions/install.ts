@@ -15,7 +15,7 @@ const common = {
 };
 const NAMED_SKILLS = 30;
 
-function describeAdded({ source, commit, skills, plugins, present, notes, dryRun: dry }: Added): string {
+function describeAdded({ source, ref, commit, skills, plugins, present, notes, dryRun: dry }: Added): string {
   const places = new Set([...skills.map((skill) => skill.plugin), ...plugins.map((plugin) => plugin.name)]);
   const lines = [...places].map((plugin) => {
     const names = skills.filter((skill) => skill.plugin === plugin).map((skill) => skill.name);
@@ -24,11 +24,12 @@ function describeAdded({ source, commit, skills, plugins, present, notes, dryRun
     const place = plugin ? `the ${isNew ? "new, lazy " : ""}plugin ${plugin}` : "the hub";
     return `${dry ? "Would add" : "Added"} ${count(names.length, "skill")} to ${place}${listed}`;
   });
+  const update = `roost skill update${ref ? ` --from ${source}#${ref}` : ""}`;
   const servers = plugins.flatMap((plugin) => plugin.servers);
   return [
     ...lines,
     ...(lines.length > 0 ? [`From ${source}${commit ? ` at ${commit.slice(0, 12)}` : ""}.`] : []),
-    ...(present.length > 0 ? [`Already added: ${present.join(", ")}. \`roost skill update\` brings changes.`] : []),
+    ...(present.length > 0 ? [`Already added: ${present.join(", ")}. \`${update}\` brings changes.`] : []),
     ...(servers.length > 0
       ? [`These servers do not run until you accept them with \`roost trust\`: ${servers.join(", ")}`]
       : []),
@@ -90,11 +91,16 @@ export const update = defineAction({
   description: "Bring skills and plugins up to date with their sources, keeping your edits.",
   input: z.object({
     names: z.array(z.string()).default([]).describe("skills or plugins (default: all that have a source)"),
+    from: z.string().min(1).optional().describe("follow this folder, or git URL with an optional #ref, from now on"),
     theirs: z.boolean().default(false).describe("where both sides changed the same lines, take the source's file"),
     dryRun,
   }),
   positionals: ["names"],
-  examples: ["roost skill update --dry-run", "roost skill update pdf"],
+  examples: [
+    "roost skill update --dry-run",
+    "roost skill update pdf",
+    "roost skill update --from git@github.com:acme/skills.git#v3",
+  ],
   affectsHosts: true,
   run: (request, session) => updateFromSource(session, request),
   text({ updates, applied, shown }) {

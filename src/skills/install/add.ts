@@ -14,7 +14,7 @@ import { ensureManifest, pluginFolder, RESERVED_PLUGINS } from "../plugin-folder
 import { serversOf, unusedParts } from "./convert.ts";
 import { type Fetched, withSource } from "./fetch.ts";
 import { unsyncedNotes } from "./ignored.ts";
-import { hashOf, readRecord, rememberFolder, type SourceRecord } from "./record.ts";
+import { hashesOf, readRecord, rememberFolder, type SourceRecord } from "./record.ts";
 import { installedFolders, type Parcel, skillFolders, stage, stagingFor } from "./stage.ts";
 import { type Pack, survey } from "./survey.ts";
 import { RECORD_FILE, skippedNotes, type Tree } from "./tree.ts";
@@ -37,6 +37,7 @@ export interface AddRequest {
 
 export interface Added {
   source: string;
+  ref?: string;
   commit?: string;
   skills: { name: string; plugin?: string; folder: string }[];
   plugins: { name: string; folder: string; servers: string[] }[];
@@ -191,11 +192,12 @@ async function addFetched(session: Session, fetched: Fetched, request: AddReques
     );
   }
   const packs = await choose(session, useful, request);
-  const { source, commit } = fetched.origin;
+  const { source, ref, commit } = fetched.origin;
   const total = packs.flatMap((pack) => pack.skills).length;
   if (total > 100 && !request.dryRun) session.say(`Copying ${total} skills…`);
   const added: Added = {
     source: fetched.local ?? source,
+    ref,
     commit,
     skills: [],
     plugins: [],
@@ -214,7 +216,6 @@ async function addFetched(session: Session, fetched: Fetched, request: AddReques
       const { pack, folder, skill } = parcel;
       const staged = await stage(staging, parcel);
       for (const [path, content] of staged.files) change.writes.set(join(folder, path), content);
-      const files = Object.fromEntries([...staged.files].map(([path, { bytes }]) => [path, hashOf(bytes)]));
       const skills = Object.fromEntries(pack.skills.map(({ name, path }) => [name, path]));
       const part = skill
         ? { path: skill.path }
@@ -223,7 +224,7 @@ async function addFetched(session: Session, fetched: Fetched, request: AddReques
         version: 1,
         ...fetched.origin,
         ...part,
-        files,
+        files: hashesOf(staged),
       } satisfies SourceRecord);
       const holder = skill ? dirname(dirname(folder)) : folder;
       const plugin = holder === session.nest ? undefined : basename(holder);

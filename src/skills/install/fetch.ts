@@ -111,16 +111,24 @@ function localPath(session: Session, source: string): string {
   );
 }
 
+/** Where a source is fetched from, and the `label` by which records know it. */
+export function locate(session: Session, wanted: Origin): Origin & { label: string; local?: string } {
+  if (!GIT_URL.test(wanted.source)) {
+    const local = localPath(session, wanted.source);
+    return { ...wanted, source: local, local, label: folderLabel(session, local) };
+  }
+  const origin = parseUrl(wanted);
+  return { ...origin, label: withoutCredentials(origin.source) };
+}
+
 /** Gives `work` the files of a folder or a git URL. */
 export async function withSource<T>(
   session: Session,
   wanted: Origin,
   work: (fetched: Fetched) => Promise<T>,
 ): Promise<T> {
-  const local = GIT_URL.test(wanted.source) ? undefined : localPath(session, wanted.source);
-  const { source, ref, within } = local ? { ...wanted, source: local } : parseUrl(wanted);
+  const { source, ref, within, label, local } = locate(session, wanted);
   const name = nameFor(source, within);
-  const label = local ? folderLabel(session, local) : withoutCredentials(source);
   const isBare = local && ["HEAD", "objects", "refs"].every((part) => existsSync(join(local, part)));
   if (local && !isBare) {
     const commit = gitSync({ cwd: local, env: session.env }, ["rev-parse", "--verify", "HEAD"])?.trim();

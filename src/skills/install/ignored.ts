@@ -36,6 +36,13 @@ export function isUnsynced(session: Session, file: string): boolean {
   );
 }
 
+/** An installed `.gitignore` with the lines that the source adds. It loses none, since some machine may still have the file. */
+export function withNewLines(installed: Buffer, fresh?: Buffer): Buffer {
+  const [had = [], given = []] = [installed, fresh].map((bytes) => bytes?.toString().split(/\r?\n/));
+  const added = given.filter((line) => line && !had.includes(line));
+  return added.length === 0 ? installed : Buffer.from(`${installed.toString().trimEnd()}\n${added.join("\n")}\n`);
+}
+
 /** Says which of these files of the nest will never reach another machine. */
 export function unsyncedNotes(session: Session, files: string[]): string[] {
   if (!files.some((file) => /[\\/]\.(gitignore|env)[^\\/]*$/.test(file))) return [];

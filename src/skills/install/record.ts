@@ -7,6 +7,7 @@ import { expandTilde, type Session } from "../../core/session.ts";
 import { writeState } from "../../core/write.ts";
 import { asObject, readJson } from "../manifest.ts";
 import { textOf } from "../walk.ts";
+import type { Staged } from "./stage.ts";
 import { RECORD_FILE } from "./tree.ts";
 
 export interface Origin {
@@ -38,6 +39,11 @@ export interface SourceRecord extends Origin {
 /** Line ends aside, since git may change them on the way to another machine. */
 export function hashOf(bytes: Buffer): string {
   return digest(textOf(bytes)?.replaceAll("\r\n", "\n") ?? bytes, 16);
+}
+
+export function hashesOf({ files, unsynced }: Staged): Record<string, string> {
+  const synced = [...files].filter(([path]) => !unsynced.has(path));
+  return Object.fromEntries(synced.map(([path, { bytes }]) => [path, hashOf(bytes)]));
 }
 
 export function readRecord(folder: string): SourceRecord | undefined {
@@ -86,5 +92,9 @@ export function requireReachable(session: Session, origin: Origin): string {
   const message = source
     ? `Its source, ${source}, is not on this machine.`
     : "It came from a folder on another machine.";
-  throw new RoostError("out-of-reach", message, "Run the update where that folder is, or add it again from a git URL.");
+  throw new RoostError(
+    "out-of-reach",
+    message,
+    "Run the update where that folder is, or name its new place or git URL with --from.",
+  );
 }

@@ -28,6 +28,8 @@ export interface Parcel {
 export interface Staged {
   /** By path in the parcel's folder. */
   files: Map<string, Content>;
+  /** Those of `files` that never sync. They may hold logins, so no hash or diff of them is given out. */
+  unsynced: Set<string>;
   notes: string[];
 }
 
@@ -184,18 +186,23 @@ export async function stage({ session, tree, skills, named, find, ignored }: Sta
     notes.push(...stuck.map((line) => `Mend by hand: ${to}:${line} has a path to a skill's old place.`));
     files.set(target, content);
   }
+  const listed = new Set<string>();
+  const holdBack = (holder: string, paths: string[]) => {
+    keepUnsynced(files, holder, paths);
+    for (const path of paths) listed.add(posix.join(holder, path));
+  };
   for (const [skill, to] of skillFolders(parcel)) {
     const inner = ignored.flatMap((path) => below(skill.path, path) || []);
     // A skill that is ignored whole was asked for all the same.
-    if (!inner.some((path) => path.toLowerCase() === "skill.md")) keepUnsynced(files, slashed(folder, to), inner);
+    if (!inner.some((path) => path.toLowerCase() === "skill.md")) holdBack(slashed(folder, to), inner);
   }
   const shared = new Set([...queue.values()].flatMap(({ path, skill }) => (skill ? [] : lineage(path))));
   const holdsSkill = (path: string) => [...skills.keys()].some((skill) => below(path, skill) !== undefined);
   const ignoredShared = ignored.filter((path) => shared.has(path) && !holdsSkill(path));
-  keepUnsynced(
-    files,
+  holdBack(
     "",
     ignoredShared.map((path) => slashed(folder, sharedPlace(path))),
   );
-  return { files, notes };
+  const unsynced = new Set([...files.keys()].filter((path) => lineage(path).some((above) => listed.has(above))));
+  return { files, unsynced, notes };
 }

@@ -10,12 +10,13 @@ import { showDiff } from "../diff.ts";
 import { listSkills, matchSkill, skillAt } from "../library.ts";
 import { findPlugin } from "../plugin-folder.ts";
 import { textOf } from "../walk.ts";
-import { type Fetched, withSource } from "./fetch.ts";
+import { type Fetched, locate, withSource } from "./fetch.ts";
+import { withNewLines } from "./ignored.ts";
 import { mergeTexts, textInHistory } from "./merge.ts";
-import { hashOf, readRecord, requireReachable, type SourceRecord } from "./record.ts";
-import { installedFolders, type Parcel, stage, stagingFor } from "./stage.ts";
+import { hashesOf, hashOf, readRecord, rememberFolder, requireReachable, type SourceRecord } from "./record.ts";
+import { installedFolders, type Parcel, type Staged, stage, stagingFor } from "./stage.ts";
 import { type Pack, survey } from "./survey.ts";
-import { type Content, RECORD_FILE, readContent, skippedNotes } from "./tree.ts";
+import { RECORD_FILE, readContent, skippedNotes } from "./tree.ts";
 
 export interface FileUpdate {
   path: string;
@@ -38,6 +39,8 @@ export interface Update {
 
 export interface UpdateRequest {
   names: string[];
+  /** The source to follow from now on. With no names, it is another ref for all that came from that repository. */
+  from?: string;
   /** Where both sides changed the same lines, take the source's. */
   theirs?: boolean;
   dryRun?: boolean;
@@ -107,32 +110,33 @@ function parcelFor({ folder, record }: Installed, packs: Pack[]): Parcel {
 }
 
 /** Compares each file three ways: as the source last gave it, as it is here, and as the source gives it now. */
-function reconcile(
-  session: Session,
-  { folder, record }: Installed,
-  fresh: Map<string, Content>,
-  theirs: boolean,
-  change: Change,
-) {
+function reconcile(session: Session, { folder, record }: Installed, staged: Staged, theirs: boolean, change: Change) {
   const updates: FileUpdate[] = [];
-  const files: Record<string, string> = {};
+  const files = hashesOf(staged);
   const bases = { ...record.bases };
   /** A skill that was removed or moved away stays away. */
   const hasLeft = (path: string) => {
     const name = /^skills\/([^/]+)\//.exec(path)?.[1] ?? "";
     return record.skills?.[name] !== undefined && !skillAt(join(folder, "skills", name));
   };
-  for (const path of new Set([...Object.keys(record.files), ...fresh.keys()])) {
+  for (const path of new Set([...Object.keys(record.files), ...staged.files.keys()])) {
     const file = join(folder, path);
-    if (!isInside(folder, file)) continue;
-    const [base, next] = [record.files[path], fresh.get(path)];
-    const nextHash = next && hashOf(next.bytes);
-    if (nextHash) files[path] = nextHash;
-    if (hasLeft(path)) continue;
+    if (!isInside(folder, file) || hasLeft(path)) continue;
+    const [base, next] = [record.files[path], staged.files.get(path)];
+    const nextHash = files[path] ?? (next && hashOf(next.bytes));
     const local = ifPresent(() => (statSync(file).isFile() ? readContent(file, session.platform) : undefined));
     const localHash = local && hashOf(local.bytes);
-    const report = (outcome: FileUpdate["outcome"], after?: Buffer) =>
-      updates.push({ path, outcome, diff: showDiff(path, local?.bytes, after) });
+    const report = (outcome: FileUpdate["outcome"], after?: Buffer) => {
+      const diff = staged.unsynced.has(path) ? `Ignored file ${path} differs\n` : showDiff(path, local?.bytes, after);
+      updates.push({ path, outcome, diff: outcome === "kept" ? `Only with --theirs:\n${diff}` : diff });
+    };
+    if (local && basename(path) === ".gitignore") {
+      const bytes = nextHash === base ? local.bytes : withNewLines(local.bytes, next?.bytes);
+      if (bytes === local.bytes) continue;
+      change.writes.set(file, { bytes, expected: local.bytes });
+      report("changed", bytes);
+      continue;
+    }
     if (local && next?.executable && !local.executable && localHash === nextHash) {
       change.writes.set(file, next);
       report("changed", next.bytes);
@@ -153,7 +157,7 @@ function reconcile(
       delete bases[path];
       report(next ? (local ? "changed" : "added") : "removed", next?.bytes);
     } else {
-      if (base && next) files[path] = base;
+      if (base) files[path] = base;
       report("kept", next?.bytes);
     }
   }
@@ -164,7 +168,7 @@ async function prepare(
   session: Session,
   group: Installed[],
   fetched: Fetched,
-  theirs: boolean,
+  { theirs = false, from }: UpdateRequest,
   change: Change,
 ): Promise<Update[]> {
   const { tree } = fetched;
@@ -176,14 +180,14 @@ async function prepare(
       const parcel = parcelFor(each, packs);
       if (!theirs) refuseMassRemoval(each, parcel);
       const staged = await stage(stagingFor(session, tree, packs, [parcel], installed), parcel);
-      const { updates: files, ...hashes } = reconcile(session, each, staged.files, theirs, change);
+      const { updates: files, ...hashes } = reconcile(session, each, staged, theirs, change);
       const { commit } = fetched.origin;
       const skills = Object.fromEntries(parcel.pack.skills.map(({ name, path }) => [name, path]));
       const record = {
         ...each.record,
-        commit,
+        ...(from ? fetched.origin : { commit }),
         ...hashes,
-        ...(parcel.skill ? { path: parcel.skill.path } : { skills }),
+        ...(parcel.skill ? { path: parcel.skill.path } : { pack: parcel.pack.name, skills }),
       };
       if (JSON.stringify(record) !== JSON.stringify(each.record))
         putJson(change, join(each.folder, RECORD_FILE), record);
@@ -200,10 +204,19 @@ function blank({ folder, record }: Installed): Update {
   return { name: basename(folder), source: record.source, from: record.commit, files: [], notes: [] };
 }
 
+function sameRepository(installed: Installed[], label: string): Installed[] {
+  const same = installed.filter(({ record }) => record.source === label);
+  if (same.length > 0) return same;
+  throw new RoostError("no-source", `Nothing here came from ${label}.`, "Name the skills or plugins that should.");
+}
+
 /** Fetches each source once, shows what would change, and makes all of it one commit. */
-export async function update(session: Session, { names, theirs = false, dryRun }: UpdateRequest) {
+export async function update(session: Session, request: UpdateRequest) {
+  const { names, from, dryRun } = request;
+  const moved = from === undefined ? undefined : locate(session, { source: from });
+  const installed = installedFrom(session, names);
   const groups = new Map<string, Installed[]>();
-  for (const each of installedFrom(session, names)) {
+  for (const each of moved && names.length === 0 ? sameRepository(installed, moved.label) : installed) {
     const key = JSON.stringify([each.record.source, each.record.ref, each.record.within]);
     groups.set(key, [...(groups.get(key) ?? []), each]);
   }
@@ -212,9 +225,11 @@ export async function update(session: Session, { names, theirs = false, dryRun }
   for (const group of groups.values()) {
     const { record } = group[0] as Installed;
     try {
-      const origin = { ...record, source: requireReachable(session, record) };
+      const origin = moved
+        ? { ...moved, within: moved.within ?? (moved.label === record.source ? record.within : undefined) }
+        : { ...record, source: requireReachable(session, record) };
       updates.push(
-        ...(await withSource(session, origin, (fetched) => prepare(session, group, fetched, theirs, change))),
+        ...(await withSource(session, origin, (fetched) => prepare(session, group, fetched, request, change))),
       );
     } catch (error) {
       if (!(error instanceof RoostError)) throw error;
@@ -230,5 +245,6 @@ export async function update(session: Session, { names, theirs = false, dryRun }
   const applied = !dryRun && (!asks || (await session.person.confirm("Apply this update?", diff)) !== false);
   if (applied && change.writes.size > 0)
     await changeFiles(session, `Update ${names.join(", ") || "skills"} from source`, () => change);
+  if (applied && moved?.local) rememberFolder(session, moved.label, moved.local);
   return { updates, applied, shown: asks };
 }
