@@ -1,10 +1,11 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { isInside } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import type { Change } from "./change.ts";
+import { hashOf } from "./install/record.ts";
 import { readContent } from "./install/tree.ts";
-import type { Skill } from "./library.ts";
+import { type Skill, skillsIn } from "./library.ts";
 import { linksIn } from "./lint/references.ts";
 import { filesBelow } from "./walk.ts";
 
@@ -22,4 +23,17 @@ export function copyShipped(session: Session, change: Change, skill: Skill, to: 
       if (isInside(knowledge, linked) && linked !== knowledge && existsSync(linked)) files.add(linked);
     }
   }
+}
+
+/** The unedited copies that go with the nest's last skill in a shipped plugin. Left there, they would hide later releases'. */
+export function spareCopies(session: Session, leaving: Skill, plugin: string): string[] {
+  const own = join(session.nest, "plugins", plugin);
+  const shipped = join(session.packageRoot, "library", "plugins", plugin);
+  if (!existsSync(shipped) || skillsIn(join(own, "skills")).some(({ folder }) => folder !== leaving.folder)) return [];
+  const isCopy = (path: string) =>
+    existsSync(join(shipped, path)) &&
+    hashOf(readFileSync(join(shipped, path))) === hashOf(readFileSync(join(own, path)));
+  const others = filesBelow(own).filter((path) => !isInside(leaving.folder, join(own, path)));
+  const copies = others.filter((path) => isCopy(path) && (path !== "plugin.json" || others.every(isCopy)));
+  return copies.map((path) => join(own, path));
 }

@@ -156,3 +156,8 @@ export function requireSkill(skills: Skill[], wanted: string): Skill {
   if (skill) return skill;
   throw new RoostError("no-skill", `There is no skill named ${wanted}.`, "`roost skill list` shows them all.");
 }
+
+export function pluginOff(plugin: string | undefined): RoostError {
+  const cure = `The person can switch it on with \`roost plugin lazy ${plugin}\`.`;
+  return new RoostError("plugin-off", `The plugin ${plugin} is off here.`, cure);
+}

@@ -7,8 +7,8 @@ import { parseJsonc } from "../core/jsonc.ts";
 export type Json = Record<string, unknown>;
 
 export const MANIFEST_SCHEMA = "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json";
-/** Where `plugin.json` lists the skills that keep a typed `/name`. */
-export const COMMANDS_PATH = ["extensions", "agent-roost", "commands"];
+/** A plugin's folder with an empty file for each skill that keeps a typed `/name`. Unlike a list, it always merges. */
+export const COMMANDS_FOLDER = ".roost-commands";
 
 export function asObject(value: unknown): Json {
   return isObject(value) ? value : {};
@@ -27,18 +27,10 @@ export function readJson(file: string): Json | undefined {
 export interface Manifest {
   description?: string;
   keywords: string[];
-  commands: string[];
-}
-
-export function manifestFrom(json: Json = {}): Manifest {
-  return {
-    description: asStrings(json.description)[0],
-    keywords: asStrings(json.keywords),
-    commands: asStrings(COMMANDS_PATH.reduce<unknown>((value, key) => asObject(value)[key], json)),
-  };
 }
 
 /** A broken manifest reads as an empty one, so that its skills still load. Lint reports it. */
 export function readManifest(pluginFolder: string): Manifest {
-  return manifestFrom(quietly(() => readJson(join(pluginFolder, "plugin.json"))));
+  const json = quietly(() => readJson(join(pluginFolder, "plugin.json"))) ?? {};
+  return { description: asStrings(json.description)[0], keywords: asStrings(json.keywords) };
 }

@@ -1,9 +1,11 @@
+import { join } from "node:path";
+import { listFolder } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { oneLine } from "../core/text.ts";
 import { listPlugins } from "../nest/plugins.ts";
 import { isUserOnly, peekSkill, summaryOf } from "./content.ts";
 import { listSkills, type Skill } from "./library.ts";
-import { readManifest } from "./manifest.ts";
+import { COMMANDS_FOLDER } from "./manifest.ts";
 import { legalName } from "./names.ts";
 
 export interface OfferedSkill {
@@ -29,7 +31,7 @@ export function typedSkills(session: Session): OfferedSkill[] {
   const plugins = listPlugins(session);
   const typed = plugins
     .filter((plugin) => plugin.global !== "off")
-    .flatMap((plugin) => readManifest(plugin.folder).commands.map((name) => `${plugin.name}/${name}`));
+    .flatMap((plugin) => listFolder(join(plugin.folder, COMMANDS_FOLDER)).map(({ name }) => `${plugin.name}/${name}`));
   if (typed.length === 0) return [];
   const skills = listSkills(session, plugins).filter((skill) => skill.state !== "replaced");
   const wanted = new Set(typed);

@@ -2,13 +2,11 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { RoostError } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
-import { editJson } from "../core/json-edit.ts";
-import { parseJsonc } from "../core/jsonc.ts";
 import type { Session } from "../core/session.ts";
 import { jsonText } from "../core/text.ts";
 import { listPlugins, type Plugin } from "../nest/plugins.ts";
 import { type Change, putText } from "./change.ts";
-import { asObject, COMMANDS_PATH, MANIFEST_SCHEMA, manifestFrom } from "./manifest.ts";
+import { COMMANDS_FOLDER, MANIFEST_SCHEMA } from "./manifest.ts";
 import { isLegalName, legalName } from "./names.ts";
 
 /** `skill move` takes this for the hub, and refs use the others as prefixes. */
@@ -44,21 +42,18 @@ export function pluginFolder(session: Session, name: string): string {
   return join(session.nest, "plugins", known?.name ?? name);
 }
 
-/** Gives a plugin a `plugin.json` if it has none, and edits the list of skills that keep a typed `/name`. */
-export function ensureManifest(
-  session: Session,
-  change: Change,
-  folder: string,
-  editCommands = (before: string[]) => before,
-): void {
+/** Gives a plugin a `plugin.json` if it has none. */
+export function ensureManifest(session: Session, change: Change, folder: string): void {
   const name = basename(folder);
   const file = join(folder, "plugin.json");
-  const before =
-    readText(file) ??
-    readText(join(session.packageRoot, "library", "plugins", name, "plugin.json")) ??
-    jsonText({ $schema: MANIFEST_SCHEMA, name });
-  const { commands } = manifestFrom(asObject(parseJsonc(before, file)));
-  const wanted = [...new Set(editCommands(commands))].sort();
-  const after = wanted.join() === commands.toSorted().join() ? before : editJson(before, COMMANDS_PATH, wanted);
-  if (after !== before || !existsSync(file)) putText(change, file, after);
+  if (existsSync(file)) return;
+  const shipped = readText(join(session.packageRoot, "library", "plugins", name, "plugin.json"));
+  putText(change, file, shipped ?? jsonText({ $schema: MANIFEST_SCHEMA, name }));
+}
+
+/** Says whether a skill of the plugin in `folder` keeps a typed `/name`. */
+export function setTyped(change: Change, folder: string, skill: string, isTyped: boolean): void {
+  const file = join(folder, COMMANDS_FOLDER, skill);
+  if (isTyped) putText(change, file, "");
+  else if (existsSync(file)) change.removes.push(file);
 }

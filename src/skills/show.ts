@@ -1,8 +1,7 @@
 import { basename } from "node:path";
-import { RoostError } from "../core/errors.ts";
 import type { Session } from "../core/session.ts";
 import { loadSkill, peekSkill, summaryOf } from "./content.ts";
-import { isVisible, listSkills, matchSkill } from "./library.ts";
+import { isVisible, listSkills, matchSkill, pluginOff } from "./library.ts";
 import { firstOf, legalName } from "./names.ts";
 import { recordSkillUse } from "./usage.ts";
 import { filesBelow } from "./walk.ts";
@@ -15,10 +14,7 @@ export function showSkill(session: Session, id: string): string | undefined {
   const declaring = () => skills.filter(isVisible).find((it) => legalName(peekSkill(it).name ?? "") === legalName(id));
   const skill = matchSkill(skills, id) ?? (legalName(id) ? declaring() : undefined);
   if (!skill) return undefined;
-  if (skill.state === "off") {
-    const cure = `The person can switch it on with \`roost plugin lazy ${skill.plugin}\`.`;
-    throw new RoostError("plugin-off", `The plugin ${skill.plugin} is off here.`, cure);
-  }
+  if (skill.state === "off") throw pluginOff(skill.plugin);
   const text = loadSkill(skill);
   recordSkillUse(session, skill.name);
   const files = filesBelow(skill.folder).filter(

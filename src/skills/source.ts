@@ -4,7 +4,7 @@ import { oneLine } from "../core/text.ts";
 import { pluginRoots } from "../nest/plugins.ts";
 import type { Reader, Source } from "../search/source.ts";
 import { idOf, knowledgeDocs, listKnowledge, showKnowledge } from "./knowledge.ts";
-import { isVisible, listSkills, skillRoots } from "./library.ts";
+import { isVisible, listSkills, pluginOff, skillRoots } from "./library.ts";
 
 export const skillSource: Source = {
   kind: "skill",
@@ -44,7 +44,8 @@ export const knowledgeSource: Source = {
 
 export const readKnowledge: Reader = (ref, session) => {
   const [path = "", anchor] = ref.split("#");
-  const items = skippingUnreadable([], () => listKnowledge(session)).filter(({ hidden }) => !hidden);
+  const items = skippingUnreadable([], () => listKnowledge(session));
   const item = items.find(({ id }) => id === path) ?? items.find(({ id }) => id === idOf(path));
+  if (item?.hidden) throw pluginOff(item.plugin);
   return item && showKnowledge(item, anchor?.toLowerCase());
 };

@@ -100,6 +100,12 @@ test("new, edit and remove; a shipped skill is copied with its knowledge, and co
   const { copy } = await laptop.json(["skill", "remove", name]);
   expect(existsSync(join(copy, "SKILL.md"))).toBe(true);
   expect(await origin()).toEqual(["shipped"]);
+  expect(existsSync(join(laptop.nest, "plugins/frontend-design"))).toBe(false);
+
+  await laptop.ok(["skill", "edit", name]);
+  const edited = laptop.write(".roost/nest/plugins/frontend-design/knowledge/design-tokens.md", "Mine.");
+  await laptop.ok(["skill", "remove", name]);
+  expect(existsSync(edited)).toBe(true);
 });
 
 test("Knowledge Items are added, searched and read by section, and removed", async () => {

@@ -48,3 +48,18 @@ test("links follow sync, and a skill that a host loads by itself counts as used"
   const { proposal } = await desktop.json(["skill", "organize", "--hub", "1", "--dry-run"]);
   expect(proposal.hub).toEqual([{ name: "beta", reason: "used once" }]);
 });
+
+test("skills that two machines move into one new plugin both keep their typed names", async () => {
+  const [laptop, desktop] = [machine(), machine("desktop")];
+  const remote = laptop.remote();
+  await laptop.ok(["init", remote, "--no-connect"]);
+  for (const name of ["one", "two"]) await laptop.ok(["skill", "new", name]);
+  await laptop.ok(["sync"]);
+  await desktop.ok(["init", remote, "--no-connect"]);
+  await desktop.ok(["connect", "claude-code", "--yes"]);
+  await laptop.ok(["skill", "move", "one", "kit"]);
+  await desktop.ok(["skill", "move", "two", "kit"]);
+  await laptop.ok(["sync"]);
+  expect(await desktop.ok(["sync"])).not.toContain("also changed");
+  for (const name of ["one", "two"]) expect(desktop.read(`.claude/commands/${name}.md`)).toContain(`skill:${name}`);
+});

@@ -20,3 +20,9 @@ test("an item is found by its front matter, and answers to its file's name", asy
   expect((await laptop.roost(["knowledge", "add", "On call.md", "b.md", "--name", "c"])).code).toBe(2);
   expect(await laptop.ok(["knowledge", "remove", "On call.md"])).toContain("Removed knowledge:On-call");
 });
+
+test("an item of a plugin that is off says so", async () => {
+  const laptop = machine();
+  await laptop.ok(["plugin", "off", "media-processor", "--global"]);
+  expect((await laptop.roost(["read", "knowledge:media-processor/audio-tags"])).stderr).toContain("is off here");
+});

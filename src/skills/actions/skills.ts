@@ -9,10 +9,10 @@ import { RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import { changeFiles } from "../../nest/change-files.ts";
 import { emptyChange, putText } from "../change.ts";
-import { copyShipped } from "../copy-shipped.ts";
+import { copyShipped, spareCopies } from "../copy-shipped.ts";
 import { yamlField } from "../frontmatter.ts";
 import { listSkills, requireSkill } from "../library.ts";
-import { checkName, ensureManifest, pluginFolder } from "../plugin-folder.ts";
+import { checkName, ensureManifest, pluginFolder, setTyped } from "../plugin-folder.ts";
 import { describeRemoved, removeFromNest } from "../remove.ts";
 
 const name = z.string().describe("the skill's name");
@@ -130,8 +130,9 @@ export const remove = defineAction({
     }
     const removal = { message: `Remove the skill ${skill.id}`, dryRun: input.dryRun };
     const copy = await removeFromNest(session, skill.folder, removal, (change) => {
-      const commands = (before: string[]) => before.filter((other) => other !== skill.name);
-      if (skill.plugin) ensureManifest(session, change, homeFor(session, skill.plugin), commands);
+      if (!skill.plugin) return;
+      setTyped(change, homeFor(session, skill.plugin), skill.name, false);
+      change.removes.push(...spareCopies(session, skill, skill.plugin));
     });
     return { name: skill.id, copy };
   },

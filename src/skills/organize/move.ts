@@ -13,7 +13,7 @@ import type { Skill } from "../library.ts";
 import { firstOf } from "../names.ts";
 import { DOCUMENT, nestSpelling, type Relocation, rewriteFile } from "../paths/rewrite.ts";
 import { pathFinder } from "../paths/spellings.ts";
-import { ensureManifest, pluginFolder } from "../plugin-folder.ts";
+import { ensureManifest, pluginFolder, setTyped } from "../plugin-folder.ts";
 import { filesBelow, textOf } from "../walk.ts";
 
 /** A larger text is data, not a document or a script. */
@@ -100,24 +100,19 @@ function recordOf(skill: Skill, whole: SourceRecord | undefined): SourceRecord |
 }
 
 function keepBooks(session: Session, change: Change, targets: Map<Skill, string>): void {
-  const homeOf = (folder: string) => dirname(dirname(folder));
-  const pluginOf = (skill: Skill) =>
-    skill.plugin && skill.origin === "nest" && join(session.nest, "plugins", skill.plugin);
-  const moves = [...targets];
-  for (const folder of new Set(moves.flatMap(([skill, to]) => [homeOf(to), pluginOf(skill) || session.nest]))) {
-    if (folder === session.nest) continue;
-    const leaving = moves.filter(([skill]) => pluginOf(skill) === folder);
-    const arriving = moves.filter(([, to]) => homeOf(to) === folder).map(([skill]) => skill.name);
-    const commands = (before: string[]) => [
-      ...before.filter((name) => !leaving.some(([skill]) => skill.name === name)),
-      ...arriving,
-    ];
-    ensureManifest(session, change, folder, commands);
-    const whole = leaving.length > 0 ? readRecord(folder) : undefined;
-    for (const [skill, to] of leaving) {
-      const record = recordOf(skill, whole);
-      if (record) putJson(change, join(to, RECORD_FILE), record);
+  const records = new Map<string, SourceRecord | undefined>();
+  for (const [skill, to] of targets) {
+    const home = dirname(dirname(to));
+    if (home !== session.nest) {
+      ensureManifest(session, change, home);
+      setTyped(change, home, skill.name, true);
     }
+    if (!skill.plugin || skill.origin !== "nest") continue;
+    const left = join(session.nest, "plugins", skill.plugin);
+    setTyped(change, left, skill.name, false);
+    if (!records.has(left)) records.set(left, readRecord(left));
+    const record = recordOf(skill, records.get(left));
+    if (record) putJson(change, join(to, RECORD_FILE), record);
   }
 }
 
