@@ -47,11 +47,12 @@ export function idOf(ref: string): string {
 
 /** Every copy of a note in the files, the one that counts first. */
 export function copiesOf(session: Session, id: string): StatedNote[] {
-  // An id that is a hash of the text need not be written anywhere, so for one of those every file is parsed.
+  const files = memoryFiles(session);
+  const withId = (sources: typeof files) => sources.flatMap((file) => readNotes(file).filter((note) => note.id === id));
+  // An id that is a hash of the text is not written on its original, so only for that is every file parsed.
   const mayHold = (file: string) => quietly(() => readBytes(file)?.includes(`=${id}`));
-  const copies = memoryFiles(session)
-    .filter(({ file }) => isHash(id) || mayHold(file))
-    .flatMap((file) => readNotes(file).filter((note) => note.id === id));
+  const named = withId(files.filter(({ file }) => mayHold(file)));
+  const copies = isHash(id) && named.every(({ revised }) => revised) ? withId(files) : named;
   const ledger = ledgerOf(viewOf(session, projectOf(session)?.id));
   const order = (note: StatedNote) => (counts(note) ? 0 : LAYERS.length) + LAYERS.indexOf(note.layer);
   return stated(copies, ledger).sort((a, b) => order(a) - order(b) || newestFirst(a, b));

@@ -7,7 +7,7 @@ import { readBytes } from "../nest/swap.ts";
 import { ensureWritable } from "../nest/writable.ts";
 import { type Catalog, catalogOf, counts, idOf, noSuchNote } from "./catalog.ts";
 import { memoryFile } from "./layout.ts";
-import { type Note, notesIn } from "./note.ts";
+import { isSummaryCopy, type Note, notesIn } from "./note.ts";
 import { restoreVersion } from "./revise.ts";
 import { type JournalEntry, journalFile } from "./writing.ts";
 
@@ -43,6 +43,7 @@ async function pastOf(session: Session, { notes, ledger }: Catalog, depth: numbe
   const { machine } = identityOf(session);
   const past = new Map<string, PastNote>();
   const consider = (note: Note, until = note.revised ?? note.at) => {
+    if (isSummaryCopy(note)) return;
     const version = `${note.id}\n${note.text}`;
     if (note.forgets || note.layer === "project" || current.get(note.id) === note.text || past.has(version)) return;
     const judged = ledger.stateOf(note);

@@ -109,6 +109,9 @@ function idOf(found: NoteText, heading: string | undefined, project: string | un
 
 export const isHash = (id: string) => /^[\da-f]{12}$/.test(id);
 
+/** A line of the summary that repeats a shared note under its id, with none of its other fields. */
+export const isSummaryCopy = ({ path, id }: Pick<Note, "path" | "id">) => path === "shared/resident.md" && !isHash(id);
+
 function noteFrom(found: NoteText, source: MemoryFile, before: string, project: string | undefined): Note {
   const { path, layer, author, local } = source;
   const { text, start, end, attrs } = found;
@@ -193,15 +196,16 @@ export function factOf(note: Pick<Note, "key" | "heading">, words: string): stri
 
 type Version = Pick<Note, "id" | "text" | "revised">;
 
-/** Names one version of a note in another's `over`. It changes with any edit, by a command or by hand. */
+/** Names one version of a note in another's `over`. It changes with any edit but one of spacing. */
 export function markOf({ text, revised }: Version): string {
-  return digest(text, 8) + (revised ? `@${revised}` : "");
+  return digest(text.replace(/\s+/g, " "), 8) + (revised ? `@${revised}` : "");
 }
 
 /** Tells whether one of these notes was distilled from a note as it is now, and so stands for it. */
-export function distilledBy(shared: Pick<Note, "sources" | "over">[]): (note: Version) => boolean {
+export function distilledBy(notes: Pick<Note, "sources" | "over">[]): (note: Version) => boolean {
+  const shared = notes.filter(({ sources }) => sources);
   const ids = new Set(shared.flatMap(({ sources }) => sources ?? []));
-  const marks = new Set(shared.flatMap(({ sources, over }) => (sources && over) ?? []));
+  const marks = new Set(shared.flatMap(({ over }) => over ?? []));
   return (note) => ids.has(note.id) && marks.has(markOf(note));
 }
 

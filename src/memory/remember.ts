@@ -47,13 +47,13 @@ function twinsIn(view: View | undefined, wanted: Wanted): Note[] {
     words(note.text) === words(wanted.text) &&
     (note.layer !== "private" || (note.author === wanted.author && !subjectOf(note))) &&
     (!note.project || note.project === wanted.project) &&
-    (!wanted.key || (note.key === wanted.key && note.project === wanted.project));
+    (!wanted.key || ((note.key ?? wanted.key) === wanted.key && note.project === wanted.project));
   return view ? Object.values(view.groups).flat().filter(isTwin) : [];
 }
 
 /** Whether saving the note would tell a later session nothing that its twin does not. */
 function saysAll(view: View, twin: Note, { key, pin }: Wanted): boolean {
-  if (pin && !twin.pin) return false;
+  if ((pin && !twin.pin) || (key && !twin.key)) return false;
   if (twin.layer !== "private") return true;
   if (key) return pin !== false || !twin.pin;
   // A note from a clock that runs ahead would otherwise make every retry a repeat.
@@ -63,11 +63,12 @@ function saysAll(view: View, twin: Note, { key, pin }: Wanted): boolean {
 }
 
 /** A new version of the agent's own note, which makes that the newest and leaves its ref as it is. */
-function repeatOf(view: View, twin: Note, pin: boolean | undefined): Draft {
+function repeatOf(view: View, twin: Note, fresh: Draft): Draft {
   const revised = timeAfter(ledgerOf(view).revisedAt(twin.id));
   const over = [...(twin.over ?? []), markOf(twin)].slice(-MAX_MARKS);
-  const at = timeAfter(twin.at);
-  return { ...twin, id: newId(), repeats: twin.id, date: today(), at, revised, over, pin: pin || twin.pin };
+  const at = fresh.at > twin.at ? fresh.at : timeAfter(twin.at);
+  const pin = fresh.key ? (fresh.pin ?? twin.pin) : fresh.pin || twin.pin;
+  return { ...fresh, repeats: twin.id, project: twin.project, key: fresh.key ?? twin.key, at, revised, over, pin };
 }
 
 function notesWithKey(target: MemoryFile, text: string): Note[] {
@@ -117,18 +118,16 @@ export async function remember(session: Session, note: NewNote): Promise<Remembe
     if (saved) (await import("./revise.ts")).hide(session, between, ledgerOf(view), target.local);
     return { ...result, saved, ref: `memory:${enough.id}` };
   }
-  const repeated = key ? undefined : twins.find((twin) => twin.layer === "private" && twin.local === target.local);
-  if (view && repeated) {
-    await addNotes(session, target, linesOf(repeatOf(view, repeated, note.pin)));
-    return { ...result, saved: true, project: repeated.project, ref: `memory:${repeated.id}` };
-  }
 
   const ledger = key ? ledgerFor(session, key, here, notesWithKey(target, own)) : undefined;
   const last = ledger?.holderOf({ key, project, layer: "private" });
-  const draft = { id: newId(), text, date: today(), at: timeAfter(last?.at), project, key, pin: note.pin ?? last?.pin };
+  const fresh = { id: newId(), text, date: today(), at: timeAfter(last?.at), project, key, pin: note.pin ?? last?.pin };
+  const repeated = twins.find((twin) => twin.layer === "private" && twin.local === target.local);
+  const draft: Draft = view && repeated ? repeatOf(view, repeated, fresh) : fresh;
   await addNotes(session, target, linesOf(draft));
   // Another server may be the one to save this key's next value.
   if (key && !draft.pin !== !last?.pin) tellSessions(session);
   const above = ledger?.above({ ...draft, layer: "private" })[0];
-  return { ...result, saved: true, ref: `memory:${draft.id}`, outrankedBy: above && `memory:${above.id}` };
+  const ref = `memory:${draft.repeats ?? draft.id}`;
+  return { ...result, saved: true, project: draft.project, ref, outrankedBy: above && `memory:${above.id}` };
 }

@@ -11,7 +11,7 @@ import { undecorated } from "./context/lines.ts";
 import { overOf } from "./hand-edits.ts";
 import { MARKS_FILE, type MemoryFile, memoryFile } from "./layout.ts";
 import type { Judged, Ledger } from "./ledger.ts";
-import { distilledBy, gistOf, isHash, type Note, notesIn, subjectOf } from "./note.ts";
+import { distilledBy, gistOf, isHash, isSummaryCopy, type Note, notesIn, subjectOf } from "./note.ts";
 import { ownFile } from "./places.ts";
 import { inline } from "./quoting.ts";
 import { refreshIndex } from "./topics.ts";
@@ -24,6 +24,7 @@ import {
   newId,
   rewriteMemory,
   spliced,
+  summaryLine,
   tellSessions,
   timeAfter,
   today,
@@ -129,8 +130,8 @@ async function putVersion(session: Session, note: Note, copies: Note[], ledger: 
   const staying = copies.filter((copy) => copy.layer === "private" && !writable.includes(copy));
   const others = isHash(note.id) && staying.length > 0 ? catalogOf(session).notes : [];
   const lines = linesOf({ ...note, at, revised, by, over: isPrivate ? overOf(note, staying, others) : note.over });
-  for (const copy of writable) replaceIn(session, copy, lines);
-  if (writable.length === 0) {
+  for (const copy of writable) replaceIn(session, copy, isSummaryCopy(copy) ? summaryLine(note) : lines);
+  if (writable.every(isSummaryCopy)) {
     if (isPrivate) await addNotes(session, ownFile(session, local), lines);
     else append(session, fileOf(session, note), lines, "Notes");
   }

@@ -58,6 +58,11 @@ export function linesOf(draft: Draft): string {
   return formatNote({ date, text, attrs: { ...facts, ...ties } });
 }
 
+/** With the note's own id, editing or forgetting the note reaches this copy too. */
+export function summaryLine({ id, text }: Pick<Note, "id" | "text">): string {
+  return formatNote({ text, attrs: { id } });
+}
+
 /** Has this machine's open sessions look at the nest again, as they do after a fetch. */
 export function tellSessions(session: Session): void {
   quietly(() => writeFileSync(arrivalsFile(session), newId()));

@@ -131,6 +131,14 @@ describe("a repeat", () => {
     expect(await codex.notes()).toEqual(["- Use staging", "- Use production"]);
   });
 
+  test("with a key gives the note that key, so the next value replaces it", async () => {
+    const { codex, listed } = desk();
+    const ref = await codex.remember("Node 18", { pin: true });
+    expect(await codex.remember("Node 18", { key: "node" })).toBe(ref);
+    await codex.remember("Node 20", { key: "node" });
+    expect(await listed()).toMatchObject([{ text: "Node 20", pin: true }]);
+  });
+
   test("of a shared value withdraws the newer one that challenged it", async () => {
     const { cli, codex } = desk();
     await codex.remember("staging", { key: "target" });
@@ -200,6 +208,25 @@ describe("a distilled note", () => {
     }
     await cli.run("forget", { ref });
     expect(await codex.context()).not.toContain("Port");
+  });
+
+  test("that is in the summary comes back whole from an undo or a restore", async () => {
+    const { cli, codex, read } = desk();
+    await codex.remember("Port is 80", { global: true, pin: true });
+    await cli.run("distill", { review: false });
+    const [{ ref }] = (await cli.run("memory list", { layer: "shared" })).notes;
+    const both = () => [read("shared/memory.md"), read("shared/resident.md")];
+    const before = both();
+    await cli.run("memory edit", { ref, text: "Port is 81" });
+    expect(await cli.text("memory list", { agent: "laptop/codex", layer: "private" })).toMatch(
+      / distilled .*Port is 80/,
+    );
+    await cli.run("memory restore", { refs: [ref] });
+    expect(both()).toEqual(before);
+    await cli.run("forget", { ref });
+    await cli.run("memory restore", { refs: [ref] });
+    expect(read("shared/memory.md")).toBe(before[0]);
+    expect(occurrences(await codex.context(), "Port is")).toBe(1);
   });
 
   test("keeps its key, where two keys have one value", async () => {

@@ -5,7 +5,7 @@ import { count } from "../../core/text.ts";
 import { gitPath } from "../../nest/layout.ts";
 import { DEFAULT_DEPTH, historyOf, restore } from "../history.ts";
 import { LAYERS } from "../layout.ts";
-import { projectName } from "../note.ts";
+import { distilledBy, projectName } from "../note.ts";
 import { inline } from "../quoting.ts";
 import { editNote, forget as forgetNote } from "../revise.ts";
 import { described, listLine } from "../showing.ts";
@@ -61,11 +61,16 @@ export const memoryList = defineAction({
     );
     const seen = new Set<string>();
     const notes = matching.filter(({ id }) => seen.size < seen.add(id).size);
-    return { total: notes.length, notes: notes.slice(offset, offset + limit).map(described) };
+    const isDistilled = distilledBy(currentNotes(session));
+    const shown = notes.slice(offset, offset + limit);
+    return {
+      total: notes.length,
+      notes: shown.map((note) => ({ ...described(note), ...(isDistilled(note) && { distilled: true as const }) })),
+    };
   },
   text: ({ total, notes }) =>
     listing(
-      notes.map((note) => listLine(note)),
+      notes.map((note) => listLine(note, note.distilled && "distilled")),
       total,
       "No notes.",
     ),

@@ -2,13 +2,12 @@ import { join } from "node:path";
 import { RoostError } from "../../core/errors.ts";
 import { digest } from "../../core/hash.ts";
 import type { Session } from "../../core/session.ts";
-import { formatNote } from "../../nest/notes.ts";
 import { requestSync } from "../../nest/schedule.ts";
 import { ensureWritable } from "../../nest/writable.ts";
 import { catalogOf, counts } from "../catalog.ts";
 import { gistOf, newestFirst, projectName, readMemory } from "../note.ts";
 import { inline } from "../quoting.ts";
-import { checked, rewriteMemory } from "../writing.ts";
+import { checked, rewriteMemory, summaryLine } from "../writing.ts";
 import { recordAnswers } from "./decide.ts";
 import { answersOf, type Item } from "./proposal.ts";
 import { blanked } from "./propose.ts";
@@ -46,8 +45,7 @@ export function draftSummary(session: Session, pending: Item[] = []): string | u
   // A note with a key stays out: the context has to be able to replace it or flag it.
   for (const { id, text } of facts.filter(({ project, key }) => !project && !key).sort((a, b) => worth(b) - worth(a))) {
     if (text.length > NOTE_CHARS || blanked(text) !== text || handWritten.includes(gistOf(text))) continue;
-    // With the note's own id, editing or forgetting the note reaches this copy too.
-    const line = formatNote({ text, attrs: { id } });
+    const line = summaryLine({ id, text });
     words += Buffer.byteLength(text);
     if (words > WORDS_BYTES || Buffer.byteLength(before + BEGIN + lines + line + pointer + END + after) >= MAX_BYTES)
       break;
