@@ -1,17 +1,45 @@
 import { cpSync, mkdirSync, mkdtempSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { quietly } from "../core/errors.ts";
+import { isInside, readText, slashed } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { changeFiles } from "../nest/change-files.ts";
 import { type Change, emptyChange } from "./change.ts";
+import { listSkills } from "./library.ts";
+import { firstOf } from "./names.ts";
+import { filesBelow } from "./walk.ts";
 
-/** Removes a file or folder from the nest, and gives the path of a copy. Git lacks what was ignored or not yet committed. */
+/** Adding and moving leave every path to another skill or a plugin's file in this form. */
+const CLIMBING_PATH = /\.\.[\\/][^\s"'`)#]+/g;
+
+export interface Removed {
+  /** Undefined in a dry run. */
+  copy?: string;
+  /** Files of other skills that point at what is removed, by path in the nest. */
+  referrers: string[];
+}
+
+function referrersOf(session: Session, removed: string): string[] {
+  const others = listSkills(session).filter(({ origin, folder }) => origin === "nest" && !isInside(removed, folder));
+  return others.flatMap(({ folder }) =>
+    filesBelow(folder).flatMap((path) => {
+      const file = join(folder, path);
+      const paths = quietly(() => readText(file))?.match(CLIMBING_PATH) ?? [];
+      const leadsThere = (from: string) => paths.some((to) => isInside(removed, join(from, ...to.split(/[\\/]/))));
+      return leadsThere(folder) || leadsThere(dirname(file)) ? slashed(session.nest, file) : [];
+    }),
+  );
+}
+
+/** Removes a file or folder from the nest, and keeps a copy. Git lacks what was ignored or not yet committed. */
 export async function removeFromNest(
   session: Session,
   path: string,
   { message, dryRun }: { message: string; dryRun: boolean },
   also?: (change: Change) => void,
-): Promise<string | undefined> {
-  if (dryRun) return undefined;
+): Promise<Removed> {
+  const referrers = referrersOf(session, path);
+  if (dryRun) return { referrers };
   let copy = "";
   await changeFiles(session, message, () => {
     const parent = join(session.home, "backups", "removed");
@@ -22,15 +50,10 @@ export async function removeFromNest(
     also?.(change);
     return change;
   });
-  return copy;
+  return { copy, referrers };
 }
 
-export interface Removed {
-  name: string;
-  /** Undefined in a dry run. */
-  copy?: string;
-}
-
-export function describeRemoved({ name, copy }: Removed): string {
-  return copy ? `Removed ${name}. A copy is in ${copy}` : `Would remove ${name}.`;
+export function describeRemoved({ name, copy, referrers }: Removed & { name: string }): string {
+  const broken = referrers.length > 0 ? `\nThese still point at it: ${firstOf(referrers)}` : "";
+  return (copy ? `Removed ${name}. A copy is in ${copy}` : `Would remove ${name}.`) + broken;
 }

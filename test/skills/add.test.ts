@@ -464,3 +464,20 @@ test("a skill that was moved is not added a second time, and its update names a 
   laptop.write("one/说明.md", "text\n");
   expect(await laptop.ok(["skill", "update", "--yes"])).toContain("--- /dev/null\n+++ 说明.md\n@@");
 });
+
+test("a removal names the skills that still need what it takes", async () => {
+  const laptop = machine();
+  const source = writeAll(laptop, "kit", {
+    "plugin.json": { name: "kit" },
+    "bin/tool.js": "",
+    "skills/a/SKILL.md": skillText("a", undefined, "Run `node ${CLAUDE_PLUGIN_ROOT}/bin/tool.js`.\n"),
+    "skills/b/SKILL.md": skillText("b"),
+    "skills/b/scripts/go.sh": "#!/bin/sh\ncat ~/.claude/skills/a/SKILL.md\n",
+  });
+  await laptop.ok(["plugin", "add", source]);
+  await laptop.ok(["skill", "move", "a", "hub"]);
+  const { referrers } = await laptop.json(["skill", "remove", "a", "--dry-run"]);
+  expect(referrers).toEqual(["plugins/kit/skills/b/scripts/go.sh"]);
+  expect(await laptop.ok(["plugin", "remove", "kit"])).toContain("These still point at it: skills/a/SKILL.md\n");
+  expect(await laptop.ok(["skill", "remove", "a"])).not.toContain("still point");
+});

@@ -135,8 +135,8 @@ export const remove = defineAction({
       );
     const levels = item.id.split("/").length - id.split("/").length;
     const path = resolve(item.file, ...Array(levels).fill(".."));
-    const copy = await removeFromNest(session, path, { message: `Remove the knowledge ${id}`, dryRun });
-    return { name: `knowledge:${id}`, copy };
+    const removed = await removeFromNest(session, path, { message: `Remove the knowledge ${id}`, dryRun });
+    return { name: `knowledge:${id}`, ...removed };
   },
   text: describeRemoved,
 });

@@ -82,13 +82,13 @@ export const remove = defineAction({
       );
     }
     const removal = { message: `Remove the plugin ${name}`, dryRun: input.dryRun };
-    const copy = await removeFromNest(session, folder, removal, (change) => {
+    const removed = await removeFromNest(session, folder, removal, (change) => {
       const file = join(session.nest, "plugins.json");
       const text = readText(file);
       if (text && !shipped && text.toLowerCase().includes(JSON.stringify(name.toLowerCase())))
         putText(change, file, withState(text, file, name, undefined));
     });
-    return { name, copy };
+    return { name, ...removed };
   },
   text: describeRemoved,
 });

@@ -129,12 +129,12 @@ export const remove = defineAction({
       throw new RoostError("shipped", `${skill.id} ships with Roost, and is not in the nest.`, cure);
     }
     const removal = { message: `Remove the skill ${skill.id}`, dryRun: input.dryRun };
-    const copy = await removeFromNest(session, skill.folder, removal, (change) => {
+    const removed = await removeFromNest(session, skill.folder, removal, (change) => {
       if (!skill.plugin) return;
       setTyped(change, homeFor(session, skill.plugin), skill.name, false);
       change.removes.push(...spareCopies(session, skill, skill.plugin));
     });
-    return { name: skill.id, copy };
+    return { name: skill.id, ...removed };
   },
   text: describeRemoved,
 });
