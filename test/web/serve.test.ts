@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { isAlive } from "../../src/gateway/activity.ts";
 import { machine } from "../support/fixtures.ts";
 import { type Machine, REPO, type RunOptions } from "../support/machine.ts";
+import { isRunning } from "../support/processes.ts";
 import { type Served, startServe } from "../support/serve.ts";
 
 const fixture = (more: object = {}) => ({
@@ -125,9 +125,9 @@ describe("the dashboard's server", () => {
     on.write(".roost/mcp_config.json", { mcpServers: { fx: fixture() } });
     const served = await serve(on);
     const { pid } = JSON.parse((await served.api("call", { server: "fx", tool: "whoami" })).text);
-    expect(isAlive(pid)).toBe(true);
+    expect(isRunning(pid)).toBe(true);
     on.write(".roost/mcp_config.json", { mcpServers: {} });
-    await expect.poll(() => isAlive(pid)).toBe(false);
+    await expect.poll(() => isRunning(pid)).toBe(false);
   });
 
   test("puts a server's question in the very request that tried the tool", async () => {
