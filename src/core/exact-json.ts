@@ -19,7 +19,7 @@ class LongInteger {
   }
 }
 
-export const mayHoldLongIntegers = (json: string) => /[:,[]\s*-?\d{16}/.test(json);
+export const mayHoldLongIntegers = (json: string) => /(^|[:,[])\s*-?\d{16}/.test(json);
 
 export function parseExact(json: string): unknown {
   const plain = JSON.parse(json);
@@ -29,9 +29,11 @@ export function parseExact(json: string): unknown {
     if (token === '"') inText = !inText;
     return !inText && /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${MARK}${token}"` : token;
   });
-  return JSON.parse(quoted, (_, value) =>
-    typeof value === "string" && value.startsWith(MARK) ? new LongInteger(value.slice(MARK.length)) : value,
-  );
+  return JSON.parse(quoted, reviving);
+}
+
+function reviving(_key: string, value: unknown): unknown {
+  return typeof value === "string" && value.startsWith(MARK) ? new LongInteger(value.slice(MARK.length)) : value;
 }
 
 function marking(this: Record<string, unknown>, key: string, value: unknown): unknown {
@@ -42,6 +44,11 @@ function marking(this: Record<string, unknown>, key: string, value: unknown): un
 /** For data that a library will write as JSON. `unmarked` then mends that text. */
 export function marked<T>(data: T): T {
   return anyMade ? JSON.parse(JSON.stringify(data, marking)) : data;
+}
+
+/** For data that a library has read from JSON of `marked` data. */
+export function revived<T>(data: T): T {
+  return anyMade && data !== undefined ? JSON.parse(JSON.stringify(data, marking), reviving) : data;
 }
 
 export function unmarked(json: string): string {

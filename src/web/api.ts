@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { Hono } from "hono";
 import { stream } from "hono/streaming";
 import { explain, RoostError } from "../core/errors.ts";
+import { parseExact } from "../core/exact-json.ts";
 import { nobody, type Person } from "../core/person.ts";
 import type { Session } from "../core/session.ts";
 import { concealer } from "./conceal.ts";
@@ -60,7 +61,10 @@ export function createApi(session: Session): Hono {
   api.post("/:name", async (c) => {
     const name = c.req.param("name") as OperationName;
     if (!Object.hasOwn(operations, name)) return c.json({ error: `The dashboard has no ${name}.` }, 404);
-    const input: unknown = await c.req.json().catch(() => undefined);
+    const input: unknown = await c.req
+      .text()
+      .then(parseExact)
+      .catch(() => undefined);
     if (typeof input !== "object" || !input) throw new RoostError("usage", "Send the input as a JSON object.");
     // Saving an edit of blanked text would put the blank in place of the value.
     if ("text" in input && String(input.text).includes("[secret]")) {

@@ -1,4 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
+import { stringifyExact } from "../../core/exact-json.ts";
 import type { Asked, Line } from "../api.ts";
 import type { Topic } from "../live.ts";
 import type { InputOf, OperationName, ResultOf } from "../operations.ts";
@@ -65,7 +66,7 @@ export async function run<Name extends OperationName>(
   input: InputOf<Name>,
   { signal, say }: { signal?: AbortSignal; say?(text: string): void } = {},
 ): Promise<ResultOf<Name>> {
-  const init = { method: "POST", body: JSON.stringify(input), signal };
+  const init = { method: "POST", body: stringifyExact(input), signal };
   let agreed = true;
   for await (const line of linesFrom(`/api/${encodeURIComponent(name)}`, init)) {
     if ("ask" in line) agreed = await ask(line.ask);
@@ -118,7 +119,10 @@ export interface Loaded<T> {
   error?: string;
 }
 
-/** Data that is read again whenever one of its topics changes. The last data stays in view until the next arrives. */
+/**
+ * Data that is read again whenever one of its topics changes. The last data stays in view until the next arrives,
+ * and beside an error in reading it again, since the person may be typing in it.
+ */
 export function useData<Name extends OperationName>(
   name: Name,
   input: InputOf<Name>,
@@ -129,17 +133,20 @@ export function useData<Name extends OperationName>(
     const leaving = new AbortController();
     const { signal } = leaving;
     let [loading, stale] = [false, false];
+    let data: ResultOf<Name> | undefined;
     async function load(): Promise<void> {
       stale = true;
       if (loading) return;
       loading = true;
       while (stale && !signal.aborted) {
         stale = false;
-        const next = await run(name, input, { signal }).then(
-          (data) => ({ data }),
-          (error: Error) => ({ error: error.message }),
-        );
-        if (!signal.aborted) setLoaded(next);
+        let error: string | undefined;
+        try {
+          data = await run(name, input, { signal });
+        } catch (fault) {
+          error = (fault as Error).message;
+        }
+        if (!signal.aborted) setLoaded({ data, error });
       }
       loading = false;
     }

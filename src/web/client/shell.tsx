@@ -10,6 +10,7 @@ import { Search } from "./pages/search.tsx";
 import { Server } from "./pages/server.tsx";
 import { Servers } from "./pages/servers.tsx";
 import { Skills } from "./pages/skills.tsx";
+import { Key } from "./parts/controls.tsx";
 import { Icon } from "./parts/icon.tsx";
 import { Empty, Notice } from "./parts/layout.tsx";
 import { Overlays } from "./parts/overlays.tsx";
@@ -57,9 +58,7 @@ function SearchBox() {
         placeholder="Search everything"
         onInput={search}
       />
-      <span class="key" aria-hidden="true">
-        /
-      </span>
+      <Key name="/" />
     </search>
   );
 }

@@ -89,7 +89,7 @@ export const tools = define(z.object({ server: name }), (input, session) => {
 
 /** It goes in the file whose word on `eager` holds. A plugin's file is not the person's, so there it is overridden. */
 export const setEager = define(
-  z.object({ server: name, eager: z.union([z.boolean(), z.array(z.string())]) }),
+  z.object({ server: name, tool: name.optional(), eager: z.boolean() }),
   async (input, session) => {
     const { name, file } = requireServer(loadServers(session), input.server);
     const decides = layersOf(session).findLast((layer) => {
@@ -97,7 +97,14 @@ export const setEager = define(
       return layer.file === file || (isObject(entry) && entry.eager !== undefined);
     });
     const layer = decides && decides.tier !== "plugin" ? decides : layerFor(session, "nest");
-    return { file: await editServers(session, layer, () => [{ name, path: ["eager"], value: input.eager }]) };
+    // Worked out under the file's lock, so that two quick switches both hold.
+    const eagerTools = () => {
+      const server = requireServer(loadServers(session), name);
+      const all = readTools(session, server).map((tool) => tool.name);
+      return all.filter((tool) => (tool === input.tool ? input.eager : isEager(server, tool)));
+    };
+    const edits = () => [{ name, path: ["eager"], value: input.tool === undefined ? input.eager : eagerTools() }];
+    return { file: await editServers(session, layer, edits) };
   },
 );
 

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { gateway, toolWith } from "../../gateway/support.ts";
 import { machine } from "../../support/fixtures.ts";
 import { hostEnv, installHost } from "../../support/hosts.ts";
 import { Machine } from "../../support/machine.ts";
@@ -180,6 +181,37 @@ test("a server's tool is tried, its log and calls follow, and it is made eager a
   await visit(page, "servers?name=mysql");
   await press(page, "Diagnose");
   await see(page.locator(".toast"), "was not found on PATH");
+});
+
+test("the form sends a long integer with every digit", async () => {
+  const pc = gateway();
+  const tools = [toolWith("get", { properties: { id: { type: "integer" } } })];
+  pc.configure({ s: pc.fixture("s", "--verbatim", ...pc.serving("s", { tools })) });
+  await pc.ok(["server", "refresh"]);
+  const own = await startServe(pc, { env });
+  onTestFinished(own.stop);
+  const page = await open("servers?name=s&tab=try", {}, own);
+  await page.getByLabel("id integer").fill("1234567890123456789");
+  await press(page, "Run");
+  await see(region(page, "Result"), "1234567890123456789");
+});
+
+test("words being typed outlast a change to their note, which is shown, and a stop of Roost", async () => {
+  const pc = machine();
+  const { ref } = await pc.json(["remember", "Deploy on Tuesdays."], { env });
+  const own = await startServe(pc, { env });
+  onTestFinished(own.stop);
+  const page = await open("memory", {}, own);
+  await press(page, "Edit");
+  const editor = page.getByRole("textbox", { name: "Note" });
+  await editor.fill("Deploy on Mondays.");
+  await pc.ok(["memory", "edit", ref, "Deploy on Tuesdays, after the backup."], { env });
+  await see(page.locator(".notice"), "after the backup");
+
+  await own.stop();
+  await press(page, "Save");
+  await see(page.locator(".card .notice"), "Roost is not running");
+  expect(await editor.inputValue()).toBe("Deploy on Mondays.");
 });
 
 test("plugins are switched, and overlap and lint are shown and mended", async () => {

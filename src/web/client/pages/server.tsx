@@ -6,7 +6,7 @@ import { Card, Empty, Figures, Notice, Page, Show, Tabbed, Tag } from "../parts/
 import { Prose, When } from "../parts/text.tsx";
 import { href } from "../route.ts";
 import { costOf, EagerSwitch, latency, type ServerRow, StateTag } from "./servers.tsx";
-import { TryTool } from "./try-tool.tsx";
+import { NoTools, TryTool } from "./try-tool.tsx";
 
 const LOG_LINES = 300;
 
@@ -85,10 +85,8 @@ function Activity({ server }: { server: ServerRow }) {
 
 function Tools({ server }: { server: ServerRow }) {
   const tools = useData("tools", { server: server.name }, "state");
-  function toggle(tool: string, wanted: boolean): Promise<boolean> {
-    const eager = (tools.data ?? []).filter((one) => (one.name === tool ? wanted : one.eager)).map(({ name }) => name);
-    return act("server eager", { server: server.name, eager }, `${tool} is now ${wanted ? "eager" : "lazy"}.`);
-  }
+  const toggle = (tool: string, eager: boolean) =>
+    act("server eager", { server: server.name, tool, eager }, `${tool} is now ${eager ? "eager" : "lazy"}.`);
   return (
     <Card
       title="Tools"
@@ -98,7 +96,7 @@ function Tools({ server }: { server: ServerRow }) {
       <Show of={tools}>
         {(all) =>
           all.length === 0 ? (
-            <Empty icon="servers" title="No tools are listed" hint="Diagnose starts the server and lists them." />
+            <NoTools />
           ) : (
             <Paged items={all}>
               {(shown) => (

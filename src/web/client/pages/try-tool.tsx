@@ -1,4 +1,5 @@
 import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { parseExact } from "../../../core/exact-json.ts";
 import type { ResultOf } from "../../operations.ts";
 import { run, useData } from "../api.ts";
 import { duration } from "../format.ts";
@@ -23,7 +24,7 @@ function choicesOf({ type, enum: choices }: Property): unknown[] | undefined {
 function argumentOf(text: string, property: Property): unknown {
   if (property.type === "string" && !choicesOf(property)) return text;
   try {
-    return JSON.parse(text);
+    return parseExact(text);
   } catch {
     return text;
   }
@@ -132,6 +133,10 @@ function Form({ server, tool }: { server: string; tool: Tool }) {
   );
 }
 
+export function NoTools() {
+  return <Empty icon="servers" title="No tools are listed" hint="Diagnose starts the server and lists them." />;
+}
+
 export function TryTool({ server }: { server: string }) {
   const tools = useData("tools", { server }, "state");
   const tool = tools.data?.find(({ name }) => name === route.value.query.tool) ?? tools.data?.[0];
@@ -148,7 +153,7 @@ export function TryTool({ server }: { server: string }) {
               <Form key={tool.name} server={server} tool={tool} />
             </div>
           ) : (
-            <Empty icon="servers" title="No tools are listed" hint="Diagnose starts the server and lists them." />
+            <NoTools />
           )
         }
       </Show>

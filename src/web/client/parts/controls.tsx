@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { figure, languageOf } from "../format.ts";
 import { useKeys } from "../keys.ts";
+import { Notice } from "./layout.tsx";
 
 interface ButtonProps {
   onClick(): unknown;
@@ -11,13 +12,18 @@ interface ButtonProps {
   children: ComponentChildren;
 }
 
-function Shortcut({ name, press }: { name: string; press(): void }) {
-  useKeys({ [name]: press });
+/** The key that works a control, which says so itself to a screen reader. */
+export function Key({ name }: { name: string }) {
   return (
     <span aria-hidden="true" class="key">
       {name}
     </span>
   );
+}
+
+function Shortcut({ name, press }: { name: string; press(): void }) {
+  useKeys({ [name]: press });
+  return <Key name={name} />;
 }
 
 /** It cannot be pressed again until its work is done. It is never `disabled`, which would drop the focus. */
@@ -82,6 +88,7 @@ interface EditorProps {
 
 export function Editor({ label, initial, verb, save, close }: EditorProps) {
   const [text, setText] = useState(initial);
+  const begunWith = useRef(initial).current;
   const area = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => area.current?.focus(), []);
   const submit = async () => (await save(text)) && close();
@@ -102,6 +109,9 @@ export function Editor({ label, initial, verb, save, close }: EditorProps) {
         onInput={(event) => setText(event.currentTarget.value)}
         onKeyDown={onKeyDown}
       />
+      {initial !== begunWith && initial !== text.trim() && (
+        <Notice tone="warn" text={`It was changed while you typed, and your words will replace this:\n${initial}`} />
+      )}
       <div class="actions">
         <Button kind="primary" onClick={submit}>
           {verb}

@@ -65,8 +65,14 @@ export function Notice({ text, tone = "bad" }: { text: string; tone?: "bad" | "w
 }
 
 export function Show<T>({ of, children }: { of: Loaded<T>; children(data: T): ComponentChildren }) {
-  if (of.error) return <Notice text={of.error} />;
-  return of.data === undefined ? <div class="loading" role="status" aria-label="Loading" /> : children(of.data);
+  const { data, error } = of;
+  if (data === undefined && !error) return <div class="loading" role="status" aria-label="Loading" />;
+  return (
+    <>
+      {error && <Notice text={error} />}
+      {data !== undefined && children(data)}
+    </>
+  );
 }
 
 export type Tone = "good" | "warn" | "bad" | "plain";

@@ -2,7 +2,7 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { questions, toast } from "../api.ts";
 import { withTilde } from "../format.ts";
 import { useStore } from "../store.ts";
-import { Button } from "./controls.tsx";
+import { Button, Key } from "./controls.tsx";
 import { Icon } from "./icon.tsx";
 import { Exact, Prose } from "./text.tsx";
 
@@ -25,15 +25,11 @@ function Question({ question, detail, answer }: (typeof questions.value)[number]
         <div class="actions end">
           <button type="button" aria-keyshortcuts="n" onClick={() => close("n")}>
             No
-            <span class="key" aria-hidden="true">
-              n
-            </span>
+            <Key name="n" />
           </button>
           <button type="button" class="primary" aria-keyshortcuts="y" onClick={() => close("y")}>
             Yes
-            <span class="key" aria-hidden="true">
-              y
-            </span>
+            <Key name="y" />
           </button>
         </div>
       </div>
