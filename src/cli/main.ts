@@ -4,6 +4,7 @@ import { actionsOf } from "../app/features.ts";
 import { performWithUpkeep } from "../app/upkeep.ts";
 import type { Action } from "../core/action.ts";
 import { errorCode, explain } from "../core/errors.ts";
+import { stringifyExact } from "../core/exact-json.ts";
 import { nobody } from "../core/person.ts";
 import { createSession } from "../core/session.ts";
 import { addAction } from "./command.ts";
@@ -31,7 +32,7 @@ async function execute(action: Action, input: object, flags: GlobalFlags, packag
   try {
     const work = () => performWithUpkeep(action, input, session);
     const result = await (action.sharesTerminal ? work() : withProgress(work));
-    const output = json ? JSON.stringify(result, null, 2) : printable(action.text(result, session));
+    const output = json ? stringifyExact(result, 2) : printable(action.text(result, session));
     if (output) process.stdout.write(`${output.replace(/\n$/, "")}\n`);
     if (action.failed?.(result)) process.exitCode = 1;
   } finally {

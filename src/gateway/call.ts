@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import { RoostError } from "../core/errors.ts";
-import { stringifyExact } from "../core/exact-json.ts";
+import { revived, stringifyExact } from "../core/exact-json.ts";
 import { readState } from "../core/files.ts";
 import { digest } from "../core/hash.ts";
 import type { Session } from "../core/session.ts";
@@ -140,6 +140,7 @@ export async function callTool(session: Session, server: Server, call: Call, exc
       began = performance.now();
       const params = { name: call.tool, arguments: call.args, _meta: exchange.meta };
       const answer = await link.call(tool, params, upstream.requestOptions(session, exchange));
+      if (answer.structuredContent) answer.structuredContent = revived(answer.structuredContent);
       record(answer.isError ? "error result" : "ok");
       const result = answer.isError ? redactData(answer, redact) : answer;
       const loss = upstream.takeLoss(session);

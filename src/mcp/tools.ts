@@ -11,7 +11,7 @@ import { actionsOf, features } from "../app/features.ts";
 import { refuseUnknown } from "../core/action.ts";
 import { isObject } from "../core/config-file.ts";
 import { explain, quietly, RoostError } from "../core/errors.ts";
-import { parseExact } from "../core/exact-json.ts";
+import { marked, parseExact } from "../core/exact-json.ts";
 import type { Call } from "../gateway/call.ts";
 import { readCatalog } from "../gateway/catalog.ts";
 import { loadServers } from "../gateway/config/load.ts";
@@ -71,7 +71,8 @@ async function callThrough(turn: Turn, name: string, call: Call): Promise<CallTo
   const { result, outputSchema, redact } = await dispatch(session, set, name, call, turn);
   noteLinks(session, name, result.content);
   const promised = call.via === "eager" ? outputSchema : undefined;
-  return paged(session, guest.inItsEra(result, promised), redact, promised !== undefined);
+  const page = paged(session, guest.inItsEra(result, promised), redact, promised !== undefined);
+  return page.structuredContent ? { ...page, structuredContent: marked(page.structuredContent) } : page;
 }
 
 /** A host shows a server's instructions beside its tools. Here they come with the first search that it tops. */

@@ -208,6 +208,7 @@ test("integers too long for JavaScript pass to a server and back with every digi
   pc.configure({ s: pc.fixture("s", ...pc.serving("s", { tools }), "--verbatim") });
   const args = '{"id":1234567890123456789}';
   expect(await pc.ok(["call", "s", "get", args])).toContain('"id": 1234567890123456789');
+  expect(await pc.ok(["--json", "call", "s", "get", args])).toContain('"id": 1234567890123456789');
   expect((await pc.roost(["call", "s", "get", args.replace("1", "-1")])).stderr).toContain("id: -1234");
 
   const roost = spawn(process.execPath, [ROOST, "mcp"], { env: pc.env, cwd: pc.home });

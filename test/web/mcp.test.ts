@@ -229,6 +229,39 @@ test("a shared server's progress, log messages and resource updates reach no cli
   await expect.poll(() => pc.read(".roost/logs/mcp/fx.log")).toContain("private");
 });
 
+test("long integers keep every digit over HTTP, both as Roost serves and as it calls", async () => {
+  const { pc, served } = await serving({});
+  pc.configure({ fx: pc.fixture("fx", "--verbatim") });
+  const far = gateway();
+  const remote = { url: served.mcp, headers: { authorization: `Bearer ${served.mcpToken}` } };
+  far.configure({ near: remote });
+  const args = '{"server":"fx","tool":"give","arguments":{"id":1234567890123456789}}';
+  expect(await far.ok(["--json", "call", "near", "call_mcp_tool", args])).toContain('"id": 1234567890123456789');
+
+  const post = (body: string, session?: string | null) =>
+    fetch(served.mcp, {
+      method: "POST",
+      body,
+      headers: {
+        ...remote.headers,
+        ...(session && { "mcp-session-id": session }),
+        "content-type": "application/json",
+        accept: "application/json, text/event-stream",
+      },
+    });
+  const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "rust", version: "1" } };
+  const { headers } = await post(JSON.stringify({ jsonrpc: "2.0", id: 0, method: "initialize", params }));
+  const request = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"call_mcp_tool","arguments":${args}}}`;
+  expect(await (await post(request, headers.get("mcp-session-id"))).text()).toContain('{"id":1234567890123456789}');
+});
+
+test("tools that are made eager at the same moment all stay so", async () => {
+  const { pc, served } = await serving({});
+  await pc.ok(["server", "refresh"]);
+  await Promise.all(["echo", "count"].map((tool) => served.api("server eager", { server: "fx", tool, eager: true })));
+  expect(JSON.parse(pc.read(".roost/mcp_config.json")).mcpServers.fx.eager).toEqual(["echo", "count"]);
+});
+
 test("one workspace's idle time-out does not end a server that another's client uses", async () => {
   const { pc, connect } = await serving({}, { cwd: "~" });
   const [shop, blog] = [pc.project("shop"), pc.project("blog")];

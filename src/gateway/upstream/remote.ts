@@ -8,10 +8,12 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { marked, unmarked } from "../../core/exact-json.ts";
+import { marked, mayHoldLongIntegers, unmarked } from "../../core/exact-json.ts";
 import type { Session } from "../../core/session.ts";
 import type { Dialect } from "../catalog.ts";
 import type { Server } from "../config/server.ts";
+import { withMessagesChanged } from "../http-messages.ts";
+import { parseBody } from "../lines.ts";
 import { type RemoteLaunch, storedLogin } from "../oauth/tokens.ts";
 import { fetchFor } from "./fetch.ts";
 import type { Witness } from "./witness.ts";
@@ -41,6 +43,22 @@ class SseTransport extends SSEClientTransport {
   }
 }
 
+function markedJson(json: string): string {
+  const body = mayHoldLongIntegers(json) && parseBody(json);
+  return body ? JSON.stringify(marked(body)) : json;
+}
+
+/** The SDK writes and reads the JSON, so long integers pass it marked. */
+function exactFetch(session: Session): FetchLike {
+  return async (to, init) => {
+    const response = await fetchFor(session)(
+      to,
+      typeof init?.body === "string" ? { ...init, body: unmarked(init.body) } : init,
+    );
+    return response.status === 200 ? withMessagesChanged(response, markedJson) : response;
+  };
+}
+
 export async function remoteTransport(
   session: Session,
   server: Server,
@@ -58,9 +76,7 @@ export async function remoteTransport(
     url.username = url.password = "";
   }
   const authProvider = await storedLogin(session, server, launch, (secrets) => witness.hide(secrets));
-  const fetch: FetchLike = (to, init) =>
-    fetchFor(session)(to, typeof init?.body === "string" ? { ...init, body: unmarked(init.body) } : init);
-  const options = { authProvider, fetch, requestInit: { headers: Object.fromEntries(headers) } };
+  const options = { authProvider, fetch: exactFetch(session), requestInit: { headers: Object.fromEntries(headers) } };
   if (dialect !== "sse") return new HttpTransport(url, options);
 
   const transport = new SseTransport(url, options);

@@ -1,6 +1,8 @@
 import type { ServerResponse } from "node:http";
 import { isInitializeRequest, isLegacyRequest } from "@modelcontextprotocol/server";
+import { unmarked } from "../../core/exact-json.ts";
 import type { Session } from "../../core/session.ts";
+import { withMessagesChanged } from "../../gateway/http-messages.ts";
 import { parseBody } from "../../gateway/lines.ts";
 import { seatLegacy } from "./legacy.ts";
 import { Lobby } from "./lobby.ts";
@@ -25,5 +27,7 @@ export async function answerMcp(session: Session, request: Request, response: Se
   if (!(await isLegacyRequest(request, body))) key = seatModern(session, lobby, request, body);
   else if (isInitializeRequest(body)) key = await seatLegacy(session, lobby, request);
   else if (!key) return refusal(body ? 400 : 405, -32000, "There is no Mcp-Session-Id header. Send initialize first.");
-  return lobby.use(key, ended)?.answer(request, body) ?? refusal(404, -32001, "Session not found");
+  const answer = await lobby.use(key, ended)?.answer(request, body);
+  if (!answer) return refusal(404, -32001, "Session not found");
+  return answer.status === 200 && request.method === "POST" ? withMessagesChanged(answer, unmarked) : answer;
 }
