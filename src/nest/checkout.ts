@@ -8,6 +8,7 @@ import { writeState } from "../core/write.ts";
 import { keepLocalVersion, keptFile } from "./conflicts.ts";
 import { decrypted } from "./crypt.ts";
 import { identityOf } from "./identity.ts";
+import { keepIgnored } from "./ignored.ts";
 import { markIncoming } from "./incoming.ts";
 import { arrivalsFile, syncPath } from "./layout.ts";
 import { mergeFiles, sameBytes } from "./merge-files.ts";
@@ -114,6 +115,7 @@ export async function checkOut(repo: Repo, checkout: Checkout): Promise<void> {
   const { from, to, branchTo = to } = checkout;
   const changes = await diffTrees(repo, from, to);
   repo.lease.check();
+  await keepIgnored(repo, changes);
   if (changes.length > 0) writeState(journalOf(repo.session), checkout);
   await applyChanges(repo, changes);
   await updateIndex(repo, branchTo === to ? changes : await diffTrees(repo, from, branchTo));

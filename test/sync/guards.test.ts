@@ -33,6 +33,17 @@ test("a secret in a file that PowerShell saved as UTF-16 is held too", async () 
   expect((await laptop.roost(["sync"])).stdout).toContain("knowledge/env.txt holds a secret on line 2");
 });
 
+test("what a skill's .gitignore hid stays here when another machine removes the skill", async () => {
+  const { laptop, desktop, remote } = await pair();
+  put(laptop, "skills/mail [work]/.gitignore", "/login.json\n");
+  await syncAll(laptop, desktop);
+  put(desktop, "skills/mail [work]/login.json", "my session\n");
+  rmSync(join(laptop.nest, "skills"), { recursive: true });
+  await syncAll(laptop, desktop, desktop);
+  expect(get(desktop, "skills/mail [work]/login.json")).toBe("my session\n");
+  expect(everSent(laptop, remote)).not.toContain("my session");
+});
+
 test("a held file still takes what arrives, and can be allowed", async () => {
   const { laptop, desktop, remote } = await pair();
   put(laptop, "agents/laptop/cli/memory.md", `- a sample: ${TOKEN}\n`);
