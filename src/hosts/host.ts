@@ -157,8 +157,8 @@ export interface Dialect {
   };
   /** Whether a pre-tool hook can spare the person a prompt. */
   canAllow?: boolean;
-  /** Only where a hook cannot make it ask: whether its own settings have it ask about this tool of Roost. */
-  asksAbout?(peek: Peek, layout: Layout, project: string | undefined, tool: string): boolean;
+  /** Only where a hook cannot make it ask: its rules for Roost's own tools, of which the last that matches holds. */
+  rulesForRoost?(peek: Peek, layout: Layout, project: string | undefined): ToolRule[];
   /** It passes on no context from a post-tool hook. */
   muteAfterTool?: boolean;
   /** It ignores the stop hook of a turn that the hook itself began. */

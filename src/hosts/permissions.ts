@@ -44,8 +44,9 @@ export async function decide(session: Session, tool: string, input: Json): Promi
     [name, inToolName(name)].some((spelling) => matches(toolsOf(decision), spelling));
   if (isRuled("deny")) return { deny: `The person's ${host.title} settings deny ${name} of ${server}.` };
   if (isRuled("ask")) {
-    if ((host.hooks.asksAbout?.(...settings, tool) ?? true) || (await isConfirmed(session, server, name)))
-      return { ask: true };
+    const own = host.hooks.rulesForRoost?.(...settings);
+    const hostAsks = !own || own.findLast((rule) => matches([rule.tool], tool))?.decision === "ask";
+    if (hostAsks || (await isConfirmed(session, server, name))) return { ask: true };
     const cure = `They can add it to "confirm" in Roost's entry for ${server}, or have ${host.title} ask about roost_${tool}.`;
     return {
       deny: `The person's ${host.title} settings ask before ${name} of ${server}, and nothing would ask them. ${cure}`,

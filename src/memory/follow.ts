@@ -20,7 +20,7 @@ function recordOf(session: Session, root: string): string {
 export async function followCheckout(session: Session): Promise<void> {
   const project = projectOf(session);
   if (!project) return;
-  const record = recordOf(session, project.root);
+  const record = recordOf(session, project.main);
   const before = readState<{ project?: string }>(record)?.project;
   if (before === project.id || !nestExists(session) || !isWritable(session)) return;
   if (before) await (await import("./rename.ts")).carryOver(session, before, project.id);

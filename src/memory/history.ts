@@ -2,7 +2,7 @@ import { RoostError } from "../core/errors.ts";
 import type { Session } from "../core/session.ts";
 import { earlierVersions } from "../nest/history.ts";
 import { identityOf } from "../nest/identity.ts";
-import { isLocal } from "../nest/local-projects.ts";
+import { wasEverLocal } from "../nest/local-projects.ts";
 import { readBytes } from "../nest/swap.ts";
 import { ensureWritable } from "../nest/writable.ts";
 import { type Catalog, catalogOf, counts, idOf, noSuchNote } from "./catalog.ts";
@@ -52,7 +52,7 @@ async function pastOf(session: Session, { notes, ledger }: Catalog, depth: numbe
     // An agent that rewrites its file may keep a note's words and drop its id.
     if (state === "lost" && words.has(`${note.project}\n${note.text}`)) return;
     // Its own machine has moved it out of the nest.
-    if (state === "lost" && isLocal(session, note.project) && !note.author?.startsWith(`${machine}/`)) return;
+    if (state === "lost" && wasEverLocal(session, note.project) && !note.author?.startsWith(`${machine}/`)) return;
     const holder = state === "replaced" ? ledger.holderOf(note)?.at : undefined;
     past.set(version, { ...note, state, until: holder ?? ledger.revisedAt(note.id) ?? until });
   };

@@ -3,31 +3,38 @@ import { writeAtomic } from "../core/write.ts";
 import { identityOf } from "../nest/identity.ts";
 import { isLocal, localMark } from "../nest/local-projects.ts";
 import { requestSync } from "../nest/schedule.ts";
+import { readBytes } from "../nest/swap.ts";
+import { catalogOf } from "./catalog.ts";
 import { handoffFile, projectLabel } from "./handoff.ts";
-import { localTree, memoryFiles } from "./layout.ts";
-import { notesIn, readMemory, readNotes } from "./note.ts";
-import { moveHandoff, withdraw } from "./withdraw.ts";
+import { type MemoryFile, memoryFiles } from "./layout.ts";
+import { joinHandoff } from "./move-handoff.ts";
+import { type Note, notesIn, readNotes } from "./note.ts";
+import { rootOf } from "./places.ts";
+import { withdraw } from "./withdraw.ts";
 import { linesIn, rewriteMemory, spliced } from "./writing.ts";
 
-function relabel(session: Session, from: string, to: string): void {
+function relabelNotes(session: Session, from: string, to: string): void {
   const { machine } = identityOf(session);
-  const roots = [session.nest, localTree(session)];
-  const handoffs = roots.map((root) => handoffFile(root, from));
+  const { ledger } = catalogOf(session);
+  // A replaced note would count again, away from the one that replaced it.
+  const follows = (note: Note) => note.project === from && ledger.stateOf(note) !== "replaced";
   for (const source of memoryFiles(session)) {
-    const { layer, author, file } = source;
-    if (layer === "project")
-      rewriteMemory(session, file, (text) => text.replace(projectLabel(from), () => projectLabel(to)));
-    const isOurs = layer === "shared" || author?.startsWith(`${machine}/`);
-    if (!isOurs || !readNotes(source).some(({ project }) => project === from)) continue;
-    rewriteMemory(session, file, (text) => {
-      const notes = notesIn(source, text).filter(({ project }) => project === from);
-      return spliced(text, notes, (note) => linesIn(source, { ...note, project: to }));
-    });
+    const isOurs = source.layer === "shared" || source.author?.startsWith(`${machine}/`);
+    if (!isOurs || !readNotes(source).some(follows)) continue;
+    rewriteMemory(session, source.file, (text) =>
+      spliced(text, notesIn(source, text).filter(follows), (note) => linesIn(source, { ...note, project: to })),
+    );
   }
-  for (const [at, root] of roots.entries()) {
-    const [file = "", next] = [handoffs[at], handoffFile(root, to)];
-    if (file !== next && readMemory(file)?.includes(projectLabel(to))) moveHandoff(session, file, next);
-  }
+}
+
+function relabelHandoff(session: Session, from: string, to: string): void {
+  const [before, after] = [projectLabel(from), projectLabel(to)];
+  const holds = ({ file }: MemoryFile, label: string) => readBytes(file)?.includes(label);
+  const sources = memoryFiles(session).filter(({ layer }) => layer === "project");
+  for (const source of sources)
+    if (holds(source, before)) rewriteMemory(session, source.file, (text) => text.replace(before, () => after));
+  for (const source of sources)
+    if (holds(source, after)) joinHandoff(session, source, handoffFile(rootOf(session, source.local), to));
 }
 
 /**
@@ -36,7 +43,10 @@ function relabel(session: Session, from: string, to: string): void {
  */
 export async function carryOver(session: Session, from: string, to: string): Promise<void> {
   if (isLocal(session, from)) writeAtomic(localMark(session, to), "");
-  if (!from.includes("/")) relabel(session, from, to);
+  if (!from.includes("/")) {
+    relabelNotes(session, from, to);
+    relabelHandoff(session, from, to);
+  }
   await withdraw(session);
   requestSync(session);
 }

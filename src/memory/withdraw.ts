@@ -1,17 +1,17 @@
 // Takes a local project's earlier notes out of the nest. Each is written to the local tree before it is removed, so a
 // kill leaves it in both, and the next run finishes the move.
 import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import type { Session } from "../core/session.ts";
 import { listConflicts } from "../nest/conflicts.ts";
 import { identityOf } from "../nest/identity.ts";
 import { localMarks } from "../nest/layout.ts";
 import { isLocal } from "../nest/local-projects.ts";
 import { requestSync } from "../nest/schedule.ts";
-import { readBytes, replaceIf } from "../nest/swap.ts";
+import { readBytes } from "../nest/swap.ts";
 import { addNotes } from "./add.ts";
 import { handoffFile } from "./handoff.ts";
-import { localTree, type MemoryFile, markdownBelow, memoryFile, memoryFiles } from "./layout.ts";
+import { localTree, type MemoryFile, memoryFile, memoryFiles } from "./layout.ts";
+import { addText, joinHandoff } from "./move-handoff.ts";
 import { notesIn, projectOfFile, readMemory, readNotes } from "./note.ts";
 import { linesIn, rewriteMemory, spliced } from "./writing.ts";
 
@@ -20,14 +20,15 @@ export async function withdraw(session: Session): Promise<number> {
   if (!existsSync(localMarks(session))) return 0;
   const files = memoryFiles(session);
   for (const source of files.filter(({ layer, local }) => layer === "project" && !local)) {
-    const project = readNotes(source)[0]?.project;
-    if (project && isLocal(session, project)) withdrawHandoff(session, project);
+    const project = projectOfFile(source.path, String(readBytes(source.file) ?? ""));
+    if (isLocal(session, project)) joinHandoff(session, source, handoffFile(localTree(session), project));
   }
   // A handoff that was written here while another machine withdrew the project's has lost a clash to that deletion.
   for (const { path, kept } of listConflicts(session).filter(({ path }) => path.startsWith("projects/"))) {
     const text = readMemory(kept) ?? "";
-    if (!isLocal(session, projectOfFile(path, text))) continue;
-    addText(session, join(localTree(session), path), text);
+    const project = projectOfFile(path, text);
+    if (!isLocal(session, project)) continue;
+    addText(session, handoffFile(localTree(session), project), text);
     rmSync(kept);
   }
   const { machine } = identityOf(session);
@@ -56,27 +57,4 @@ export async function withdraw(session: Session): Promise<number> {
     requestSync(session);
   }
   return moved;
-}
-
-/** Text that is there already stays, above what arrives. */
-function addText(session: Session, file: string, text: string): void {
-  rewriteMemory(session, file, (old) => (old.includes(text) ? old : `${old && `${old}\n`}${text}`));
-}
-
-/** Moves a project's file and its topics. */
-export function moveHandoff(session: Session, from: string, to: string): void {
-  const topicsOf = (file: string) => file.replace(/\.md$/i, "");
-  const move = (source: string, target: string) => {
-    const bytes = readBytes(source);
-    if (!bytes) return;
-    addText(session, target, readMemory(source, bytes) ?? "");
-    replaceIf(session, source, bytes, undefined);
-  };
-  for (const path of markdownBelow(topicsOf(from))) move(join(topicsOf(from), path), join(topicsOf(to), path));
-  move(from, to);
-  requestSync(session);
-}
-
-export function withdrawHandoff(session: Session, project: string): void {
-  moveHandoff(session, handoffFile(session.nest, project), handoffFile(localTree(session), project));
 }

@@ -102,7 +102,7 @@ function faultsOf(session: Session, path: string, content: Buffer): Fault[] {
     faults.push({ why: "secret", mark: value, message: `holds a secret on line ${line} (${kind}).`, cure });
   }
   for (const mark of localMarksOf(session, path, text)) {
-    const cure = "Run `roost memory local` in that project, which moves them out of the nest.";
+    const cure = "Move them out of the nest, or run `roost memory local --off` in that project.";
     faults.push({ why: "local", mark, message: "holds notes of a local project.", cure });
   }
   for (const { start, end } of markersIn(text)) {

@@ -38,7 +38,7 @@ export function memoryFolderOf(path: string): string | undefined {
   return /^(agents\/[^/]+\/[^/]+)\/(?!outbox\/).+\.md$/i.exec(path)?.[1];
 }
 
-const LOCAL_MARKS = "local-projects";
+export const LOCAL_MARKS = "local-projects";
 
 export function localMarks(session: Session): string {
   return join(session.nest, LOCAL_MARKS);

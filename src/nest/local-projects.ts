@@ -15,6 +15,13 @@ export function isLocal(session: Session, project: string | undefined): boolean 
   return project !== undefined && existsSync(localMark(session, project));
 }
 
+/** What a mark becomes when it is switched off. */
+export const formerMark = (session: Session, project: string) => `${localMark(session, project)}.off`;
+
+export function wasEverLocal(session: Session, project: string | undefined): boolean {
+  return isLocal(session, project) || (project !== undefined && existsSync(formerMark(session, project)));
+}
+
 /** The comments that give notes or a handoff to a local project. A forget marker holds no text, and has to sync. */
 export function localLabelsIn(session: Session, text: string): string[] {
   if (!existsSync(localMarks(session))) return [];

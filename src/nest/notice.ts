@@ -15,11 +15,9 @@ function troubleOf(session: Session): string | undefined {
   } catch (error) {
     return `cannot save or sync: ${explain(error)}`;
   }
-  const { failure, held = [] } = readSyncState(session);
+  const { failure, held: [file] = [] } = readSyncState(session);
   if (failure?.unpushed && Date.now() - failure.since >= DAY_MS)
     return `has not been able to push since ${new Date(failure.since).toISOString().slice(0, 10)}: ${failure.message}`;
-  // Roost itself moves a local project's notes out.
-  const file = held.find(({ why }) => why !== "local");
   return file && `is not syncing ${file.path}${file.why === "deletion" ? ":" : ", which"} ${file.message}`;
 }
 

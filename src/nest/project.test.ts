@@ -21,7 +21,7 @@ test("a subfolder and a linked worktree belong to the project; the home folder h
   laptop.write(".roost/identity.json", {});
 
   const below = sessionOn(laptop, { cwd: join(shop, "src") });
-  expect(projectOf(below)).toEqual({ id: "example.com/acme/shop", root: shop });
+  expect(projectOf(below)).toEqual({ id: "example.com/acme/shop", root: shop, main: shop });
   expect(workspaceOf(below)).toBe(shop);
   expect(projectOf(sessionOn(laptop, { cwd: join(laptop.home, "other") }))?.id).toBe("example.com/acme/shop");
   expect(projectOf(sessionOn(laptop))).toBeUndefined();

@@ -7,6 +7,8 @@ export interface Project {
   /** Such as `github.com/acme/shop`, or the folder's name where there is no remote. */
   id: string;
   root: string;
+  /** `root`, or for a git worktree, the checkout that it was added to. */
+  main: string;
 }
 
 /** The nearest folder at or above the working directory that holds `marker`. The person's home is no project. */
@@ -41,18 +43,23 @@ export function normalizeRemote(url: string): string {
     .toLowerCase();
 }
 
-/** Read from the files, because starting git would cost a hook more than all the rest of it. */
-function remoteOf(root: string): string | undefined {
-  let gitDir = join(root, ".git");
-  if (ifPresent(() => statSync(gitDir))?.isFile()) {
-    gitDir = resolve(
-      root,
-      readText(gitDir)
-        ?.replace(/^gitdir:/, "")
-        .trim() ?? "",
-    );
-    gitDir = resolve(gitDir, readText(join(gitDir, "commondir"))?.trim() ?? "");
-  }
+/** The repository that a checkout belongs to. It is read from the files, because starting git would cost a hook too much. */
+function repositoryOf(root: string): { gitDir: string; main: string } {
+  const dotGit = join(root, ".git");
+  if (!ifPresent(() => statSync(dotGit))?.isFile()) return { gitDir: dotGit, main: root };
+  const own = resolve(
+    root,
+    readText(dotGit)
+      ?.replace(/^gitdir:/, "")
+      .trim() ?? "",
+  );
+  const common = readText(join(own, "commondir"))?.trim();
+  if (!common) return { gitDir: own, main: root };
+  const gitDir = resolve(own, common);
+  return { gitDir, main: basename(gitDir).startsWith(".") ? dirname(gitDir) : gitDir };
+}
+
+function remoteOf(gitDir: string): string | undefined {
   const urls = new Map<string, string>();
   let remote: string | undefined;
   for (const line of readText(join(gitDir, "config"))?.split("\n") ?? []) {
@@ -67,6 +74,7 @@ function remoteOf(root: string): string | undefined {
 export function projectOf(session: Session): Project | undefined {
   const root = rootOf(session);
   if (!root) return undefined;
-  const remote = remoteOf(root);
-  return { id: remote ? normalizeRemote(remote) : basename(root), root };
+  const { gitDir, main } = repositoryOf(root);
+  const remote = remoteOf(gitDir);
+  return { id: remote ? normalizeRemote(remote) : basename(main), root, main };
 }

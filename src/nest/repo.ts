@@ -49,6 +49,8 @@ export class Repo {
   arrived = false;
   /** The remote went silent last time. */
   slow = false;
+  /** Moves local projects' notes out of the nest. Without it, their files stay held until a later sync. */
+  withdraw?: () => Promise<unknown>;
   #config = new Map<string, string>();
 
   constructor(session: Session, lease: Lease) {

@@ -66,11 +66,13 @@ class Round {
   async #commit(options?: CommitOptions): Promise<void> {
     const repo = this.#repo;
     try {
-      const { head, held } = await commitEdits(repo, options);
+      let { head, held } = await commitEdits(repo, options);
+      if (repo.withdraw && held.some(({ why }) => why === "local")) {
+        await repo.withdraw();
+        ({ head, held } = await commitEdits(repo, options));
+      }
       this.head = head;
       repo.save({ held });
-      // What runs after an arrival also moves such notes out of the nest.
-      repo.arrived ||= held.some(({ why }) => why === "local");
     } catch (error) {
       if (errorCode(error) !== "nest-newer") throw error;
       this.head = (await look(repo)).head;
@@ -96,7 +98,7 @@ class Round {
     const queue = noQueue ? [] : waiting;
     // In a crowd, merging first is wasted: the branch moves on meanwhile, and whoever clears the queue merges anyway.
     const isCrowded = !noQueue && !this.#queued && (raced || (only === "push" && isBusy));
-    if (isCrowded && tip && agreed && this.head && this.head !== agreed && (await this.#onlyGrew(agreed, tip)))
+    if (isCrowded && tip && agreed && this.head && (await this.#canWait(this.head, agreed, tip)))
       return this.#joinQueue(upstream, { commit: await this.#sealed(this.head, agreed), seen: agreed }, tip);
 
     if (tip && tip !== this.head) {
@@ -108,17 +110,21 @@ class Round {
     repo.save({ agreed: tip });
     onFetched?.();
     checkWritable(repo.session);
-    if (!this.head || this.head === tip || only === "pull") return "done";
+    if (!this.head || (only === "pull" && this.head !== tip)) return "done";
 
-    const head = await this.#sealed(this.head, tip);
-    if (head === tip) return "done";
+    const head = this.head === tip ? tip : await this.#sealed(this.head, tip);
     const isQueued = queue.some(({ ref }) => ref === this.#queued);
+    if (head === tip && !isQueued) return this.#inStep(tip);
     // Where there is a queue, a newcomer joins it instead of racing whoever is clearing it.
     if (tip && queue.length > 0 && !isQueued) return this.#joinQueue(upstream, { commit: head, seen: tip }, tip);
     const commit = await this.#withQueue(head, queue);
     if (!(await publish(repo, upstream, commit, queue))) return isQueued ? "waiting" : "lost";
     if (commit !== head) await this.#moveTo(commit);
-    repo.save({ agreed: commit });
+    return this.#inStep(commit);
+  }
+
+  #inStep(commit: string): Outcome {
+    this.#repo.save({ agreed: commit, pushed: commit });
     return "done";
   }
 
@@ -137,13 +143,11 @@ class Round {
     return ref ? "waiting" : "lost";
   }
 
-  /** If the nest was purged, encrypted or given a new format, this clone's commits must stay here until it has merged. */
-  async #onlyGrew(seen: string, tip: string): Promise<boolean> {
+  /** Whether `head` has news that may go unmerged: not if the nest has since been purged, or changed how clones write. */
+  async #canWait(head: string, seen: string, tip: string): Promise<boolean> {
     const repo = this.#repo;
-    if (seen === tip) return true;
-    return (
-      (await isAncestor(repo, seen, tip)) && !(await diffTrees(repo, seen, tip)).some(({ path }) => governsWrites(path))
-    );
+    if (head === seen || (await repo.text(["merge-base", head, tip], { ok: [1] })) !== seen) return false;
+    return seen === tip || !(await diffTrees(repo, seen, tip)).some(({ path }) => governsWrites(path));
   }
 
   /** Brings the remote's tip into the branch and the files. */

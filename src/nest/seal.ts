@@ -3,8 +3,7 @@ import { existsSync } from "node:fs";
 import { keepAttributes } from "./attributes.ts";
 import { decrypted, encrypt, hasKey, isCiphertext } from "./crypt.ts";
 import { addsLocalNotes } from "./guards.ts";
-import { localMarks, UNPUBLISHED } from "./layout.ts";
-import { localLabelsIn } from "./local-projects.ts";
+import { LOCAL_MARKS, localMarks, UNPUBLISHED } from "./layout.ts";
 import {
   batches,
   type Change,
@@ -12,6 +11,7 @@ import {
   type Entry,
   EXECUTABLE,
   FILE,
+  isAncestor,
   moveBranch,
   parseBatch,
   readBlobs,
@@ -58,15 +58,16 @@ export async function encryptTree(repo: Repo, head: string): Promise<string> {
   return commit;
 }
 
-/** Replaces the commits after `tip` with one of these changes. What else they changed is left as edits. */
+/** Replaces the commits after `parents` with one of these changes to the first. What else they changed is left as edits. */
 async function squash(
   repo: Repo,
   head: string,
-  tip: string | undefined,
+  parents: string[],
   message: string,
   changes: Change[],
 ): Promise<string> {
-  const commit = tip && changes.length === 0 ? tip : await writeCommit(repo, message, tip ? [tip] : [], changes);
+  const [only] = parents.length === 1 && changes.length === 0 ? parents : [];
+  const commit = only ?? (await writeCommit(repo, message, parents, changes));
   // Kept so that their notes can still be restored here.
   await repo.git(["update-ref", `${UNPUBLISHED}${head}`, head]);
   await updateIndex(repo, await diffTrees(repo, head, commit));
@@ -74,23 +75,24 @@ async function squash(
   return commit;
 }
 
+/** The latest commits of `head` that have left this machine: for this remote, or for one that it replaces. */
+async function alreadySent(repo: Repo, head: string, tip: string | undefined): Promise<string[]> {
+  const { pushed } = repo.state;
+  const isElsewhere =
+    pushed && !(tip && (await isAncestor(repo, pushed, tip))) && (await isAncestor(repo, pushed, head));
+  return [...(isElsewhere ? [pushed] : []), ...(tip ? [tip] : [])];
+}
+
+/** A commit that had today's marks has passed the guards with them. An older one may hold anything. */
 async function withoutLocalNotes(repo: Repo, head: string, tip: string | undefined): Promise<string> {
   const { session } = repo;
   if (!existsSync(localMarks(session))) return head;
-  // Enough context to reach a handoff's label from any line of it.
-  const format = [
-    "--format=",
-    "--unified=200",
-    "--text",
-    "--textconv",
-    "--no-color",
-    "--no-ext-diff",
-    "--full-history",
-  ];
-  const patches = await repo.text(["log", ...format, head, ...(tip ? [`^${tip}`] : []), "--", "agents", "projects"]);
-  if (localLabelsIn(session, patches.replace(/^-.*/gm, "")).length === 0) return head;
+  const sent = await alreadySent(repo, head, tip);
+  const input = (await repo.text(["rev-list", head, "--not", ...sent, "--"])).replace(/^\w+$/gm, `$&:${LOCAL_MARKS}`);
+  const marks = await repo.text(["cat-file", "--batch-check=%(objectname)"], { input });
+  if (new Set(marks.split("\n")).size === 1) return head;
   const changes: Change[] = [];
-  for (const batch of batches(await diffTrees(repo, tip, head))) {
+  for (const batch of batches(await diffTrees(repo, sent[0], head))) {
     const blobs = await readBlobs(
       repo,
       batch.flatMap(({ before, after }) => [before, after]),
@@ -101,7 +103,7 @@ async function withoutLocalNotes(repo: Repo, head: string, tip: string | undefin
       if (!content || !addsLocalNotes(session, change.path, content, read(change.before))) changes.push(change);
     }
   }
-  return squash(repo, head, tip, subjectOf(session, changes), changes);
+  return squash(repo, head, sent, subjectOf(session, changes), changes);
 }
 
 async function withoutPlainText(repo: Repo, head: string, tip: string | undefined): Promise<string> {
@@ -111,7 +113,7 @@ async function withoutPlainText(repo: Repo, head: string, tip: string | undefine
   const outgoing = [...listing.matchAll(/^(\w+) ([^\n]+)/gm)].map(([, oid = "", path = ""]) => ({ oid, path }));
   if ((await exposed(repo, outgoing).next()).done) return head;
   const encrypted = await encryptTree(repo, head);
-  return squash(repo, encrypted, tip, "nest: encrypt", await diffTrees(repo, tip, encrypted));
+  return squash(repo, encrypted, tip ? [tip] : [], "nest: encrypt", await diffTrees(repo, tip, encrypted));
 }
 
 /** The commit to push in place of `head`. If an unpushed commit holds what must stay here, they become one without it. */

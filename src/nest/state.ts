@@ -6,6 +6,8 @@ import { syncPath } from "./layout.ts";
 export interface SyncState {
   /** The remote's last commit that this clone has merged. */
   agreed?: string;
+  /** The last commit at which this clone had nothing left to push. It outlasts a change of remote. */
+  pushed?: string;
   held?: Held[];
   /** The last round's failure, and when the failures began. */
   failure?: { message: string; cure?: string; since: number; unpushed: boolean };

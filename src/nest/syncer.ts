@@ -19,6 +19,9 @@ const LONGEST_BATCH_MS = 10_000;
 const RETRY_SECONDS = [1, 2, 4, 8, 15, 30, 60];
 const HOPELESS = ["nest-locked", "nest-newer", "no-git", "no-git-crypt", "git-crypt", "not-a-clone"];
 
+/** What the features above the nest do for a sync. */
+type Duties = Record<"afterSync" | "withdraw", (session: Session) => Promise<unknown>>;
+
 function requestsOf(session: Session): string[] {
   return listFolder(syncPath(session, "requests")).map(({ name }) => name);
 }
@@ -43,7 +46,7 @@ async function gatherWrites(session: Session, took: number): Promise<void> {
 }
 
 /** The error, if it failed. */
-async function serve(session: Session, slow: boolean, afterSync: () => Promise<void>): Promise<unknown> {
+async function serve(session: Session, slow: boolean, duties: Duties): Promise<unknown> {
   const requests = requestsOf(session);
   // A waiter watches its own file, and the rest may be asked for again from this moment on.
   const waiters = requests.filter((name) => name.startsWith("waiter-"));
@@ -52,6 +55,7 @@ async function serve(session: Session, slow: boolean, afterSync: () => Promise<v
   try {
     await withRepo(session, "background", async (repo) => {
       repo.slow = slow;
+      repo.withdraw = () => duties.withdraw(session);
       const only = requests.every((name) => name === "edits") ? "push" : undefined;
       await syncRound(repo, { only, onFetched: () => answer(session, waiters) }).finally(() => {
         arrived = repo.arrived;
@@ -62,18 +66,18 @@ async function serve(session: Session, slow: boolean, afterSync: () => Promise<v
     return error;
   } finally {
     answer(session, waiters);
-    if (arrived) await afterSync();
+    if (arrived) await duties.afterSync(session);
   }
 }
 
-async function serveAll(session: Session, lease: Lease, afterSync: () => Promise<void>): Promise<void> {
+async function serveAll(session: Session, lease: Lease, duties: Duties): Promise<void> {
   let took = performance.now();
   const retries = [...RETRY_SECONDS];
   let error: unknown;
   while (lease.held) {
     await gatherWrites(session, took);
     const start = performance.now();
-    error = await serve(session, errorCode(error) === "remote-timeout", afterSync);
+    error = await serve(session, errorCode(error) === "remote-timeout", duties);
     took = error ? 0 : (performance.now() - start) / 2;
     // Looking now saves the next command from taking this round's changes for edits, and starting a syncer for them.
     if (!error && lease.held) askIfEdited(session, Number.POSITIVE_INFINITY);
@@ -95,13 +99,13 @@ async function tidy(session: Session): Promise<void> {
   if (crowded) await git(nestGit(session), ["-c", "gc.autoDetach=false", "gc", "--auto", "--quiet"]).catch(() => {});
 }
 
-export async function runSyncer(session: Session, afterSync: () => Promise<void>): Promise<void> {
+export async function runSyncer(session: Session, duties: Duties): Promise<void> {
   // A request made just before the lease was given up started no syncer of its own.
   do {
     const lease = Lease.take(syncPath(session, "syncer"), "syncer");
     rmSync(syncPath(session, "starting"), { force: true });
     if (!lease) return;
-    await serveAll(session, lease, afterSync).finally(() => lease.release());
+    await serveAll(session, lease, duties).finally(() => lease.release());
   } while (requestsOf(session).length > 0);
   await tidy(session);
 }

@@ -151,7 +151,8 @@ test("a tool that a project asks about in OpenCode is refused, unless OpenCode o
     return (await hook(on, "opencode", "pre-tool", call)).deny;
   };
   expect(await denial({ "db_drop*": "ask" })).toContain("nothing would ask them");
-  expect(await denial({ "db_drop*": "ask", roost_call_mcp_tool: "ask" })).toBeUndefined();
+  expect(await denial({ "db_drop*": "ask", "roost_call*": "ask" })).toBeUndefined();
+  expect(await denial({ "*": "ask", "db_drop*": "ask", "roost_call*": "allow" })).toContain("nothing would ask them");
   on.write(".roost/mcp_config.json", { mcpServers: { db: { command: "db", confirm: ["drop*"] } } });
   expect(await denial({ "db_drop*": "ask" })).toBeUndefined();
 });

@@ -103,6 +103,41 @@ test.each([false, true])(
   },
 );
 
+test("notes committed under a folder's name stay here once the project has a remote and is local", async () => {
+  const { remote, a } = await fleet();
+  const cwd = a.on.project("draft");
+  await a.on.ok(["remember", "client PLOVER"], { cwd });
+  renameSync(remote, `${remote}.away`);
+  await a.on.roost(["sync"]);
+  renameSync(`${remote}.away`, remote);
+  a.on.git(cwd, "remote", "add", "origin", "git@github.com:acme/draft.git");
+  await a.on.ok(["memory", "local"], { cwd });
+  await a.run("sync");
+  expect(everSent(a.on, remote)).not.toContain("PLOVER");
+});
+
+test("a worktree of a local project with no remote is local too", async () => {
+  const { on, agent, files } = laptop();
+  const cwd = on.project("draft");
+  await agent("codex", { cwd }).run("memory local");
+  on.git(cwd, "commit", "--allow-empty", "-m", "first");
+  on.git(cwd, "worktree", "add", "../feature");
+  await agent("codex", { cwd: join(on.home, "feature") }).remember("client PLOVER");
+  expect(JSON.stringify(files())).not.toContain("PLOVER");
+});
+
+test("a move to a new remote takes along the history that the old one had, and a retired machine's notes", async () => {
+  const { remote, a, b } = await fleet();
+  await b.remember("from a retired machine");
+  await a.run("sync");
+  const old = a.on.git(remote, "rev-parse", "main");
+  await a.run("memory", "local");
+  const next = a.on.remote("next.git");
+  await a.run("init", next, "--no-connect");
+  expect(a.on.git(next, "rev-list", "main")).toContain(old);
+  expect(published(a.on, next)).toContain("from a retired machine");
+});
+
 test("after a purge, history no longer offers the text", async () => {
   const { remote, a, b } = await fleet();
   const clean = a.on.git(remote, "rev-parse", "main");

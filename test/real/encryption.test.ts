@@ -177,6 +177,7 @@ test.each([false, true])(
     if (queue) leaveWaiting(desktop, remote, "already public");
     const encrypt = `HOME='${laptop.home}' ROOST_HOST=laptop node '${ROOST}' encrypt --key '${laptop.home}/nest.key'`;
     desktop.git(desktop.nest, "config", "remote.origin.receivepack", `${encrypt} <&- >&2; git-receive-pack`);
+    desktop.env.ROOST_GIT_TIMEOUT = "100";
     await desktop.ok(["remember", "walrus on its way"]);
     expect((await desktop.roost(["sync"])).stderr).toContain("locked");
     expect(everSent(laptop, remote)).not.toContain("walrus");

@@ -35,6 +35,7 @@ export const sync = defineAction({
   }),
   examples: ["roost sync", "roost sync --restore", "roost sync --allow skills/aws/SKILL.md"],
   syncsItself: true,
+  affectsHosts: true,
   async run({ restore, allow = [] }, session) {
     if (!nestExists(session)) ensureWritable(session);
     const run = (options: RoundOptions) =>
@@ -46,9 +47,7 @@ export const sync = defineAction({
       });
 
     // Questions are asked between rounds, so that the syncer is not kept waiting on the person.
-    let first = await run({});
-    // A local project's notes have now been moved out, and the rest of their files can go.
-    if (first.held.some(({ why }) => why === "local")) first = { ...(await run({})), arrived: true };
+    const first = await run({});
     const deleted = deletedOf(first.held);
     const listing = [...deleted.slice(0, 20), ...(deleted.length > 20 ? ["…"] : [])].join("\n");
     const deleteMany =

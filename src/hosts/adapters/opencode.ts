@@ -102,10 +102,12 @@ export const opencode: Host = {
       mcp: ["", "_"],
     },
     canAllow: true,
-    asksAbout(peek, layout, project, tool) {
+    rulesForRoost(peek, layout, project) {
       const patterns = patternsFor(peek, layout, project);
-      const names = ["*", "roost*", "roost_*", "roost_*_mcp_tool", `roost_${tool}`];
-      return patterns.findLast(([pattern]) => names.includes(pattern))?.[1] === "ask";
+      return rulesFor(
+        patterns.map(([pattern, setting]) => [pattern === "*" ? "roost*" : pattern, setting]),
+        "roost",
+      );
     },
     shell: "none",
     install: (file, hooks) => [{ kind: "file", file, text: pluginPrelude(hooks) + OPENCODE_PLUGIN }],

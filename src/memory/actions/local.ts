@@ -1,19 +1,20 @@
-import { rmSync } from "node:fs";
+import { renameSync } from "node:fs";
 import * as z from "zod";
 import { defineAction } from "../../core/action.ts";
 import { RoostError } from "../../core/errors.ts";
 import { agree } from "../../core/session.ts";
 import { count } from "../../core/text.ts";
 import { writeAtomic } from "../../core/write.ts";
-import { isLocal, localMark } from "../../nest/local-projects.ts";
+import { formerMark, isLocal, localMark } from "../../nest/local-projects.ts";
 import { projectOf } from "../../nest/project.ts";
 import { requestSync } from "../../nest/schedule.ts";
 import { ensureWritable } from "../../nest/writable.ts";
 import { catalogOf, counts } from "../catalog.ts";
 import { followCheckout } from "../follow.ts";
-import { noProject } from "../handoff.ts";
+import { handoffFile, noProject } from "../handoff.ts";
+import { localTree } from "../layout.ts";
+import { moveHandoff } from "../move-handoff.ts";
 import { mendOwnFolders } from "../upkeep.ts";
-import { withdrawHandoff } from "../withdraw.ts";
 
 export const memoryLocal = defineAction({
   name: "memory local",
@@ -27,12 +28,12 @@ export const memoryLocal = defineAction({
     await followCheckout(session);
     if (!off) {
       writeAtomic(localMark(session, project), "");
-      withdrawHandoff(session, project);
+      moveHandoff(session, handoffFile(session.nest, project), handoffFile(localTree(session), project));
     } else if (isLocal(session, project)) {
       if (!(await agree(session, `Sync the new notes of ${project}, from every machine?`))) {
         throw new RoostError("declined", `${project} is still local.`, "Add --yes to change that.");
       }
-      rmSync(localMark(session, project));
+      renameSync(localMark(session, project), formerMark(session, project));
     }
     const moved = await mendOwnFolders(session);
     requestSync(session);
