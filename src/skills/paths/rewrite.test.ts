@@ -47,6 +47,9 @@ describe("every spelling of a skill's path", () => {
     "/mnt/c/Users/a/.agents/skills/x/a.py",
     "/data/data/com.termux/files/home/.agents/skills/x/a.py",
     "${CODEX_HOME:-$HOME/.codex}/skills/x/a.py",
+    "${CODEX_HOME:-${HOME}/.codex}/skills/x/a.py",
+    "${CLAUDE_DIR:-$HOME/.claude}/skills/x/a.py",
+    "${XDG_CONFIG_HOME:-~/.config}/opencode/skills/x/a.py",
     "$ROOST_HOME/nest/skills/x/a.py",
     "~/.roost/nest/skills/x/a.py",
     join(before, "a.py"),
@@ -57,6 +60,11 @@ describe("every spelling of a skill's path", () => {
     expect(inY("SKILL.md", `Run \`python ${path} --all\`, or see ${path}.`).text).toBe(
       "Run `python ../../plugins/p/skills/x/a.py --all`, or see ../../plugins/p/skills/x/a.py.",
     );
+  });
+
+  test("as the default of a variable", () => {
+    const { text } = inY("go.sh", 'cat "${DIR:-$HOME/.claude/skills/x}/a.py"');
+    expect(text).toContain('cat "${DIR:-${HERE}/../../plugins/p/skills/x}/a.py"');
   });
 
   test.each([

@@ -23,9 +23,11 @@ export const PERSONAL_HOME = [
   `/(?:Users|home)/${USER}`,
   "/data/data/com\\.termux/files/home",
 ].join("|");
-const ANY_HOME = String.raw`~|\$HOME\b|\$\(HOME\)|\$?\{[^{}\n]{0,30}(?:home|userprofile)[^{}\n]{0,20}\}|%USERPROFILE%|\$env:(?:USERPROFILE|HOME)|\$USERPROFILE|/root|${PERSONAL_HOME}`;
+const ANY_HOME = String.raw`~|\$HOME\b|\$\(HOME\)|\$?\{[^{}\n]{0,30}(?:home|userprofile)[^{}/\n]{0,20}\}|%USERPROFILE%|\$env:(?:USERPROFILE|HOME)|\$USERPROFILE|/root|${PERSONAL_HOME}`;
 const variable = (names: string) => String.raw`\$(?:${names})\b|\$\{(?:${names})(?::-[^}\n]{0,60})?\}`;
-const HOST = `${variable("CODEX_HOME|CLAUDE_CONFIG_DIR|ROOST_HOME")}|%ROOST_HOME%`;
+/** Such as `${CLAUDE_DIR:-$HOME/.claude}`. */
+const DEFAULTS_TO_HOST = String.raw`\$\{\w+:-(?:~|\$HOME|\$\{HOME\})/\.[\w-]+\}`;
+const HOST = `${DEFAULTS_TO_HOST}|${variable("CODEX_HOME|CLAUDE_CONFIG_DIR|ROOST_HOME")}|%ROOST_HOME%`;
 const PLUGIN = variable("CLAUDE_PLUGIN_ROOT|PLUGIN_ROOT|extensionPath");
 const STEP = String.raw`[\p{L}\p{N}_.@+%-]*[\p{L}\p{N}_@+]`;
 /** What follows is left as it is written. */
