@@ -14,7 +14,7 @@ import { Key } from "./parts/controls.tsx";
 import { Icon } from "./parts/icon.tsx";
 import { Empty, Notice } from "./parts/layout.tsx";
 import { Overlays } from "./parts/overlays.tsx";
-import { href, route, setQuery } from "./route.ts";
+import { followAddress, href, route, setQuery } from "./route.ts";
 import { useStore } from "./store.ts";
 
 const SECTIONS = ["overview", "memory", "review", "servers", "skills"] as const;
@@ -44,7 +44,7 @@ function SearchBox() {
   }, [page, query.q]);
   function search(): void {
     if (route.value.page !== "search") history.pushState(null, "", href("search"));
-    route.value = { page: "search", query: route.value.page === "search" ? route.value.query : {} };
+    followAddress();
     setQuery({ q: box.current?.value });
   }
   return (

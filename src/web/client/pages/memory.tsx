@@ -3,7 +3,7 @@ import type { InputOf, ResultOf } from "../../operations.ts";
 import { useData } from "../api.ts";
 import { counted, figure, languageOf, lastPart, place } from "../format.ts";
 import { Button, PAGE_SIZE, Pager, Select } from "../parts/controls.tsx";
-import { Empty, Page, Show, Tabbed, Tag } from "../parts/layout.tsx";
+import { Empty, Folded, Page, Show, Tabbed, Tag } from "../parts/layout.tsx";
 import { Exact, Prose, When } from "../parts/text.tsx";
 import { route, setQuery } from "../route.ts";
 import { NoteRow, PastNotes } from "./note.tsx";
@@ -156,33 +156,33 @@ function Context() {
 function Thread({ messages }: { messages: ResultOf<"mail thread">["threads"][number] }) {
   const [first] = messages;
   if (!first) return null;
-  return (
-    <li>
-      <details class="entry">
-        <summary>
-          <div class="grow">
-            <strong lang={languageOf(first.subject)}>{first.subject || "No subject"}</strong>
-            <div class="meta">
-              {first.type !== "message" && <Tag>{first.type}</Tag>}
-              {first.from} to {first.to} · {counted(messages.length, "message")}
-            </div>
-          </div>
-          <span class="quiet small">
-            <When time={messages.at(-1)?.sent} />
-          </span>
-        </summary>
-        <div class="stack tight">
-          {messages.map(({ ref, from, sent, body }) => (
-            <div key={ref} class="inset">
-              <div class="meta">
-                <strong>{from}</strong> <When time={sent} />
-              </div>
-              <Prose text={body} />
-            </div>
-          ))}
+  const summary = (
+    <>
+      <div class="grow">
+        <strong lang={languageOf(first.subject)}>{first.subject || "No subject"}</strong>
+        <div class="meta">
+          {first.type !== "message" && <Tag>{first.type}</Tag>}
+          {first.from} to {first.to} · {counted(messages.length, "message")}
         </div>
-      </details>
-    </li>
+      </div>
+      <span class="quiet small">
+        <When time={messages.at(-1)?.sent} />
+      </span>
+    </>
+  );
+  return (
+    <Folded summary={summary}>
+      <div class="stack tight">
+        {messages.map(({ ref, from, sent, body }) => (
+          <div key={ref} class="inset">
+            <div class="meta">
+              <strong>{from}</strong> <When time={sent} />
+            </div>
+            <Prose text={body} />
+          </div>
+        ))}
+      </div>
+    </Folded>
   );
 }
 

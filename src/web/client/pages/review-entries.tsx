@@ -41,7 +41,10 @@ function trustEntry({ name, tier, file, changed, diff }: Review["trust"][number]
     about: `${changed ? "Changed" : "New"} in ${withTilde(file)}`,
     body: (
       <>
-        <p>It will run with your permissions. Until you trust it, this entry does nothing.</p>
+        <p>
+          It will run with your permissions. Until you trust it,{" "}
+          {changed ? "the last trusted version stays in use" : "this entry does nothing"}.
+        </p>
         <Exact label="Its entry" text={diff} diff />
       </>
     ),

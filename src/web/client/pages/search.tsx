@@ -3,7 +3,7 @@ import type { InputOf, ResultOf } from "../../operations.ts";
 import { useData } from "../api.ts";
 import { counted } from "../format.ts";
 import { Switch } from "../parts/controls.tsx";
-import { Empty, Page, Show, Tag } from "../parts/layout.tsx";
+import { Empty, Folded, Page, Show, Tag } from "../parts/layout.tsx";
 import { Exact, Prose } from "../parts/text.tsx";
 import { route, setQuery } from "../route.ts";
 import { NoteRow } from "./note.tsx";
@@ -33,28 +33,23 @@ export function Whole({ of }: { of: string }) {
 }
 
 function Hit({ hit: { ref, kind, name, text, date } }: { hit: ResultOf<"search">[number] }) {
-  const [open, setOpen] = useState(false);
   const title = kind === "tool" || kind === "skill" ? ref.slice(kind.length + 1) : kind === "knowledge" && name;
-  return (
-    <li>
-      <details class="entry" onToggle={(event) => setOpen(event.currentTarget.open)}>
-        <summary>
-          <span class="kind">
-            <Tag>{kind}</Tag>
-          </span>
-          <div class="grow">
-            {title && <strong>{title}</strong>}
-            <Prose
-              class={`clamp ${title ? "quiet" : ""}`}
-              text={kind === "knowledge" ? text.replace(TABLE_RULES, " · ").replace(/^ · /, "") : text}
-            />
-          </div>
-          <span class="quiet small wide-only">{date}</span>
-        </summary>
-        {open && (kind === "memory" ? <WholeNote of={ref} /> : <Whole of={ref} />)}
-      </details>
-    </li>
+  const summary = (
+    <>
+      <span class="kind">
+        <Tag>{kind}</Tag>
+      </span>
+      <div class="grow">
+        {title && <strong>{title}</strong>}
+        <Prose
+          class={`clamp ${title ? "quiet" : ""}`}
+          text={kind === "knowledge" ? text.replace(TABLE_RULES, " · ").replace(/^ · /, "") : text}
+        />
+      </div>
+      <span class="quiet small wide-only">{date}</span>
+    </>
   );
+  return <Folded summary={summary}>{kind === "memory" ? <WholeNote of={ref} /> : <Whole of={ref} />}</Folded>;
 }
 
 function Hits({ query, kind }: InputOf<"search">) {

@@ -1,9 +1,8 @@
-import { useState } from "preact/hooks";
 import type { ResultOf } from "../../operations.ts";
 import { act, useData } from "../api.ts";
 import { counted, figure, lastPart, place, withTilde } from "../format.ts";
 import { Button, Paged, Select, Switch } from "../parts/controls.tsx";
-import { Card, Empty, Page, Show, Tabbed, Tag } from "../parts/layout.tsx";
+import { Card, Empty, Folded, Page, Show, Tabbed, Tag } from "../parts/layout.tsx";
 import { Prose } from "../parts/text.tsx";
 import { href, route, setQuery } from "../route.ts";
 import { Whole } from "./search.tsx";
@@ -77,20 +76,19 @@ function Activation() {
 }
 
 function SkillRow({ skill: { ref, name, description, plugin, state } }: { skill: ResultOf<"skill list">[number] }) {
-  const [open, setOpen] = useState(false);
+  const summary = (
+    <>
+      <div class="grow">
+        <strong>{name}</strong> <span class="quiet small">{plugin}</span>
+        <Prose class="quiet clamp" text={description} />
+      </div>
+      <Tag tone={state === "hub" || state === "on" ? "good" : "plain"}>{state}</Tag>
+    </>
+  );
   return (
-    <li>
-      <details class="entry" onToggle={(event) => setOpen(event.currentTarget.open)}>
-        <summary>
-          <div class="grow">
-            <strong>{name}</strong> <span class="quiet small">{plugin}</span>
-            <Prose class="quiet clamp" text={description} />
-          </div>
-          <Tag tone={state === "hub" || state === "on" ? "good" : "plain"}>{state}</Tag>
-        </summary>
-        {open && <Whole of={ref} />}
-      </details>
-    </li>
+    <Folded summary={summary}>
+      <Whole of={ref} />
+    </Folded>
   );
 }
 

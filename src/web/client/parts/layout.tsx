@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Loaded } from "../api.ts";
 import { withTilde } from "../format.ts";
 import { href, route } from "../route.ts";
@@ -72,6 +72,19 @@ export function Show<T>({ of, children }: { of: Loaded<T>; children(data: T): Co
       {error && <Notice text={error} />}
       {data !== undefined && children(data)}
     </>
+  );
+}
+
+/** A row of a list that opens. What is inside is made, and so loaded, only then. */
+export function Folded({ summary, children }: { summary: ComponentChildren; children: ComponentChildren }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <li>
+      <details class="entry" onToggle={(event) => setOpen(event.currentTarget.open)}>
+        <summary>{summary}</summary>
+        {open && children}
+      </details>
+    </li>
   );
 }
 
