@@ -66,10 +66,12 @@ export class Ledger {
     return String([...this.#edited].map(([id, { copy, line }]) => [id, copy.revised, line?.id, line?.revised]).sort());
   }
 
-  /** A line that was edited by hand has the pin of the copy that it took over from. */
-  amended<T extends Note>(note: T): T {
+  /** A line that was edited by hand has the pin, key and place in time of the copy that it took over from. */
+  amended<T extends Judged>(note: T): T {
     const edit = this.#edited.get(note.id);
-    return edit?.line && isVersion(edit.line, note) ? { ...note, pin: edit.copy.pin } : note;
+    if (!edit?.line || !isVersion(edit.line, note)) return note;
+    const { pin, key, at } = edit.copy;
+    return { ...note, pin, key, at };
   }
 
   #hold(key: string, claim: Claim): void {
@@ -108,7 +110,8 @@ export class Ledger {
     return this.#versions.get(id)?.at;
   }
 
-  stateOf(note: Judged): NoteState {
+  stateOf(written: Judged): NoteState {
+    const note = this.amended(written);
     // Markers lie in agents' folders, so they have no power over the other layers.
     const version = note.layer === "private" ? this.#versions.get(note.id) : undefined;
     const edit = version && this.#edited.get(note.id);

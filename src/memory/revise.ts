@@ -130,11 +130,14 @@ async function putVersion(session: Session, note: Note, copies: Note[], ledger: 
   const staying = copies.filter((copy) => copy.layer === "private" && !writable.includes(copy));
   const others = isHash(note.id) && staying.length > 0 ? catalogOf(session).notes : [];
   const lines = linesOf({ ...note, at, revised, by, over: isPrivate ? overOf(note, staying, others) : note.over });
-  for (const copy of writable) replaceIn(session, copy, isSummaryCopy(copy) ? summaryLine(note) : lines);
-  if (writable.every(isSummaryCopy)) {
-    if (isPrivate) await addNotes(session, ownFile(session, local), lines);
-    else append(session, fileOf(session, note), lines, "Notes");
-  }
+  // A repeat may have left it in two files, and one line is enough.
+  const [kept, ...extra] = writable.filter((copy) => !isSummaryCopy(copy));
+  for (const copy of writable.filter(isSummaryCopy)) replaceIn(session, copy, summaryLine(note));
+  if (kept) {
+    replaceIn(session, kept, lines);
+    for (const copy of extra) if (copy.path !== kept.path || copy.local !== kept.local) replaceIn(session, copy, "");
+  } else if (isPrivate) await addNotes(session, ownFile(session, local), lines);
+  else append(session, fileOf(session, note), lines, "Notes");
   tellSessions(session);
   requestSync(session);
 }

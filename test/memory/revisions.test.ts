@@ -131,6 +131,22 @@ describe("a repeat", () => {
     expect(await codex.notes()).toEqual(["- Use staging", "- Use production"]);
   });
 
+  test("of a note in a topic file takes hand edits of either line, and an edit leaves one line", async () => {
+    const { codex, read, write, byHand, files, listed } = desk();
+    const topic = "agents/laptop/codex/project-shop.md";
+    const ref = await codex.remember("Node 18");
+    write(CODEX, read(CODEX) + "\n".repeat(200));
+    await codex.remember("other");
+    await codex.context();
+    expect(await codex.remember("Node 18", { key: "node" })).toBe(ref);
+    byHand(CODEX, "Node 18", "Node 19");
+    expect((await listed())[0]).toMatchObject({ ref, text: "Node 19" });
+    byHand(topic, "Node 18", "Node 20");
+    expect((await listed())[0]).toMatchObject({ ref, text: "Node 20", key: "node" });
+    await codex.run("memory edit", { ref, text: "Node 22" });
+    expect(JSON.stringify(files("agents")).match(/Node \d+/g)).toEqual(["Node 22"]);
+  });
+
   test("with a key gives the note that key, so the next value replaces it", async () => {
     const { codex, listed } = desk();
     const ref = await codex.remember("Node 18", { pin: true });
