@@ -38,6 +38,24 @@ test.each([
     ["- a\n", "- a\n- l\n- same\n", "- a\n- r\n- same\n"],
     "- a\n- r\n- l\n- same\n",
   ],
+  [
+    "the same words added under two headings",
+    MEMORY,
+    ["## A\n- a\n## B\n- b\n", "## A\n- a\n- ask\n## B\n- b\n", "## A\n- a\n## B\n- b\n- ask\n"],
+    "## A\n- a\n- ask\n## B\n- b\n- ask\n",
+  ],
+  [
+    "a heading renamed here, and a note added under it there",
+    MEMORY,
+    ["## A\n- a\n## B\n- b\n", "## Z\n- a\n## B\n- b\n", "## A\n- a\n- r\n## B\n- b\n"],
+    "## Z\n- a\n- r\n## B\n- b\n",
+  ],
+  [
+    "a heading renamed there, and a note added under it here",
+    MEMORY,
+    ["## A\n- a\n## B\n- b\n", "## A\n- a\n- l\n## B\n- b\n", "## Z\n- a\n## B\n- b\n"],
+    "## Z\n- a\n- l\n## B\n- b\n",
+  ],
   ["lines run together", MEMORY, ["a\n", "a\nl\n", "a\nr"], "a\nr\nl\n"],
   [
     "a placeholder replaced twice",

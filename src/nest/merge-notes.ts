@@ -17,6 +17,8 @@ interface Unit {
   key: string;
   /** Its key, made unique within the file. */
   slot: string;
+  /** For a note without an id, the heading above it: the same words mean something else under another. */
+  under: string;
   /** The blank lines above it. */
   gap: string;
   text: string;
@@ -31,6 +33,7 @@ function unitsOf(text: string): Map<string, Unit> {
   const units = new Map<string, Unit>();
   const seen = new Map<string, number>();
   let end = 0;
+  let heading = "";
   for (const block of splitBlocks(text)) {
     const { kind } = block;
     const whole = text.slice(block.start, block.end);
@@ -43,13 +46,16 @@ function unitsOf(text: string): Map<string, Unit> {
       (note?.attrs.id && `id ${note.id}`) ||
       (kind === "index-row" && whole.split("`")[1]) ||
       (kind === "front-matter" && kind);
+    if (kind === "heading") heading = whole.replace(/^#+/, "").trim();
+    const under = note && !name ? heading : "";
     let gap = text.slice(end, block.start);
     // Lines added with `>>` run together as one paragraph, and each must count on its own.
     for (const part of kind === "paragraph" && !name ? whole.split(/(?<=\n)/) : [whole]) {
       const key = name || `text ${part.trimEnd()}`;
-      seen.set(key, (seen.get(key) ?? 0) + 1);
-      const slot = `${seen.get(key)} ${key}`;
-      units.set(slot, { kind, key, slot, gap, text: part, isNote: note !== undefined });
+      const place = `${under}\n${key}`;
+      seen.set(place, (seen.get(place) ?? 0) + 1);
+      const slot = `${seen.get(place)} ${place}`;
+      units.set(slot, { kind, key, slot, under, gap, text: part, isNote: note !== undefined });
       gap = "";
     }
     end = block.end;
@@ -75,11 +81,14 @@ class FolderMerge {
     }
   }
 
-  /** How many copies of a note the folder should end with. What both sides add, or remove, counts once. */
+  /** How many copies of a note the folder should end with. What both sides add under one heading, or remove, counts once. */
   #wanted(key: string): number {
     const { base = [], local = [], remote = [] } = this.#copies.get(key) ?? {};
     const count = (copies: Unit[]) => (hasId(key) ? Math.min(copies.length, 1) : copies.length);
     const changes = [count(local) - count(base), count(remote) - count(base)];
+    const goesBeyond = (one: Unit[], other: Unit[]) => one.some((a) => other.every((b) => a.under !== b.under));
+    if (changes.every((change) => change > 0) && goesBeyond(local, remote) && goesBeyond(remote, local))
+      return count(local) + count(remote) - count(base);
     return count(base) + Math.max(0, ...changes) + Math.min(0, ...changes);
   }
 
