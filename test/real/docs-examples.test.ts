@@ -46,7 +46,7 @@ function repositoryOf(on: Machine, name: string, skills: string[]): string {
   for (const each of skills) skill(on, `${name}/skills/${each}`);
   on.git(folder, "add", "-A");
   on.git(folder, "commit", "-m", "Start");
-  on.git(folder, "tag", "v2");
+  for (const tag of ["v2", "v3"]) on.git(folder, "tag", tag);
   return `file://${folder}`;
 }
 
@@ -59,6 +59,7 @@ async function standIns(on: Machine): Promise<Record<string, string>> {
     "git@github.com:you/nest.git": on.remote(),
     "https://github.com/anthropics/skills": repositoryOf(on, "collection", ["pdf", "xlsx"]),
     "git@github.com:acme/marketplace.git": repositoryOf(on, "marketplace", ["deploy"]),
+    "git@github.com:you/skills.git": repositoryOf(on, "own", ["my-skill"]),
     "https://mcp.example.com": `http://127.0.0.1:${(server.address() as any).port}`,
     "npx -y @modelcontextprotocol/server-filesystem": `node ${tool("mcp-server-filesystem")}`,
   };
