@@ -212,7 +212,7 @@ test("after Roost's home was deleted, a new connect and disconnect still leave n
   on.write(".claude/settings.json", { model: "a" });
   const before = snapshot(on);
   await on.ok(["connect"]);
-  rmSync(on.roostHome, { recursive: true, maxRetries: 5 });
+  on.loseRoost();
   await on.ok(["connect"]);
   await on.ok(["disconnect"]);
   expect(Object.entries(snapshot(on)).filter(([, kind]) => kind !== "folder")).toEqual(Object.entries(before).slice(1));

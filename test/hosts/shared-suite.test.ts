@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
 import { extname, join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -117,7 +117,7 @@ describe.each(HOSTS)("$name", (host) => {
     expect(refused.stdout + refused.stderr).toContain("is the person's to run");
     expect(refused.code).toBe(host.hooks.refusesByExit ? 2 : 0);
 
-    rmSync(on.roostHome, { recursive: true, maxRetries: 5 });
+    on.loseRoost();
     mkdirSync(on.roostHome);
     if (host.hooks.shell !== "none") expect(await run()).toEqual({ code: 0, stdout: "", stderr: "" });
     await disconnect(session, {});

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, rmSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { writeSkill } from "../hosts/support.ts";
@@ -60,7 +60,7 @@ describe.each(REAL_HOSTS)("%s", { timeout: 300_000 }, (host) => {
     expect(stdout).toMatch(new RegExp(`host ${host}.*last started Roost`));
     expect(stdout).not.toMatch(/hook failed|out of date/);
 
-    rmSync(on.roostHome, { recursive: true, maxRetries: 10 });
+    on.loseRoost();
     const orphaned = await runHost(on, host, { cwd, allowAll: true, script: [{ shell: "echo still$((1+1))works" }] });
     expect(orphaned.code, orphaned.stderr).toBe(0);
     expect(orphaned.requests[1].text).toContain("still2works");

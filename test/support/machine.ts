@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -134,6 +134,11 @@ export class Machine {
       }),
     );
     return client;
+  }
+
+  /** As if the person deleted Roost's home. It is moved, since deleting it would race with a syncer that writes there. */
+  loseRoost(): void {
+    renameSync(this.roostHome, join(this.root, "lost"));
   }
 
   async dispose(): Promise<void> {

@@ -107,7 +107,10 @@ export class MockModel {
     this.#server = createServer(async (incoming, response) => {
       const wire = WIRES.find(([path]) => path.test(incoming.url ?? ""))?.[1];
       if (!wire || incoming.method !== "POST") return void response.writeHead(404).end("{}");
-      const body = JSON.parse(await readAll(incoming));
+      // A host that is closed may break off a request.
+      const sent = await readAll(incoming).catch(() => undefined);
+      if (sent === undefined) return;
+      const body = JSON.parse(sent);
       const request = { body, text: stringsOf(body).join("\n") };
       const id = String(this.requests.push(request));
       const events = wire(await answer(request), id, request);
