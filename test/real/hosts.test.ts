@@ -61,8 +61,10 @@ describe.each(REAL_HOSTS)("%s", { timeout: 300_000 }, (host) => {
     expect(stdout).not.toMatch(/hook failed|out of date/);
 
     on.loseRoost();
-    const orphaned = await runHost(on, host, { cwd, allowAll: true, script: [{ shell: "echo still$((1+1))works" }] });
+    // Qwen Code can lose the output of a command that ends at once, so this one leaves a file.
+    const proof = join(on.root, "carried-on");
+    const orphaned = await runHost(on, host, { cwd, allowAll: true, script: [{ shell: `echo works > '${proof}'` }] });
     expect(orphaned.code, orphaned.stderr).toBe(0);
-    expect(orphaned.requests[1].text).toContain("still2works");
+    expect(on.read(proof)).toBe("works\n");
   });
 });
