@@ -16,13 +16,14 @@ function recordOf(session: Session, root: string): string {
   return join(session.home, "checkouts", `${digest(name, 16)}.json`);
 }
 
-/** Call before writing or showing a project's memory. If the checkout had another id last time, its memory follows. */
-export async function followCheckout(session: Session): Promise<void> {
+/** The project's id, for writing or showing its memory. If the checkout had another last time, its memory follows. */
+export async function followCheckout(session: Session): Promise<string | undefined> {
   const project = projectOf(session);
-  if (!project) return;
+  if (!project) return undefined;
   const record = recordOf(session, project.main);
   const before = readState<{ project?: string }>(record)?.project;
-  if (before === project.id || !nestExists(session) || !isWritable(session)) return;
+  if (before === project.id || !nestExists(session) || !isWritable(session)) return project.id;
   if (before) await (await import("./rename.ts")).carryOver(session, before, project.id);
   quietly(() => writeState(record, { project: project.id }));
+  return project.id;
 }

@@ -1,6 +1,5 @@
 import type { Session } from "../core/session.ts";
 import { isLocal } from "../nest/local-projects.ts";
-import { projectOf } from "../nest/project.ts";
 import { ensureWritable } from "../nest/writable.ts";
 import { addNotes } from "./add.ts";
 import { mayEchoContext } from "./context/frame.ts";
@@ -93,8 +92,7 @@ export async function remember(session: Session, note: NewNote): Promise<Remembe
   let text = checked(note.text, "note");
   const key = note.key === undefined || !note.key.trim() ? undefined : checked(note.key, "key", 100).toLowerCase();
   ensureWritable(session);
-  await followCheckout(session);
-  const here = projectOf(session)?.id;
+  const here = await followCheckout(session);
   const project = note.global ? undefined : here;
   const target = ownFile(session, isLocal(session, project));
   const result: Remembered = { saved: false, project, local: target.local };

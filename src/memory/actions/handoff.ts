@@ -4,7 +4,6 @@ import { RoostError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
 import { identityOf } from "../../nest/identity.ts";
 import { isLocal } from "../../nest/local-projects.ts";
-import { projectOf } from "../../nest/project.ts";
 import { requestSync } from "../../nest/schedule.ts";
 import { ensureWritable } from "../../nest/writable.ts";
 import { followCheckout } from "../follow.ts";
@@ -76,8 +75,7 @@ export const handoff = defineAction({
   }),
   examples: ['roost handoff --state "parser done, 2 tests fail" --next "fix the CRLF case"', "roost handoff"],
   async run(input, session) {
-    await followCheckout(session);
-    const project = projectOf(session)?.id;
+    const project = await followCheckout(session);
     if (!project) throw noProject();
     const given = HANDOFF_PARTS.filter((part) => input[part] !== undefined);
     const bodies = given.map((part): [HandoffPart, string] => [part, bodyOf(session, part, input[part] ?? "")]);

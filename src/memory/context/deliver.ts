@@ -82,9 +82,8 @@ function newsIn(session: Session, material: Material, before: Visit): string | u
 export async function startVisit(session: Session, input: HookInput, fetched: Promise<unknown>): Promise<string> {
   const file = visitFile(session, input.sessionId);
   const inFile = input.rulesInFile && standingMark(standingText(session));
-  await followCheckout(session);
   // A first visit reads every note, and does that while the fetch runs.
-  const project = projectOf(session)?.id;
+  const project = await followCheckout(session);
   if (!lastView(session, project)) viewOf(session, project);
   await fetched;
   const { material, visit } = look(session);
